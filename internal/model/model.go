@@ -1,0 +1,52 @@
+// Package model is what a saved file holds: a network, the names of its ends, and its claim.
+package model
+
+import "github.com/slant-nn/slant/internal/network"
+
+// Model is a network with what is known about it.
+type Model struct {
+	Network *network.Network
+	Inputs  []string // a name per input, or none
+	Outputs []string // a name per output, or none
+	Classes []string // a classifier's labels, in output order
+	Claim   *Claim   // nil when nothing is promised
+}
+
+// The scopes of a claim.
+const (
+	ScopeDomain = "domain" // every real point of the box, against the formulas
+	ScopeLine   = "line"   // the rows of a table of one input, and the line that joins them
+	ScopeRows   = "rows"   // the rows of a table alone
+)
+
+// Claim is a statement about the network's error that a prover can check afresh.
+// Nothing in it is trusted.
+type Claim struct {
+	Scope    string   `json:"scope"`
+	Formulas []string `json:"formulas,omitempty"` // one per output, for ScopeDomain
+	Domain   []Range  `json:"domain"`             // one per input
+
+	// Rows is the table of the other scopes: each row's inputs, then its targets, row after row.
+	Rows []float64 `json:"rows,omitempty"`
+
+	// The error of output i is at most Tolerance[i] + Relative·|f|.
+	Tolerance []float64 `json:"tolerance"`
+	Relative  float64   `json:"relative,omitempty"`
+	Side      string    `json:"side,omitempty"` // "above", "below" or empty
+
+	// What the proof found when the model was made.
+	Bound            float64 `json:"bound"`
+	Rounding         float64 `json:"rounding"`
+	Pieces           int     `json:"pieces,omitempty"`
+	PiecesLowerBound int     `json:"pieces_lower_bound,omitempty"`
+}
+
+// Range is one side of the box.
+type Range struct {
+	Name string `json:"name"`
+	// Low and High are constant formulas.
+	Low  string `json:"low"`
+	High string `json:"high"`
+	// Proven is the ends as the proof rounded them.
+	Proven [2]float64 `json:"proven"`
+}

@@ -1,0 +1,66 @@
+package network
+
+import (
+	"fmt"
+	"math"
+)
+
+// Precision is the floating-point format that a network is evaluated in.
+type Precision uint8
+
+// The formats. The zero value is float64.
+const (
+	Float64 Precision = iota
+	Float32
+)
+
+// ParsePrecision reads a precision's name.
+func ParsePrecision(name string) (Precision, error) {
+	switch name {
+	case "float64":
+		return Float64, nil
+	case "float32":
+		return Float32, nil
+	}
+	return 0, fmt.Errorf("unknown precision %q: use float64 or float32", name)
+}
+
+func (p Precision) String() string {
+	if p == Float32 {
+		return "float32"
+	}
+	return "float64"
+}
+
+// Round returns the nearest number of the format.
+func (p Precision) Round(x float64) float64 {
+	if p == Float32 {
+		return float64(float32(x))
+	}
+	return x
+}
+
+// Roundoff bounds the relative error of one rounding that does not underflow.
+func (p Precision) Roundoff() float64 {
+	if p == Float32 {
+		return 0x1p-24
+	}
+	return 0x1p-53
+}
+
+// Underflow bounds the error of one rounding that underflows. It is the least
+// normal number, so that it covers processors that flush such results to zero.
+func (p Precision) Underflow() float64 {
+	if p == Float32 {
+		return 0x1p-126
+	}
+	return 0x1p-1022
+}
+
+// Max is the largest finite number of the format.
+func (p Precision) Max() float64 {
+	if p == Float32 {
+		return math.MaxFloat32
+	}
+	return math.MaxFloat64
+}
