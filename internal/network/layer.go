@@ -1,26 +1,61 @@
 package network
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 )
 
 // Kind says how a layer connects its inputs to its outputs.
 type Kind uint8
 
-// The kinds of layer.
+// The kinds of layer. All but Dense are elementwise: output i depends on input i alone, and
+// Weights holds one number per output. They keep an imported file's operators apart, because
+// folding one into its neighbour would hide its rounding from a proof. Network.Roundings
+// covers every order of operations named here.
 const (
 	// Dense is σ(W·x + b): each neuron adds its products and its bias in any order, fused or not.
 	Dense Kind = iota
+
+	// Scale is σ(Weights[i]·x[i] + Beta·Bias[i]), fused or not. It holds a product with a
+	// constant, a sum with one, an activation on its own, or a Gemm's alpha and beta.
+	Scale
+
+	// Divide is σ(x[i]/Weights[i] + Bias[i]). A runtime may multiply by the rounded reciprocal.
+	Divide
+
+	// Normalize is batch normalisation, σ((x[i] − Mean[i])·s + Bias[i]) with
+	// s = Weights[i]/√(Variance[i] + Epsilon). A runtime may work out s in any order, and may
+	// compute x[i]·s + (Bias[i] − Mean[i]·s), as ONNX Runtime does: so the rounding error
+	// grows with |x[i]·s| + |Mean[i]·s|, even where x[i] is near the mean.
+	Normalize
 )
+
+var kindNames = []string{"dense", "scale", "divide", "normalize"}
+
+// ParseKind reads a kind's name.
+func ParseKind(name string) (Kind, error) {
+	if i := slices.Index(kindNames, name); i >= 0 {
+		return Kind(i), nil
+	}
+	return 0, fmt.Errorf("unknown layer kind %q: this version knows %s", name, strings.Join(kindNames, ", "))
+}
+
+func (k Kind) String() string { return kindNames[k] }
 
 // Layer is a tuple of neurons with one activation.
 type Layer struct {
 	Kind            Kind
 	Inputs, Outputs int
-	Weights         []float64 // one row of Inputs weights per neuron
+	Weights         []float64 // Dense: one row of Inputs weights per neuron
 	Bias            []float64
 	Activation      Activation
+
+	Beta           float64   // Scale only, and never 0 there
+	Mean, Variance []float64 // Normalize only
+	Epsilon        float64   // Normalize only
 }
 
 // NewDense returns a dense layer whose weights are all zero.
@@ -40,29 +75,45 @@ func (l *Layer) validate(precision Precision) error {
 	if l.Inputs < 1 || l.Outputs < 1 {
 		return fmt.Errorf("it has %d inputs and %d neurons, and needs at least one of each", l.Inputs, l.Outputs)
 	}
-	if len(l.Bias) != l.Outputs || len(l.Weights)%l.Outputs != 0 || len(l.Weights)/l.Outputs != l.Inputs {
+	if int(l.Kind) >= len(kindNames) || int(l.Activation) >= len(activationNames) {
+		return errors.New("its kind or its activation is unknown")
+	}
+	rowLength := l.Inputs
+	if l.Kind != Dense {
+		rowLength = 1
+	}
+	if len(l.Bias) != l.Outputs || len(l.Weights)%l.Outputs != 0 || len(l.Weights)/l.Outputs != rowLength {
 		return fmt.Errorf("%d weights and %d biases do not fit %d inputs and %d neurons",
 			len(l.Weights), len(l.Bias), l.Inputs, l.Outputs)
 	}
-	for _, numbers := range [][]float64{l.Weights, l.Bias} {
+	for _, numbers := range [][]float64{l.Weights, l.Bias, l.Mean, l.Variance, {l.Beta, l.Epsilon}} {
 		for _, w := range numbers {
 			if math.IsInf(w, 0) || precision.Round(w) != w {
 				return fmt.Errorf("the weight %v is not a finite %v", w, precision)
 			}
 		}
 	}
-	return nil
+	return l.validateKind(precision)
 }
 
 // apply evaluates the layer on one row in float64.
 func (l *Layer) apply(x []float64) []float64 {
 	y := make([]float64, l.Outputs)
 	for i := range y {
-		z := l.Bias[i]
-		for j, w := range l.Row(i) {
-			z += w * x[j]
-		}
-		y[i] = l.Activation.Apply(z)
+		y[i] = l.Activation.Apply(l.sum(i, x))
 	}
 	return y
+}
+
+// sum is what output i's activation is applied to.
+func (l *Layer) sum(i int, x []float64) float64 {
+	if l.Kind != Dense {
+		slope, offset := l.Line(i)
+		return slope*x[i] + offset
+	}
+	z := l.Bias[i]
+	for j, w := range l.Row(i) {
+		z += w * x[j]
+	}
+	return z
 }

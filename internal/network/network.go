@@ -23,10 +23,16 @@ func (n *Network) Inputs() int { return n.Layers[0].Inputs }
 func (n *Network) Outputs() int { return n.Layers[len(n.Layers)-1].Outputs }
 
 // Shape lists the inputs, the widths of the hidden layers and the outputs.
+// Elementwise layers have no neurons of their own, and are left out.
 func (n *Network) Shape() []int {
 	shape := []int{n.Inputs()}
 	for i := range n.Layers {
-		shape = append(shape, n.Layers[i].Outputs)
+		if n.Layers[i].Kind == Dense {
+			shape = append(shape, n.Layers[i].Outputs)
+		}
+	}
+	if len(shape) == 1 {
+		shape = append(shape, n.Outputs())
 	}
 	return shape
 }
