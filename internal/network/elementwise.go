@@ -43,25 +43,31 @@ func (l *Layer) Line(i int) (slope, offset float64) {
 //	Divide     x[i]/Weights[i] and Bias[i]
 //	Normalize  x[i]·s, Mean[i]·s and Bias[i]
 //
-// A runtime may merge a dense layer that has no activation with the elementwise layer after it:
-// it scales the weights or the partial sums, and adds the constants in among the products.
-// ONNX Runtime does so for a Gemm's alpha and beta, and for a MatMul followed by
-// BatchNormalization or by a scalar Mul or Div. Each layer of such a pair is therefore charged
-// the roundings of both.
+// A runtime may merge a dense layer with the elementwise layers after it, up to the first
+// activation: it scales the weights or the partial sums, and adds the constants in among the
+// products. ONNX Runtime does so for a Gemm's alpha and beta, and for a MatMul or Conv followed
+// by BatchNormalization, Mul or Div. Each layer of such a run is therefore charged the
+// roundings of all. Where s or a scaled weight underflows, the input multiplies that error.
 func (n *Network) Roundings(layer int) int {
-	count := n.Layers[layer].roundings()
-	if n.mayMerge(layer) {
-		count += n.Layers[layer+1].roundings()
+	first, last := layer, layer
+	for n.joinsPrevious(first) {
+		first--
 	}
-	if n.mayMerge(layer - 1) {
-		count += n.Layers[layer-1].roundings()
+	if n.Layers[first].Kind != Dense {
+		return n.Layers[layer].roundings()
+	}
+	for n.joinsPrevious(last + 1) {
+		last++
+	}
+	count := 0
+	for i := first; i <= last; i++ {
+		count += n.Layers[i].roundings()
 	}
 	return count
 }
 
-func (n *Network) mayMerge(first int) bool {
-	return first >= 0 && first+1 < len(n.Layers) &&
-		n.Layers[first].Kind == Dense && n.Layers[first].Activation == Identity && n.Layers[first+1].Kind != Dense
+func (n *Network) joinsPrevious(layer int) bool {
+	return layer > 0 && layer < len(n.Layers) && n.Layers[layer].Kind != Dense && n.Layers[layer-1].Activation == Identity
 }
 
 func (l *Layer) roundings() int {

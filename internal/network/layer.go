@@ -86,10 +86,11 @@ func (l *Layer) validate(precision Precision) error {
 		return fmt.Errorf("%d weights and %d biases do not fit %d inputs and %d neurons",
 			len(l.Weights), len(l.Bias), l.Inputs, l.Outputs)
 	}
-	for _, numbers := range [][]float64{l.Weights, l.Bias, l.Mean, l.Variance, {l.Beta, l.Epsilon}} {
-		for _, w := range numbers {
+	names := []string{"weight", "bias", "mean", "variance", "constant"}
+	for list, numbers := range [][]float64{l.Weights, l.Bias, l.Mean, l.Variance, {l.Beta, l.Epsilon}} {
+		for i, w := range numbers {
 			if math.IsInf(w, 0) || precision.Round(w) != w {
-				return fmt.Errorf("the weight %v is not a finite %v", w, precision)
+				return fmt.Errorf("%s %d: %v is not a finite %v", names[list], i+1, w, precision)
 			}
 		}
 	}

@@ -10,6 +10,9 @@ import (
 // sum outweighs what more units gain.
 const MaxUnits = 1_000_000
 
+// MaxLayers limits the layers of a network, of all kinds.
+const MaxLayers = 10_000
+
 // Network is layers composed. It is not changed once it is validated.
 type Network struct {
 	Precision Precision
@@ -50,6 +53,9 @@ func (n *Network) Units() int {
 func (n *Network) Validate() error {
 	if len(n.Layers) == 0 {
 		return errors.New("a network needs at least one layer")
+	}
+	if len(n.Layers) > MaxLayers {
+		return fmt.Errorf("the network has %d layers, and the limit is %d", len(n.Layers), MaxLayers)
 	}
 	for i := range n.Layers {
 		if err := n.Layers[i].validate(n.Precision); err != nil {
