@@ -7,8 +7,8 @@ import "github.com/slant-nn/slant/internal/network"
 type Model struct {
 	Network *network.Network
 	Inputs  []string // a name per input, or none
-	Outputs []string // a name per output, or none
-	Classes []string // a classifier's labels, in output order
+	Outputs []string // a name per output, or none; a classifier may name its label instead
+	Classes []string // a classifier's labels, in output order; with one output, those of 0 and 1
 	Claim   *Claim   // nil when nothing is promised
 }
 
@@ -27,6 +27,7 @@ type Claim struct {
 	Domain   []Range  `json:"domain"`             // one per input
 
 	// Rows is the table of the other scopes: each row's inputs, then its targets, row after row.
+	// An ONNX file leaves it out. The claim then cannot be checked: no rows is not a proof.
 	Rows []float64 `json:"rows,omitempty"`
 
 	// The error of output i is at most Tolerance[i] + Relative·|f|.

@@ -1,0 +1,124 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"unicode/utf8"
+)
+
+// Validate checks the network, and that the names and the claim fit it.
+// It does not read the formulas, and says nothing of whether the claim is true.
+func (m *Model) Validate() error {
+	if m.Network == nil {
+		return errors.New("the model has no network")
+	}
+	if err := m.Network.Validate(); err != nil {
+		return err
+	}
+	if err := m.validateNames(); err != nil {
+		return err
+	}
+	if m.Claim == nil {
+		return nil
+	}
+	if err := errors.Join(m.validateScope(), m.validateDomain(), m.Claim.validateFigures(m.Network.Outputs())); err != nil {
+		return fmt.Errorf("the claim: %w", err)
+	}
+	return nil
+}
+
+func (m *Model) validateNames() error {
+	inputs, outputs := m.Network.Inputs(), m.Network.Outputs()
+	namesLabel := len(m.Classes) > 0 && len(m.Outputs) == 1
+	switch {
+	case len(m.Inputs) > 0 && len(m.Inputs) != inputs:
+		return fmt.Errorf("there are %d input names for %d inputs", len(m.Inputs), inputs)
+	case len(m.Outputs) > 0 && len(m.Outputs) != outputs && !namesLabel:
+		return fmt.Errorf("there are %d output names for %d outputs", len(m.Outputs), outputs)
+	case len(m.Classes) > 0 && len(m.Classes) != max(outputs, 2):
+		return fmt.Errorf("there are %d classes for %d outputs", len(m.Classes), outputs)
+	}
+	return errors.Join(distinct("input", m.Inputs), distinct("class", m.Classes), isText(m.Inputs, m.Outputs, m.Classes))
+}
+
+func (m *Model) validateScope() error {
+	c, inputs, outputs := m.Claim, m.Network.Inputs(), m.Network.Outputs()
+	switch {
+	case c.Scope != ScopeDomain && c.Scope != ScopeLine && c.Scope != ScopeRows:
+		return fmt.Errorf("unknown scope %q: use %s, %s or %s", c.Scope, ScopeDomain, ScopeLine, ScopeRows)
+	case c.Scope == ScopeDomain && len(c.Formulas) != outputs:
+		return fmt.Errorf("there are %d formulas for %d outputs", len(c.Formulas), outputs)
+	case c.Scope == ScopeDomain && len(c.Rows) > 0:
+		return errors.New("the scope domain takes formulas, not rows")
+	case c.Scope != ScopeDomain && len(c.Formulas) > 0:
+		return fmt.Errorf("the scope %s takes rows, not formulas", c.Scope)
+	case c.Scope == ScopeLine && inputs != 1:
+		return fmt.Errorf("the scope line needs one input, and there are %d", inputs)
+	case len(c.Rows)%(inputs+outputs) != 0:
+		return fmt.Errorf("%d numbers do not make rows of %d", len(c.Rows), inputs+outputs)
+	}
+	if i := slices.IndexFunc(c.Rows, notFinite); i >= 0 {
+		return fmt.Errorf("row %d holds %v", i/(inputs+outputs)+1, c.Rows[i])
+	}
+	return isText(c.Formulas)
+}
+
+func (m *Model) validateDomain() error {
+	if len(m.Claim.Domain) != m.Network.Inputs() {
+		return fmt.Errorf("the domain has %d ranges for %d inputs", len(m.Claim.Domain), m.Network.Inputs())
+	}
+	var names, ends []string
+	for i, r := range m.Claim.Domain {
+		if len(m.Inputs) > 0 && r.Name != m.Inputs[i] {
+			return fmt.Errorf("range %d is of %q, but input %d is %q", i+1, r.Name, i+1, m.Inputs[i])
+		}
+		if notFinite(r.Proven[0]) || notFinite(r.Proven[1]) || r.Proven[0] > r.Proven[1] {
+			return fmt.Errorf("range %d, from %v to %v, is empty or unbounded", i+1, r.Proven[0], r.Proven[1])
+		}
+		if r.Name != "" {
+			names = append(names, r.Name)
+		}
+		ends = append(ends, r.Low, r.High)
+	}
+	return errors.Join(distinct("range", names), isText(names, ends))
+}
+
+func (c *Claim) validateFigures(outputs int) error {
+	switch {
+	case len(c.Tolerance) != outputs:
+		return fmt.Errorf("there are %d tolerances for %d outputs", len(c.Tolerance), outputs)
+	case c.Side != "" && c.Side != "above" && c.Side != "below":
+		return fmt.Errorf("unknown side %q: use above or below", c.Side)
+	}
+	for _, x := range append([]float64{c.Relative, c.Bound, c.Rounding, float64(c.Pieces), float64(c.PiecesLowerBound)}, c.Tolerance...) {
+		if notFinite(x) || x < 0 {
+			return fmt.Errorf("a tolerance, bound or count is %v, and must be finite and not negative", x)
+		}
+	}
+	return nil
+}
+
+func notFinite(x float64) bool { return math.IsInf(x, 0) || math.IsNaN(x) }
+
+func distinct(what string, names []string) error {
+	seen := make(map[string]bool, len(names))
+	for _, name := range names {
+		if seen[name] {
+			return fmt.Errorf("the %s name %q is used twice", what, name)
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+// isText refuses what a saved file could not give back.
+func isText(lists ...[]string) error {
+	for _, text := range slices.Concat(lists...) {
+		if !utf8.ValidString(text) {
+			return fmt.Errorf("%q is not UTF-8 text", text)
+		}
+	}
+	return nil
+}
