@@ -1,0 +1,168 @@
+package onnx
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+var errDamaged = errors.New("it is not an ONNX file, or it is damaged or cut short")
+
+// fault keeps the first error of a reading. After one, every message seems empty.
+type fault struct{ err error }
+
+func (f *fault) fail(err error) {
+	if f.err == nil {
+		f.err = err
+	}
+}
+
+// message is a protobuf message, decoded as its fields are asked for.
+type message struct {
+	data []byte
+	*fault
+}
+
+// wire is one occurrence of a field: its bytes if it is length-delimited, else its bits.
+type wire struct {
+	kind protowire.Type
+	bits uint64
+	data []byte
+}
+
+func consume(kind protowire.Type, data []byte) (w wire, length int) {
+	w.kind, length = kind, -1
+	switch kind {
+	case protowire.VarintType:
+		w.bits, length = protowire.ConsumeVarint(data)
+	case protowire.Fixed64Type:
+		w.bits, length = protowire.ConsumeFixed64(data)
+	case protowire.Fixed32Type:
+		var bits uint32
+		bits, length = protowire.ConsumeFixed32(data)
+		w.bits = uint64(bits)
+	case protowire.BytesType:
+		w.data, length = protowire.ConsumeBytes(data)
+	default: // ONNX has no groups
+	}
+	return w, length
+}
+
+func (m message) each(field number) iter.Seq[wire] {
+	return func(yield func(wire) bool) {
+		for data := m.data; len(data) > 0 && m.err == nil; {
+			found, kind, tagLength := protowire.ConsumeTag(data)
+			w, length := consume(kind, data[max(tagLength, 0):])
+			// Protobuf's C++ reader drops the bits of a tag past 32, and would see another field.
+			if tagLength < 0 || length < 0 || !found.IsValid() {
+				m.fail(errDamaged)
+				return
+			}
+			data = data[tagLength+length:]
+			if found == field && !yield(w) {
+				return
+			}
+		}
+	}
+}
+
+func (m message) has(field number) bool {
+	for range m.each(field) {
+		return true
+	}
+	return false
+}
+
+// single refuses a repeat, which protobuf would merge into the first occurrence or put in its place.
+func (m message) single(field number, kind protowire.Type) (only wire) {
+	seen := false
+	for w := range m.each(field) {
+		if seen || w.kind != kind {
+			m.fail(errDamaged)
+			return wire{}
+		}
+		only, seen = w, true
+	}
+	return only
+}
+
+func (m message) integer(field number) int64 {
+	return signed(m.single(field, protowire.VarintType).bits)
+}
+func (m message) float(field number) float64 {
+	return fromFloat32(m.single(field, protowire.Fixed32Type).bits)
+}
+func (m message) bytes(field number) []byte  { return m.single(field, protowire.BytesType).data }
+func (m message) text(field number) string   { return string(m.bytes(field)) }
+func (m message) child(field number) message { return message{m.bytes(field), m.fault} }
+
+func (m message) children(field number) (list []message) {
+	for w := range m.each(field) {
+		if w.kind != protowire.BytesType {
+			m.fail(errDamaged)
+		}
+		if len(list) == maxItems {
+			m.fail(fmt.Errorf("it has a list of more than %d nodes, tensors or names, which is the limit", maxItems))
+		}
+		list = append(list, message{w.data, m.fault})
+	}
+	return list
+}
+
+func (m message) texts(field number) (list []string) {
+	for _, child := range m.children(field) {
+		list = append(list, string(child.data))
+	}
+	return list
+}
+
+// repeated reads up to limit numbers of a field, packed or not.
+func repeated[T int64 | float64](m message, field number, kind protowire.Type, limit int, convert func(uint64) T) (list []T) {
+	add := func(bits uint64) {
+		if len(list) == limit {
+			m.fail(fmt.Errorf("it has a list of more than the %d numbers that belong there", limit))
+		}
+		list = append(list, convert(bits))
+	}
+	for w := range m.each(field) {
+		if w.kind == kind {
+			add(w.bits)
+		} else if w.kind != protowire.BytesType {
+			m.fail(errDamaged)
+		}
+		for packed := w.data; len(packed) > 0 && m.err == nil; {
+			item, length := consume(kind, packed)
+			if length < 0 {
+				m.fail(errDamaged)
+				break
+			}
+			add(item.bits)
+			packed = packed[length:]
+		}
+	}
+	return list
+}
+
+// axes reads a shape or a list of axes.
+func (m message) axes(field number) []int64 {
+	return repeated(m, field, protowire.VarintType, maxRank, signed)
+}
+
+func signed(bits uint64) int64        { return int64(bits) }                                 //nolint:gosec // protobuf's int64
+func fromFloat32(bits uint64) float64 { return float64(math.Float32frombits(uint32(bits))) } //nolint:gosec // 32 bits were read
+
+// entries reads a list of keys and values.
+func (m message) entries(field number) map[string]string {
+	entries := map[string]string{}
+	for _, entry := range m.children(field) {
+		key := entry.text(entryKey)
+		if _, seen := entries[key]; seen {
+			m.fail(fmt.Errorf("the key %.60q is given twice", key))
+		}
+		entries[key] = entry.text(entryValue)
+	}
+	return entries
+}

@@ -1,0 +1,59 @@
+package onnx
+
+import (
+	"encoding/binary"
+	"math"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+type number = protowire.Number
+
+// encoded is a protobuf message being built. Each method appends a field.
+type encoded []byte
+
+func (e encoded) integer(field number, v int64) encoded {
+	return protowire.AppendVarint(protowire.AppendTag(e, field, protowire.VarintType), uint64(v)) //nolint:gosec // protobuf's int64
+}
+
+func (e encoded) bytes(field number, v []byte) encoded {
+	return protowire.AppendBytes(protowire.AppendTag(e, field, protowire.BytesType), v)
+}
+
+func (e encoded) text(field number, v string) encoded { return e.bytes(field, []byte(v)) }
+
+func encodeAttribute(name string, kind attributeKind) encoded {
+	return encoded{}.text(attributeName, name).integer(attributeType, int64(kind))
+}
+
+func intAttribute(name string, v int64) encoded {
+	return encodeAttribute(name, intKind).integer(intKind.field(), v)
+}
+
+func floatAttribute(name string, v float32) encoded {
+	tagged := protowire.AppendTag(encodeAttribute(name, floatKind), floatKind.field(), protowire.Fixed32Type)
+	return protowire.AppendFixed32(tagged, math.Float32bits(v))
+}
+
+func encodeTensor(name string, kind element, values []float64, dims ...int) encoded {
+	tensor := encoded{}.text(tensorName, name).integer(tensorType, int64(kind))
+	for _, size := range dims {
+		tensor = tensor.integer(tensorDims, int64(size))
+	}
+	raw := make([]byte, 0, 8*len(values))
+	for _, v := range values {
+		if kind == float32Element {
+			raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(float32(v)))
+		} else {
+			raw = binary.LittleEndian.AppendUint64(raw, math.Float64bits(v))
+		}
+	}
+	return tensor.bytes(tensorRaw, raw)
+}
+
+// encodeRows declares a tensor of any number of rows.
+func encodeRows(name string, kind element, width int) encoded {
+	shape := encoded{}.bytes(shapeDim, encoded{}.text(dimName, "n")).bytes(shapeDim, encoded{}.integer(dimSize, int64(width)))
+	tensor := encoded{}.integer(typeElement, int64(kind)).bytes(typeShape, shape)
+	return encoded{}.text(valueName, name).bytes(valueType, encoded{}.bytes(typeTensor, tensor))
+}

@@ -1,0 +1,146 @@
+package onnx
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/modelfile"
+	"github.com/slant-nn/slant/internal/network"
+)
+
+// Runtimes have read these since 2020.
+const (
+	writtenOpset     = 13
+	writtenIRVersion = 7
+)
+
+// Write saves a valid model in its own precision. Read gives the same model back,
+// but for the rows of a claim about a table.
+func Write(w io.Writer, m *model.Model) error {
+	if err := m.Validate(); err != nil {
+		return err
+	}
+	graph, err := encodeGraph(m.Network)
+	if err != nil {
+		return err
+	}
+	description, err := modelfile.Describe(m)
+	if err != nil {
+		return err
+	}
+	file := encoded{}.integer(modelIRVersion, writtenIRVersion).text(modelProducer, "slant").
+		bytes(modelOpset, encoded{}.text(opsetDomain, "").integer(opsetVersion, writtenOpset))
+	for _, entry := range append(summary(m.Claim), [2]string{descriptionKey, description}) {
+		file = file.bytes(modelMetadata, encoded{}.text(entryKey, entry[0]).text(entryValue, entry[1]))
+	}
+	// The graph goes last, so that a file cut anywhere is refused, not read without its claim.
+	_, err = w.Write(file.bytes(modelGraph, graph))
+	return err
+}
+
+// summary is the metadata for people. Read ignores it.
+func summary(c *model.Claim) (entries [][2]string) {
+	if c == nil {
+		return nil
+	}
+	if len(c.Formulas) > 0 {
+		entries = append(entries, [2]string{"formula", strings.Join(c.Formulas, "; ")})
+	}
+	sides := make([]string, len(c.Domain))
+	for i, r := range c.Domain {
+		sides[i] = r.Name + "=" + r.Low + ":" + r.High
+	}
+	return append(entries,
+		[2]string{"domain", strings.Join(sides, " ")},
+		[2]string{"scope", c.Scope},
+		[2]string{"bound", strconv.FormatFloat(c.Bound, 'g', -1, 64)})
+}
+
+// builder grows a graph that is one chain of operators.
+type builder struct {
+	graph   encoded
+	kind    element
+	suffix  string // of the current layer's names
+	current string // the tensor at the chain's end
+	steps   []step
+}
+
+// step is a node that is encoded late, because the last one's output is renamed.
+type step struct {
+	operator, output string
+	inputs           []string
+	attributes       []encoded
+}
+
+func encodeGraph(n *network.Network) (encoded, error) {
+	b := builder{graph: encoded{}.text(graphName, "slant"), kind: elementOf(n.Precision), current: "input"}
+	for i := range n.Layers {
+		l := &n.Layers[i]
+		if network.Float32.Round(l.Epsilon) != l.Epsilon {
+			return nil, fmt.Errorf("layer %d: ONNX holds epsilon in float32, which cannot hold %v", i+1, l.Epsilon)
+		}
+		b.suffix = strconv.Itoa(i)
+		b.sum(l)
+		b.activate(l.Activation)
+	}
+	b.steps[len(b.steps)-1].output = "output"
+	for _, s := range b.steps {
+		node := encoded{}.text(nodeName, s.output).text(nodeOperator, s.operator).text(nodeOutput, s.output)
+		for _, input := range s.inputs {
+			node = node.text(nodeInput, input)
+		}
+		for _, attribute := range s.attributes {
+			node = node.bytes(nodeAttribute, attribute)
+		}
+		b.graph = b.graph.bytes(graphNode, node)
+	}
+	return b.graph.bytes(graphInput, encodeRows("input", b.kind, n.Inputs())).
+		bytes(graphOutput, encodeRows("output", b.kind, n.Outputs())), nil
+}
+
+func (b *builder) sum(l *network.Layer) {
+	vector := func(name string, values []float64) string { return b.constant(name, values, l.Outputs) }
+	bias := vector("b", l.Bias)
+	switch l.Kind {
+	case network.Dense:
+		b.apply("Gemm", []string{b.constant("W", l.Weights, l.Outputs, l.Inputs), bias}, intAttribute("transB", 1))
+	case network.Scale:
+		if l.Beta != 1 {
+			product := step{operator: "Mul", output: "beta_b" + b.suffix, inputs: []string{bias, b.constant("beta", []float64{l.Beta})}}
+			b.steps, bias = append(b.steps, product), product.output
+		}
+		b.apply("Mul", []string{vector("W", l.Weights)})
+		b.apply("Add", []string{bias})
+	case network.Divide:
+		b.apply("Div", []string{vector("W", l.Weights)})
+		b.apply("Add", []string{bias})
+	case network.Normalize:
+		b.apply("BatchNormalization", []string{vector("W", l.Weights), bias, vector("mean", l.Mean), vector("variance", l.Variance)},
+			floatAttribute("epsilon", float32(l.Epsilon)))
+	}
+}
+
+func (b *builder) activate(a network.Activation) {
+	if a == network.Step {
+		b.apply("Greater", []string{b.constant("zero", []float64{0})})
+		b.apply("Cast", nil, intAttribute("to", int64(b.kind)))
+	} else if a != network.Identity {
+		b.apply(activationOperators[a], nil)
+	}
+}
+
+func (b *builder) constant(name string, values []float64, dims ...int) string {
+	name += b.suffix
+	b.graph = b.graph.bytes(graphInitializer, encodeTensor(name, b.kind, values, dims...))
+	return name
+}
+
+// apply extends the chain with an operator whose other operands are constants.
+func (b *builder) apply(operator string, constants []string, attributes ...encoded) {
+	output := strings.ToLower(operator) + b.suffix
+	b.steps = append(b.steps, step{operator, output, append([]string{b.current}, constants...), attributes})
+	b.current = output
+}
