@@ -1,0 +1,152 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const bufferSize = 64 << 10
+
+// errWait says that the next line has not arrived yet.
+var errWait = errors.New("no line is ready")
+
+// line is one record of text. Line breaks inside quotes are part of it.
+type line struct {
+	number int
+	text   []byte
+}
+
+// lines cuts text at LF, CRLF or CR. Unlike bufio.Scanner, it can tell whether a line is ready.
+type lines struct {
+	source   io.Reader
+	workbook *sheet // the source, if it is one
+	// separators are the bytes after which a quote opens a cell.
+	separators string
+
+	buffer  []byte
+	unread  []byte // the end of buffer
+	afterCR bool
+	number  int
+	err     error  // the source's
+	joined  []byte // room for a record of several lines
+	queue   []line // read ahead, and owning their text
+}
+
+func openLines(r io.Reader) (*lines, error) {
+	source := bufio.NewReader(r)
+	l := &lines{source: source, separators: separators, buffer: make([]byte, bufferSize)}
+	// Only the first byte is awaited, because a typed row may have no more than two.
+	first, err := source.Peek(1)
+	switch {
+	case err != nil:
+		l.err = err
+	case first[0] >= 0xEF:
+		l.source = transform.NewReader(source, unicode.BOMOverride(transform.Nop))
+	case first[0] == 'P':
+		if magic, _ := source.Peek(4); string(magic) == "PK\x03\x04" {
+			if l.workbook, err = openWorkbook(source); err != nil {
+				return nil, fmt.Errorf("it is not a readable xlsx workbook: %w", err)
+			}
+			l.source = l.workbook
+		}
+	}
+	return l, nil
+}
+
+// next returns a line that is valid until the next call. Unless it may wait, it returns errWait
+// instead of reading from the source.
+func (l *lines) next(wait bool) (line, error) {
+	if len(l.queue) == 0 {
+		return l.record(wait)
+	}
+	first := l.queue[0]
+	l.queue = l.queue[1:]
+	return first, nil
+}
+
+// peek returns the line that comes i after the next, and leaves it to be read.
+func (l *lines) peek(i int) (line, error) {
+	for len(l.queue) <= i {
+		next, err := l.record(true)
+		if err != nil {
+			return next, err
+		}
+		l.queue = append(l.queue, line{next.number, bytes.Clone(next.text)})
+	}
+	return l.queue[i], nil
+}
+
+// record reads a line that is not blank, and those that an open quote joins to it.
+func (l *lines) record(wait bool) (line, error) {
+	text, err := l.physical(wait)
+	for err == nil && len(bytes.TrimSpace(text)) == 0 {
+		text, err = l.physical(wait)
+	}
+	number := l.number
+	if err != nil || !endsInQuotes(text, l.separators, false) || isComment(text) {
+		return line{number, text}, err
+	}
+	l.joined = append(l.joined[:0], text...)
+	for open := true; open; open = endsInQuotes(text, l.separators, true) {
+		if text, err = l.physical(true); errors.Is(err, io.EOF) || len(l.joined) > maxLine {
+			err = fmt.Errorf("line %d: a quote opens here and is never closed", number)
+			l.unread, l.err = nil, err
+		}
+		if err != nil {
+			return line{}, err
+		}
+		l.joined = append(append(l.joined, '\n'), text...)
+	}
+	return line{number, l.joined}, nil
+}
+
+func (l *lines) physical(wait bool) ([]byte, error) {
+	for searched := 0; ; {
+		if l.afterCR && len(l.unread) > 0 {
+			l.unread, l.afterCR = bytes.TrimPrefix(l.unread, []byte{'\n'}), false
+		}
+		end := searched
+		for end < len(l.unread) && l.unread[end] != '\n' && l.unread[end] != '\r' {
+			end++
+		}
+		text := l.unread[:end]
+		switch {
+		case end > maxLine:
+			l.unread, l.err = nil, fmt.Errorf("line %d is longer than %d MiB, which is the limit", l.number+1, maxLine>>20)
+			return nil, l.err
+		case end < len(l.unread):
+			l.afterCR, l.unread = l.unread[end] == '\r', l.unread[end+1:]
+		case end > 0 && errors.Is(l.err, io.EOF):
+			l.unread = nil
+		case l.err != nil:
+			return nil, l.err
+		case !wait:
+			return nil, errWait
+		default:
+			searched = end
+			l.fill()
+			continue
+		}
+		l.number++
+		return text, nil
+	}
+}
+
+func (l *lines) fill() {
+	if len(l.unread) == len(l.buffer) {
+		l.buffer = slices.Concat(l.buffer, l.buffer)
+	}
+	kept := len(l.unread)
+	if kept > 0 && &l.unread[0] != &l.buffer[0] {
+		copy(l.buffer, l.unread)
+	}
+	n, err := l.source.Read(l.buffer[kept:])
+	l.unread, l.err = l.buffer[:kept+n], err
+}

@@ -1,0 +1,236 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+)
+
+// Table is a whole table, parted into inputs and targets.
+type Table struct {
+	Rows int
+	// The names are distinct. Without a header they are column1, column2 and so on,
+	// which a Stream matches in another table without one.
+	InputNames, TargetNames []string
+	// Inputs and Targets are row after row. A label is its index in Classes.
+	Inputs, Targets []float64
+	// Classes are the labels in order, numerically if they are numbers; nil if the targets are quantities.
+	Classes []string
+	Summary
+
+	places        []int // of the inputs, then the targets, among the columns
+	columns       int
+	numericLabels bool
+}
+
+// Roles says which columns are what.
+type Roles struct {
+	// Targets are names or numbers from 1; the default is the last column. The others are inputs.
+	Targets []string
+	// Classify makes the one target a label even if it is a number. Text always is.
+	Classify bool
+	// Like, if set, replaces the other fields: the table is read with the columns and the classes
+	// of one read before, as a test set must be.
+	Like *Table
+}
+
+// Read loads a table of at least one row, one input and one target. If r can seek, as a file can,
+// the lines are counted first, and memory stays near the size of the numbers; otherwise it may double.
+func Read(r io.Reader, roles Roles, options Options) (*Table, error) {
+	lineCount, size, err := measure(r)
+	if err != nil {
+		return nil, err
+	}
+	wanted := slices.DeleteFunc(slices.Clone(roles.Targets), func(name string) bool { return isNumber([]byte(name)) })
+	if roles.Like != nil {
+		wanted = slices.Concat(roles.Like.InputNames, roles.Like.TargetNames)
+	}
+	source, err := newReader(r, wanted, 0, options)
+	if err != nil {
+		return nil, err
+	}
+	if len(source.rows) == 0 {
+		return nil, errors.New("the table is empty: it has no rows of numbers")
+	}
+	t, labels, err := source.plan(roles)
+	if err != nil {
+		return nil, err
+	}
+	// A number and its separator take two bytes, so empty lines cannot inflate the room.
+	if err := source.load(t, labels, min(lineCount, size/(2*len(t.places))+1, maxNumbers/len(t.places))); err != nil {
+		return nil, err
+	}
+	if t.Rows == 0 {
+		return nil, fmt.Errorf("all %d rows were dropped; the first was %v", source.summary.Dropped, source.summary.FirstDropped.Error())
+	}
+	if labels != nil {
+		if err := labels.finish(t, source); err != nil {
+			return nil, err
+		}
+	}
+	t.Summary = source.summary
+	return t, nil
+}
+
+// measure counts the lines and bytes of a source that can be read twice; else it gives zeros.
+func measure(r io.Reader) (lines, size int, err error) {
+	file, ok := r.(io.Seeker)
+	if !ok {
+		return 0, 0, nil
+	}
+	start, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return 0, 0, nil //nolint:nilerr // a pipe
+	}
+	end, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return 0, 0, nil //nolint:nilerr // a device
+	}
+	if _, err := file.Seek(start, io.SeekStart); err != nil {
+		return 0, 0, err
+	}
+	buffer := make([]byte, bufferSize)
+	for rest := io.LimitReader(r, end-start); err == nil; { // reading meets any error again
+		var n int
+		n, err = rest.Read(buffer)
+		lines, size = lines+bytes.Count(buffer[:n], []byte{'\n'}), size+n
+	}
+	_, err = file.Seek(start, io.SeekStart)
+	return lines + 1, size, err
+}
+
+// plan gives the table its columns. The labels are nil unless the target is one.
+func (r *reader) plan(roles Roles) (*Table, *labels, error) {
+	if roles.Like != nil {
+		return r.planLike(roles.Like)
+	}
+	names := r.names()
+	targets, err := findTargets(names, roles.Targets)
+	if err != nil {
+		return nil, nil, err
+	}
+	t := &Table{columns: len(names)}
+	t.places = slices.DeleteFunc(inOrder(len(names)), func(place int) bool { return slices.Contains(targets, place) })
+	if len(t.places) == 0 {
+		return nil, nil, fmt.Errorf("the table has no column left for an input: it has only %s", listed(names))
+	}
+	for _, place := range t.places {
+		t.InputNames = append(t.InputNames, names[place])
+	}
+	for _, place := range targets {
+		t.TargetNames = append(t.TargetNames, names[place])
+	}
+	t.places = append(t.places, targets...)
+	if _, err := findColumns(names, names); err != nil {
+		return nil, nil, err
+	}
+	if r.mayBeOneColumn() && len(r.notes) > 0 && r.rows[0].number == 2 {
+		return nil, nil, fmt.Errorf("line 1 names one column, but line 2 has two cells%s", r.commaHint())
+	}
+	for i, column := range r.cellsOf(t.places) {
+		if cells := columnOf(r.first, column); i < len(t.InputNames) && len(cells) > 1 && countOf(cells, isLabel) == len(cells) {
+			return nil, nil, fmt.Errorf("%s: the column holds text, such as %.40q, and an input must be a number: remove the column, or make it the target",
+				(&RowError{Line: r.rows[0].number, Column: column + 1, Name: r.headed(column)}).place(), cells[0])
+		}
+	}
+	cells := columnOf(r.first, r.columns[targets[0]])
+	text := countOf(cells, isLabel) > countOf(cells, isNumber)
+	switch {
+	case len(targets) > 1 && roles.Classify:
+		return nil, nil, fmt.Errorf("a classifier has one target, and %d are named", len(targets))
+	case len(targets) > 1 || !text && !roles.Classify:
+		return t, nil, nil
+	}
+	t.numericLabels = countOf(cells, isNumber) > len(cells)/2
+	return t, &labels{index: map[string]int{}, numeric: t.numericLabels, asked: roles.Classify}, nil
+}
+
+func (r *reader) planLike(like *Table) (*Table, *labels, error) {
+	t := &Table{InputNames: like.InputNames, TargetNames: like.TargetNames, columns: len(r.columns), numericLabels: like.numericLabels}
+	wanted := slices.Concat(like.InputNames, like.TargetNames)
+	found, _ := findColumns(r.names(), wanted)
+	if t.places = like.places; t.columns != like.columns || r.header != nil && slices.Max(found) >= 0 {
+		var err error
+		if t.places, err = r.match(-1, wanted); err != nil {
+			return nil, nil, fmt.Errorf("the table has the columns %s, and needs %s", listed(r.names()), listed(wanted))
+		}
+	}
+	if like.Classes == nil {
+		return t, nil, nil
+	}
+	known := &labels{index: map[string]int{}, names: like.Classes, numeric: like.numericLabels, asked: true, closed: true}
+	for i, name := range like.Classes {
+		known.index[name] = i
+	}
+	return t, known, nil
+}
+
+func findTargets(names, targets []string) ([]int, error) {
+	if len(targets) == 0 {
+		return []int{len(names) - 1}, nil
+	}
+	places, err := findColumns(names, targets)
+	for i, target := range targets {
+		if n, notNumber := strconv.Atoi(target); places[i] < 0 && notNumber == nil && 1 <= n && n <= len(names) {
+			places[i] = n - 1
+		}
+		if places[i] < 0 {
+			return nil, fmt.Errorf("the table has no column %.40q: its %d columns are %s", target, len(names), listed(names))
+		}
+		if slices.Contains(places[:i], places[i]) {
+			return nil, fmt.Errorf("the target %.40q is named twice", target)
+		}
+	}
+	return places, err
+}
+
+// load reads the rows, expecting about the given number.
+func (r *reader) load(t *Table, labels *labels, expected int) error {
+	cells, width := r.cellsOf(t.places), len(t.InputNames)
+	row := make([]float64, len(cells))
+	inputs, targets := newPile(expected*width), newPile(expected*len(t.TargetNames))
+	take := func() (err error) {
+		if labels == nil {
+			return r.numbers(row, cells)
+		}
+		if err = r.numbers(row, cells[:width]); err == nil {
+			row[width], err = labels.read(r, cells[width])
+		}
+		return err
+	}
+	for ; t.Rows <= maxNumbers/len(row); t.Rows++ {
+		if err := r.row(true, take); errors.Is(err, io.EOF) {
+			t.Inputs, t.Targets = inputs.joined(), targets.joined()
+			return nil
+		} else if err != nil {
+			return err
+		}
+		inputs.add(row[:width])
+		targets.add(row[width:])
+	}
+	return fmt.Errorf("the table has more than %d numbers, which is the limit", maxNumbers)
+}
+
+// pile gathers numbers in blocks, so that growing leaves no copies behind.
+type pile [][]float64
+
+func newPile(room int) pile { return pile{make([]float64, 0, room)} }
+
+func (p *pile) add(numbers []float64) {
+	const largestBlock = 1 << 17
+	if last := (*p)[len(*p)-1]; len(last)+len(numbers) > cap(last) {
+		*p = append(*p, make([]float64, 0, max(len(numbers), min(2*cap(last), largestBlock))))
+	}
+	last := &(*p)[len(*p)-1]
+	*last = append(*last, numbers...)
+}
+
+func (p *pile) joined() []float64 {
+	if len(*p) == 1 {
+		return (*p)[0]
+	}
+	return slices.Concat(*p...)
+}

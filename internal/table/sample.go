@@ -1,0 +1,193 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// sampled is one of a table's first lines.
+type sampled struct {
+	line
+	comment bool
+	cells   [len(separators)][][]byte // as each separator splits it, without empty ones at the end
+}
+
+func newSampled(l line) sampled {
+	s, text := sampled{line: l, comment: isComment(l.text)}, l.text
+	if s.comment {
+		text = bytes.TrimLeft(bytes.TrimSpace(text), "#%/`")
+	}
+	for i := range separators {
+		s.cells[i] = filled(split(nil, bytes.Clone(text), separators[i]))
+	}
+	return s
+}
+
+// Indices into separators.
+const (
+	byTab    = 0
+	byComma  = 2
+	bySpaces = 4
+)
+
+// sample is a table's first lines, from which its layout is judged.
+type sample struct {
+	lines     []sampled
+	body      []sampled // the lines that are known to be rows, or else all but the comments
+	separator int
+	wanted    []string // names that the header is expected to hold
+	inputs    int      // of the model that the rows are for, or 0
+}
+
+// takeSample reads the lines. Given a model's number of inputs, it stops at the first line that
+// is surely a row, so that someone who types rows gets an answer to each.
+func takeSample(l *lines, wanted []string, inputs int) (*sample, error) {
+	s := &sample{wanted: wanted, inputs: inputs}
+	var headers [len(separators)][][]byte // the latest line to hold the wanted names, by separator
+	for size := 0; len(s.body) < sampleLines && (size < lookAhead || len(s.body) < 3); {
+		next, err := l.next(true)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if bytes.IndexByte(next.text, 0) >= 0 {
+			return nil, errors.New("it is not a table in text or xlsx: save it as CSV UTF-8, or as xlsx")
+		}
+		latest := newSampled(line{next.number, bytes.Clone(next.text)})
+		if !s.add(latest) {
+			continue
+		}
+		if size += len(next.text); inputs > 0 && !latest.comment && s.settledBy(latest, headers, l.workbook != nil) {
+			return s, nil
+		}
+		for i, cells := range latest.cells {
+			if holdsNames(cells, wanted) {
+				headers[i] = cells
+			}
+		}
+	}
+	if l.workbook == nil {
+		s.separator = bestSeparator(s.body)
+	}
+	return s, nil
+}
+
+// add leaves out a row of bare separators. Of a run of comments it keeps the last few.
+func (s *sample) add(l sampled) bool {
+	const commentsKept = 3
+	if slices.ContainsFunc(l.cells[:], func(cells [][]byte) bool { return len(cells) == 0 }) {
+		return false
+	}
+	s.lines = append(s.lines, l)
+	if !l.comment {
+		s.body = append(s.body, l)
+	} else if first := len(s.lines) - commentsKept - 1; first >= 0 &&
+		!slices.ContainsFunc(s.lines[first:], func(l sampled) bool { return !l.comment }) {
+		s.lines = slices.Delete(s.lines, first, first+1)
+	}
+	return true
+}
+
+// settledBy says whether a line is surely a row: it has numbers under the wanted names, or nothing but numbers.
+func (s *sample) settledBy(l sampled, headers [len(separators)][][]byte, workbook bool) bool {
+	settle := func(separator int) bool {
+		s.separator, s.body = separator, []sampled{l}
+		return true
+	}
+	for i, header := range headers {
+		row := l.cells[i]
+		if header == nil || len(row) > len(header) || i == bySpaces && len(row) < len(header) || workbook && i != byTab {
+			continue
+		}
+		columns, err := findColumns(namesOf(header), s.wanted)
+		if err == nil && !slices.ContainsFunc(columns, func(c int) bool { return c >= len(row) || !isNumber(row[c]) }) {
+			return settle(i)
+		}
+	}
+	best := byTab
+	if !workbook {
+		best = bestSeparator([]sampled{l})
+	}
+	// Below a title, a line of another width may be more of the title.
+	row := l.cells[best]
+	return countOf(row, isNumber) == len(row) && (len(row) == s.inputs || len(s.body) == 1) && settle(best)
+}
+
+// bestSeparator picks the one that yields the most numbers. Spaces also occur inside cells,
+// so they must do better than that.
+func bestSeparator(body []sampled) int {
+	var numbers, others, cut [len(separators)]int
+	for _, l := range body {
+		for i, cells := range l.cells {
+			n := countOf(cells, isNumber)
+			if numbers[i] += n; n > 0 {
+				others[i] += len(cells) - n
+				cut[i] += min(len(cells)-1, 1)
+			}
+		}
+	}
+	best := slices.Index(numbers[:], slices.Max(numbers[:bySpaces]))
+	switch {
+	case 2*cut[best] < cut[bySpaces] && numbers[bySpaces] > numbers[best]:
+		return bySpaces
+	case best == byComma && numbers[bySpaces] >= numbers[best] && others[bySpaces] < others[best]:
+		return bySpaces // with decimal commas
+	case numbers[bySpaces] > 0 || numbers[best] > 0:
+		return best
+	}
+	for i := range separators { // no numbers at all: a header alone, perhaps
+		if slices.ContainsFunc(body, func(l sampled) bool { return len(l.cells[i]) > 1 }) {
+			return i
+		}
+	}
+	return byTab
+}
+
+func namesOf(cells [][]byte) []string {
+	names := make([]string, len(cells))
+	for i, cell := range cells {
+		names[i] = nameOf(cell)
+	}
+	return names
+}
+
+func holdsNames(cells [][]byte, wanted []string) bool {
+	if len(wanted) == 0 || len(cells) < len(wanted) {
+		return false
+	}
+	columns, _ := findColumns(namesOf(cells), wanted)
+	return !slices.Contains(columns, -1)
+}
+
+// findColumns gives the place of each wanted name, or -1. Letter case counts only where it must.
+// The error is for a name that fits two columns.
+func findColumns(names, wanted []string) ([]int, error) {
+	exact, folded, rivals := map[string][]int{}, map[string][]int{}, map[string]int{}
+	for i, name := range names {
+		exact[name] = append(exact[name], i)
+		folded[strings.ToLower(name)] = append(folded[strings.ToLower(name)], i)
+	}
+	for _, name := range wanted {
+		rivals[strings.ToLower(name)]++
+	}
+	columns := make([]int, len(wanted))
+	var err error
+	for i, name := range wanted {
+		found := exact[nameOf([]byte(name))]
+		if len(found) == 0 && rivals[strings.ToLower(name)] == 1 {
+			found = folded[strings.ToLower(nameOf([]byte(name)))]
+		}
+		if columns[i] = -1; len(found) > 0 && name != "" {
+			columns[i] = found[0]
+		}
+		if len(found) > 1 && name != "" {
+			err = fmt.Errorf("columns %d and %d are both named %.40q: rename one", found[0]+1, found[1]+1, name)
+		}
+	}
+	return columns, err
+}

@@ -1,0 +1,116 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// Stream reads a model's inputs row by row, in constant memory.
+type Stream struct {
+	reader *reader
+	cells  []int // of each input
+}
+
+// NewStream reads as far as the first row, for a model of the given number of inputs.
+// Where the header has the names, which may be nil, they choose the columns, and the others are
+// ignored. Otherwise the table must have one column for each input, in order.
+// Nothing at all, or a header alone, is a table of no rows.
+func NewStream(r io.Reader, inputs int, names []string, options Options) (*Stream, error) {
+	source, err := newReader(r, names, inputs, options)
+	if err != nil {
+		return nil, err
+	}
+	s := &Stream{reader: source, cells: make([]int, inputs)}
+	if len(source.rows) == 0 {
+		if found, _ := findColumns(source.header, names); source.header != nil && !source.remarked && slices.Contains(found, -1) {
+			return nil, fmt.Errorf("the table has no rows of numbers, only %s", listed(source.header))
+		}
+		return s, nil
+	}
+	places, err := source.match(inputs, names)
+	if err != nil {
+		return nil, err
+	}
+	s.cells = source.cellsOf(places)
+	return s, nil
+}
+
+// Read fills dst, which has room for at least one row, with rows one after another, and returns
+// how many. It waits for the first row only: answer those and flush before calling again.
+// Use the rows before looking at the error, which is io.EOF at the end.
+func (s *Stream) Read(dst []float64) (rows int, err error) {
+	width := len(s.cells)
+	if len(dst) < width {
+		return 0, io.ErrShortBuffer
+	}
+	take := func() error { return s.reader.numbers(dst[rows*width:], s.cells) }
+	for ; (rows+1)*width <= len(dst); rows++ {
+		if err := s.reader.row(rows == 0, take); errors.Is(err, errWait) {
+			break
+		} else if err != nil {
+			return rows, err
+		}
+	}
+	return rows, nil
+}
+
+// Summary says what has been left out so far. Its notes are complete from the start.
+func (s *Stream) Summary() Summary { return s.reader.summary }
+
+// match finds count columns, by name or else by position.
+func (r *reader) match(count int, wanted []string) ([]int, error) {
+	names := r.names()
+	places, err := findColumns(names, wanted)
+	missing := slices.Index(places, -1)
+	byName := len(wanted) > 0 && missing < 0
+	switch {
+	case r.header != nil && byName:
+		r.margins = nil // no column can have slipped
+		return places, err
+	case r.header != nil && slices.ContainsFunc(places, func(place int) bool { return place >= 0 }):
+		return nil, fmt.Errorf("the table has no column %.40q: it has %s", wanted[missing], listed(names))
+	case len(names) == count:
+		if r.header != nil && !r.remarked && len(wanted) > 0 {
+			r.notef("the columns %s are taken in that order for %s", listed(names), listed(wanted))
+		}
+		return inOrder(count), nil
+	case count == 1 && r.mayBeOneColumn():
+		return nil, fmt.Errorf("line %d: %.40q is two columns or a number with a decimal comma, and one column is needed: add a header that names it",
+			r.rows[0].number, r.rows[0].text)
+	case byName: // the model was fitted to a table like this one, without a header
+		r.notef("the table has no header, so %s are read, as when the model was fitted", listed(wanted))
+		return places, err
+	case len(wanted) > 0:
+		return nil, fmt.Errorf("the table has %d columns, and %d are needed: give just those, or a header that names %s", len(names), count, listed(wanted))
+	}
+	return nil, fmt.Errorf("the table has %d columns, and %d are needed", len(names), count)
+}
+
+// mayBeOneColumn says that the first rows, such as 0,5, could each be one number.
+func (r *reader) mayBeOneColumn() bool {
+	return r.separator == ',' && r.width == 2 && r.header == nil &&
+		!slices.ContainsFunc(r.rows, func(row sampled) bool { return !isNumber(row.text) })
+}
+
+func inOrder(count int) []int {
+	places := make([]int, count)
+	for i := range places {
+		places[i] = i
+	}
+	return places
+}
+
+func listed(names []string) string {
+	const shown = 12
+	var quoted []string
+	for _, name := range names[:min(len(names), shown)] {
+		quoted = append(quoted, fmt.Sprintf("%.40q", name))
+	}
+	if len(names) > shown {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return strings.Join(quoted, ", ")
+}

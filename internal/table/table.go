@@ -1,0 +1,60 @@
+// Package table reads tables as people save them, and writes CSV. docs/tables.md has the rules.
+//
+// A Stream gives a model its inputs row by row, and Read loads a whole table to learn from.
+package table
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Options are the choices that a table cannot make for itself. The zero value guesses nothing and drops nothing.
+type Options struct {
+	// DropBad skips and counts each row that would give a *RowError.
+	DropBad bool
+	// Decimal is the decimal mark, '.' or ','; the other may then group thousands.
+	// If it is 0 the table's own numbers must show which. A workbook ignores it.
+	Decimal byte
+}
+
+// Summary says what reading left out, for the user to see.
+type Summary struct {
+	Notes        []string  // such as title lines that were skipped
+	Dropped      int       // rows, with Options.DropBad
+	FirstDropped *RowError // nil if none was
+}
+
+// ErrAmbiguous is wrapped by an error that Options.Decimal would settle. Such a row is never dropped.
+var ErrAmbiguous = errors.New("the decimal mark is not clear")
+
+// RowError is a row with a bad or empty cell, or with too few cells or too many.
+type RowError struct {
+	Line, Column int    // from 1; Column is 0 if the fault is the whole row's
+	Name         string // of the column, if the table has a header
+	Problem      string
+}
+
+func (e *RowError) Error() string { return e.place() + ": " + e.Problem }
+
+func (e *RowError) place() string {
+	switch {
+	case e.Column == 0:
+		return fmt.Sprintf("line %d", e.Line)
+	case e.Name == "":
+		return fmt.Sprintf("line %d, column %d", e.Line, e.Column)
+	default:
+		return fmt.Sprintf("line %d, column %d (%.40q)", e.Line, e.Column, e.Name)
+	}
+}
+
+const (
+	maxLine    = 4 << 20 // bytes: 100,000 columns at full precision fit
+	maxColumns = 100_000
+	maxClasses = 10_000
+	maxNumbers = 1 << 30 // of a table that is read whole: 8 GiB
+
+	// The layout is judged from the first lines that are neither empty nor comments.
+	sampleLines = 200
+	// lookAhead limits the bytes of that sample, and of the search for a decimal mark.
+	lookAhead = 1 << 20
+)
