@@ -1,0 +1,54 @@
+// Package kernel holds the inner loops: matrix products, activations, optimiser
+// updates and the lookup of a broken line, in float32 and float64.
+//
+// On amd64 processors with AVX2 and FMA they run in assembly. Each has a twin in
+// Go, which serves everywhere else and under the build tag noasm. The two may
+// round differently; either gives the same bits whenever it is called alike.
+//
+// Every function runs on the calling goroutine, allocates nothing in the steady
+// state, and panics if the sizes of its arguments do not fit together.
+package kernel
+
+import "unsafe"
+
+// Float is a precision that the kernels compute in.
+type Float interface{ float32 | float64 }
+
+const (
+	vectorBytes = 32
+	lineBytes   = 64
+)
+
+// SizeOf is the bytes in a T.
+func SizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
+
+func isSingle[T Float]() bool { return unsafe.Sizeof(T(0)) == 4 }
+
+// lanes is how many numbers a vector register holds.
+func lanes[T Float]() int { return vectorBytes / int(unsafe.Sizeof(T(0))) }
+
+// Aligned returns n zeros that start on a cache line, so that no vector straddles two.
+func Aligned[T Float](n int) []T {
+	data := make([]T, n+lineBytes/SizeOf[T]())
+	skip := int(-uintptr(unsafe.Pointer(&data[0]))%lineBytes) / SizeOf[T]()
+	return data[skip : skip+n : skip+n]
+}
+
+// Tiny is the size below which training treats a number as zero. A product of two
+// larger numbers is far from subnormal, which many processors take 100 times longer over.
+func Tiny[T Float]() T {
+	if isSingle[T]() {
+		return 0x1p-50
+	}
+	return T(tiny64)
+}
+
+// A variable, because as a constant it does not convert to float32.
+var tiny64 = 0x1p-400
+
+func flush[T Float](x T) T {
+	if tiny := Tiny[T](); x < tiny && x > -tiny {
+		return 0
+	}
+	return x
+}
