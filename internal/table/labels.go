@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // labels numbers the classes of a target column.
@@ -63,6 +65,9 @@ func (l *labels) finish(t *Table, r *reader) error {
 	if t.Classes = l.names; l.closed {
 		return nil
 	}
+	if len(l.names) == 1 {
+		return fmt.Errorf("the target %.40q is %.40q in every row, and a classifier needs two classes", t.TargetNames[0], l.names[0])
+	}
 	// Text that hardly repeats is notes, or numbers with units.
 	const fewClasses = 10
 	if !l.asked && len(l.names) > max(fewClasses, t.Rows/2) {
@@ -73,10 +78,11 @@ func (l *labels) finish(t *Table, r *reader) error {
 	sorted, spellings := make([]float64, len(l.names)), map[string]string{}
 	for i, name := range t.Classes {
 		sorted[l.index[name]] = float64(i)
-		if other, seen := spellings[strings.ToLower(name)]; seen && utf8.RuneCountInString(name) > 1 {
-			r.notef("the labels %.40q and %.40q are two classes, though they differ only in letter case", other, name)
+		key := strings.TrimRight(strings.ToLower(norm.NFKC.String(nameOf([]byte(name)))), ".")
+		if other, seen := spellings[key]; seen && utf8.RuneCountInString(name) > 1 {
+			r.notef("the labels %.40q and %.40q look alike, but are two classes", other, name)
 		}
-		spellings[strings.ToLower(name)] = name
+		spellings[key] = name
 	}
 	for i, class := range t.Targets {
 		t.Targets[i] = sorted[int(class)]

@@ -56,7 +56,8 @@ func (s *sample) judge() (*layout, error) {
 			l.rows, l.first = append(l.rows, row), append(l.first, row.cells[s.separator])
 		}
 	}
-	l.findColumns()
+	l.keepColumns()
+	l.noteNumbering()
 	return l, nil
 }
 
@@ -106,7 +107,7 @@ func (s *sample) mayBeRow(l sampled, header int, numeric []bool) bool {
 	case l.comment || len(bytes.Trim(l.text, "-=_:+"+separators)) == 0 && bytes.Contains(l.text, []byte("---")):
 		return false
 	case header >= 0 && !s.lines[header].comment: // only a row of units is let pass
-		return len(numeric) < 2 || len(cells) < 2 || !isHeading(cells)
+		return len(numeric) < 2 || len(cells) < 2 || !isHeading(cells) && countOf(cells, isNoUnit) < len(cells)
 	case s.separator == bySpaces && len(cells) != len(numeric):
 		return !isWord(cells[0])
 	case len(cells) == 1:
@@ -167,6 +168,8 @@ func (s *sample) headerCells(l sampled, width int) [][]byte {
 	return nil
 }
 
+func isNoUnit(cell []byte) bool { return string(cell) == "-" || string(cell) == "[-]" }
+
 // areUnits recognises a row such as "(s), (m)" or ", [kg]".
 func areUnits(cells [][]byte) bool {
 	return countOf(cells, func(cell []byte) bool { return len(cell) > 0 && cell[0] != '(' && cell[0] != '[' }) == 0
@@ -181,9 +184,22 @@ func (l *layout) noteSkipped(lines []int) {
 	}
 }
 
-// findColumns leaves out what has neither a name nor values at the left, or under a header,
+// noteNumbering warns of the header that pandas gives to columns without names.
+func (l *layout) noteNumbering() {
+	if l.header != nil || len(l.first) == 0 || len(l.first[0]) < 3 {
+		return
+	}
+	for i, cell := range l.first[0] {
+		if string(cell) != strconv.Itoa(i) {
+			return
+		}
+	}
+	l.notes = append(l.notes, fmt.Sprintf("line %d counts 0, 1, 2 and is read as a row: if it is a header, remove it", l.rows[0].number))
+}
+
+// keepColumns leaves out what has neither a name nor values at the left, or under a header,
 // and the unnamed row labels that pandas and R write first.
-func (l *layout) findColumns() {
+func (l *layout) keepColumns() {
 	for column := range l.width {
 		unnamed := l.header == nil && len(l.columns) == 0 || l.header != nil && l.header[column] == ""
 		switch {

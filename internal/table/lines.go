@@ -51,13 +51,18 @@ func openLines(r io.Reader) (*lines, error) {
 		l.source = transform.NewReader(source, unicode.BOMOverride(transform.Nop))
 	case first[0] == 'P':
 		if magic, _ := source.Peek(4); string(magic) == "PK\x03\x04" {
-			if l.workbook, err = openWorkbook(source); err != nil {
+			workbook, err := openWorkbook(source)
+			if err != nil {
 				return nil, fmt.Errorf("it is not a readable xlsx workbook: %w", err)
 			}
-			l.source = l.workbook
+			return sheetLines(workbook), nil
 		}
 	}
 	return l, nil
+}
+
+func sheetLines(s *sheet) *lines {
+	return &lines{source: s, workbook: s, separators: "\t", buffer: make([]byte, bufferSize)}
 }
 
 // next returns a line that is valid until the next call. Unless it may wait, it returns errWait

@@ -36,6 +36,7 @@ func forms() map[string]string {
 		"details":             "Rows,3\nMade by,\"Lab 2, \"\"north\"\"\"\n2024\n,\nx,y\n0.5,2\n1.5,4\n-2.5,6\n",
 		"groups":              "Cause,Effect\nx,y\n0.5,2\n1.5,4\n-2.5,6\n",
 		"units":               "x,y\n(s),[m]\n0.5,2\n1.5,4\n-2.5,6\n",
+		"no units":            "x,y\n-,-\n0.5,2\n1.5,4\n-2.5,6\n",
 		"numpy":               "# x,y\n0.5,2\n1.5,4\n-2.5,6\n",
 		"numpy, with spaces":  "# made today\n# x,y\n0.5 2\n1.5 4\n-2.5 6\n",
 		"comments":            "# a \"quote\nx,y\n# a,b\n0.5,2\n% 7,8\n1.5,4\n#9,9\n-2.5,6\n",
@@ -102,42 +103,44 @@ func TestErrors(t *testing.T) {
 		fmt.Fprintf(&weights, "%d,%d kg\n", i, i)
 	}
 	for text, want := range map[string]string{
-		"x,y\n1,2\n2,3\n6,7..1\n7,8\n": `line 4, column 2 ("y"): "7..1" is not`,
-		"x,y\n1,2\n2,3\n6,l2\n7,8\n":   `"l2" is not`,
-		"1,oops\n2,3\n4,5\n":           `line 1, column 2: "oops"`,
-		"oops 1\n2 3\n4 5\n":           `line 1, column 1: "oops"`,
-		"x,y\n7..1,2\n2,3\n":           `line 2, column 1`,
-		"x,y\nNA,NA\n2,3\n":            `line 2, column 1`,
-		"nan,nan\n2,3\n":               `line 1, column 1`,
-		"x,y\r\n\r\n1,\r\n2,3\r\n":     `line 3, column 2 ("y"): the cell is empty`,
-		"x,y\n1,2\n#N/A,3\n":           `"#N/A"`,
-		"x,y\n1,2\n#####,3\n":          `"#####"`,
-		"x,y\n1,2\n3,inf\n4,5":         `"inf"`,
-		"x,y\n1,2\n1e999,3\n":          `"1e999"`,
-		"x,y\n1,2\n0x10,3\n":           `"0x10"`,
-		"x,y\n1,5%\n2,6%\n":            `"5%"`,
-		"x,y\n1,2\nx,y\n3,4\n":         `line 3, column 1`,
-		"1\n2,3\n4,5\n":                `line 1: "1" has 1 cells`,
-		"x,y\n1,2\n3,4\n5,6,7\n":       `line 4: "5,6,7" has 3 cells`,
-		"x,y\n0,5,2\n1,5,4\n":          `line 1 names 2 columns, but the rows have 3`,
-		"x\n0,5\n1,5\n":                `names one column`,
-		"x\ty\n1,234\t2\n":             `line 2, column 1 ("x"): "1,234" may be 1.234 or 1234`,
-		"x,y\n\"1,234\",0.5\n":         `may be 1.234 or 1234`,
-		"x;y\n0,5;1.234\n":             `may be 1.234 or 1234`,
-		"x;y\n1.234;1\n0,5;2\n":        `"0,5" has ',' where line 2 has '.'`,
-		"x,y\n1,\"a\n2,b\n":            `line 2: a quote opens`,
-		"x,x\n1,2\n":                   `both named "x"`,
-		"id,x,y\nab,1,2\ncd,3,4\n":     `column 1 ("id"): the column holds text`,
-		"x,y\n1,a\n2,?\n3,b\n":         `missing label`,
-		"x,y\n1,caf\xe9\n":             `not UTF-8`,
-		"x\n1\n2\n":                    `no column left`,
-		"x,y\n":                        `empty`,
-		"":                             `empty`,
-		"\xd0\xcf\x11\xe0\x00":         `save it as`,
-		"PK\x03\x04":                   `xlsx`,
-		weights.String():               `without units`,
-		strings.Repeat("1", 5<<20):     `longer than 4 MiB`,
-		strings.Repeat("1,", 1<<17):    `more than 100000 columns`,
+		"x,y\n1,2\n2,3\n6,7..1\n7,8\n":          `line 4, column 2 ("y"): "7..1" is not`,
+		"x,y\n1,2\n2,3\n6,l2\n7,8\n":            `"l2" is not`,
+		"1,oops\n2,3\n4,5\n":                    `line 1, column 2: "oops"`,
+		"oops 1\n2 3\n4 5\n":                    `line 1, column 1: "oops"`,
+		"x,y\n7..1,2\n2,3\n":                    `line 2, column 1`,
+		"x,y\nNA,NA\n2,3\n":                     `line 2, column 1`,
+		"nan,nan\n2,3\n":                        `line 1, column 1`,
+		"x,y\r\n\r\n1,\r\n2,3\r\n":              `line 3, column 2 ("y"): the cell is empty`,
+		"x,y\n1,2\n#N/A,3\n":                    `"#N/A"`,
+		"x,y\n1,2\n#####,3\n":                   `"#####"`,
+		"x,y\n1,2\n3,inf\n4,5":                  `"inf"`,
+		"x,y\n1,2\n1e999,3\n":                   `"1e999"`,
+		"x,y\n1,2\n0x10,3\n":                    `"0x10"`,
+		"x,y\n1,5%\n2,6%\n":                     `"5%"`,
+		"x,y\n1,2\nx,y\n3,4\n":                  `line 3, column 1`,
+		"1\n2,3\n4,5\n":                         `line 1: "1" has 1 cells`,
+		"x,y\n1,2\n3,4\n5,6,7\n":                `line 4: "5,6,7" has 3 cells`,
+		"x,y\n0,5,2\n1,5,4\n":                   `line 1 names 2 columns, but the rows have 3`,
+		"x\n0,5\n1,5\n":                         `names one column`,
+		"x\ty\n1,234\t2\n":                      `line 2, column 1 ("x"): "1,234" may be 1.234 or 1234`,
+		"x,y\n\"1,234\",0.5\n":                  `may be 1.234 or 1234`,
+		"x;y\n0,5;1.234\n":                      `may be 1.234 or 1234`,
+		"x;y\n1.234;1\n0,5;2\n":                 `"0,5" has ',' where line 2 has '.'`,
+		"x,y\n1,\"a\n2,b\n":                     `line 2: a quote opens`,
+		"x,x\n1,2\n":                            `both named "x"`,
+		"id,x,y\nab,1,2\ncd,3,4\n":              `column 1 ("id"): the column holds text`,
+		"x,y\n1,a\n2,?\n3,b\n":                  `missing label`,
+		"x,y\n1,caf\xe9\n":                      `not UTF-8`,
+		"x,y\n1,ok\n2,ok\n":                     `needs two classes`,
+		strings.Repeat(",1,2\n", 300) + "3,4,5": `line 301, column 1: "3" stands in a column that is empty`,
+		"x\n1\n2\n":                             `no column left`,
+		"x,y\n":                                 `empty`,
+		"":                                      `empty`,
+		"\xd0\xcf\x11\xe0\x00":                  `save it as`,
+		"PK\x03\x04":                            `xlsx`,
+		weights.String():                        `without units`,
+		strings.Repeat("1", 5<<20):              `longer than 4 MiB`,
+		strings.Repeat("1,", 1<<17):             `more than 100000 columns`,
 	} {
 		if _, err := Read(strings.NewReader(text), Roles{}, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
@@ -152,6 +155,22 @@ func TestDropBad(t *testing.T) {
 	}
 	if _, err := Read(strings.NewReader("1,234;2\n3;4\n"), Roles{}, Options{DropBad: true}); !errors.Is(err, ErrAmbiguous) {
 		t.Errorf("an ambiguous row was dropped: %v", err)
+	}
+}
+
+func TestLabelsThatLookAlikeAreNoted(t *testing.T) {
+	for _, other := range []string{"CAFÉ", "cafe\u0301", "café.", "ｃａｆé"} {
+		got, err := Read(strings.NewReader("1,café\n2,"+other), Roles{}, Options{})
+		if err != nil || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "look alike") {
+			t.Errorf("%s: %+v, %v", other, got, err)
+		}
+	}
+}
+
+func TestNumberedColumnsAreNoted(t *testing.T) {
+	got, err := Read(strings.NewReader("0,1,2\n0.5,7,8\n"), Roles{}, Options{})
+	if err != nil || got.Rows != 2 || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "0, 1, 2") {
+		t.Errorf("%+v, %v", got, err)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // The parts of a workbook are those of ECMA-376. They are read here because the Go library
-// for it, excelize, adds 4 ms to the start of every command.
+// for it, excelize, adds milliseconds to the start of every command.
 const (
 	maxWorkbook  = 256 << 20 // bytes of the file
 	maxSheet     = 1 << 30   // bytes of the sheet's XML, and of the text that it becomes
@@ -26,7 +26,7 @@ type relationship struct {
 	Target string `xml:"Target,attr"`
 }
 
-// openWorkbook finds the first worksheet that is not hidden.
+// openWorkbook finds the worksheet that holds the table.
 func openWorkbook(r io.Reader) (*sheet, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxWorkbook+1))
 	if err != nil {
@@ -55,27 +55,56 @@ func openWorkbook(r io.Reader) (*sheet, error) {
 	if err := decodePart(archive, "_rels/workbook.xml.rels", &links); err != nil {
 		return nil, err
 	}
-	s, worksheets := new(sheet), map[string]string{}
+	var shared []string
+	parts := map[string]string{}
 	for _, link := range links.List {
 		if strings.HasSuffix(link.Type, "/worksheet") {
-			worksheets[link.ID] = link.Target
+			parts[link.ID] = link.Target
 		}
 	}
 	if i := slices.IndexFunc(links.List, func(link relationship) bool { return strings.HasSuffix(link.Type, "/sharedStrings") }); i >= 0 {
-		if s.shared, err = readSharedStrings(archive, links.List[i].Target); err != nil {
+		if shared, err = readSharedStrings(archive, links.List[i].Target); err != nil {
 			return nil, err
 		}
 	}
+	var visible []worksheet
 	for _, entry := range book.Sheets {
-		if target, ok := worksheets[entry.ID]; ok && (entry.State == "" || entry.State == "visible") {
-			if len(worksheets) > 1 {
-				s.notes = []string{fmt.Sprintf("of the workbook's %d sheets, only %.40q is read", len(worksheets), entry.Name)}
-			}
-			s.decoder, err = openPart(archive, target, maxSheet)
-			return s, err
+		if part, ok := parts[entry.ID]; ok && (entry.State == "" || entry.State == "visible") {
+			visible = append(visible, worksheet{entry.Name, part})
 		}
 	}
-	return nil, errors.New("it has no visible worksheet")
+	return chooseSheet(archive, shared, visible)
+}
+
+type worksheet struct{ name, part string }
+
+// chooseSheet passes over a cover or a page of notes, which has at most one row with a number.
+func chooseSheet(archive *zip.Reader, shared []string, visible []worksheet) (*sheet, error) {
+	const mostTried = 10
+	if len(visible) == 0 {
+		return nil, errors.New("it has no visible worksheet")
+	}
+	chosen, most := visible[0], 0
+	for i := 0; i < min(len(visible), mostTried) && most < 2; i++ {
+		decoder, err := openPart(archive, visible[i].part, maxSheet)
+		if err != nil {
+			return nil, err
+		}
+		first, err := takeSample(sheetLines(&sheet{decoder: decoder, shared: shared}), nil, 0)
+		if err != nil {
+			return nil, err
+		}
+		rows := slices.DeleteFunc(first.body, func(l sampled) bool { return !slices.ContainsFunc(l.cells[byTab], isNumber) })
+		if len(rows) > most {
+			chosen, most = visible[i], len(rows)
+		}
+	}
+	decoder, err := openPart(archive, chosen.part, maxSheet)
+	s := &sheet{decoder: decoder, shared: shared}
+	if len(visible) > 1 {
+		s.notes = []string{fmt.Sprintf("of the workbook's %d sheets, only %.40q is read", len(visible), chosen.name)}
+	}
+	return s, err
 }
 
 // openPart takes a name as the workbook gives it: from its own folder, or from the root.

@@ -1,0 +1,81 @@
+package table
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// workbook has a hidden sheet, a cover, and then a sheet of the given rows.
+func workbook(t testing.TB, rows string) *bytes.Reader {
+	t.Helper()
+	const kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+	sheet := func(rows string) string { return "<worksheet><sheetData>" + rows + "</sheetData></worksheet>" }
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	for name, text := range map[string]string{
+		"workbook.xml": `<workbook xmlns:r="` + kind + `"><sheets><sheet name="Old" state="hidden" r:id="a"/>` +
+			`<sheet name="Cover" r:id="b"/><sheet name="Data" r:id="c"/></sheets></workbook>`,
+		"_rels/workbook.xml.rels": fmt.Sprintf(`<Relationships><Relationship Id="c" Type="%[1]s/worksheet" Target="/xl/1.xml"/>`+
+			`<Relationship Id="a" Type="%[1]s/worksheet" Target="2.xml"/><Relationship Id="b" Type="%[1]s/worksheet" Target="3.xml"/>`+
+			`<Relationship Id="d" Type="%[1]s/sharedStrings" Target="text.xml"/></Relationships>`, kind),
+		"text.xml": `<sst><si><t/></si><si><r><t>he</t></r><r><t>at</t></r><rPh><t>guide</t></rPh></si><si><t>a, "b" &amp;&#10;c</t></si></sst>`,
+		"1.xml":    sheet(rows),
+		"2.xml":    sheet(strings.Repeat(`<row><c><v>9</v></c><c><v>9</v></c></row>`, 3)),
+		"3.xml":    sheet(`<row><c><v>45000</v></c></row>`),
+	} {
+		part, err := archive.CreateHeader(&zip.FileHeader{Name: "xl/" + name})
+		if err == nil {
+			_, err = part.Write([]byte(text))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := archive.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return bytes.NewReader(file.Bytes())
+}
+
+const sheetStart = `<row r="2"><c r="B2" t="s"><v>1</v></c><c r="C2" t="inlineStr"><is><t>kind</t></is></c></row>` +
+	`<row r="3"><c r="B3"><f>1234/1000</f><v>1.234</v></c><c r="C3" t="s"><v>2</v></c><c r="XFD3" s="1"/></row>` +
+	`<row r="5"><c/><c><v>-5E-3</v></c><c t="b"><v>1</v></c></row>`
+
+func TestWorkbook(t *testing.T) {
+	got, err := Read(workbook(t, sheetStart), Roles{}, Options{Decimal: ','})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if brief(got) != `[heat] [kind] [1.234 -0.005] [1 0] [TRUE a, "b" & c]` || !strings.Contains(fmt.Sprint(got.Notes), `only "Data"`) {
+		t.Errorf("%s, %v", brief(got), got.Notes)
+	}
+}
+
+func TestWorkbookErrors(t *testing.T) {
+	for row, want := range map[string]string{
+		`<row r="9"><c r="B9"><v>1</v></c></row>`:                                  `line 9, column 3 ("kind"): the cell is empty`,
+		`<row r="9"><c r="B9"><f>1+1</f></c><c t="s"><v>1</v></c></row>`:           `line 9, column 2 ("heat"): the cell is empty`,
+		`<row r="9"><c r="B9" t="e"><v>#DIV/0!</v></c><c t="s"><v>1</v></c></row>`: `"#DIV/0!"`,
+		`<row r="9"><c r="B9" t="s"><v>7</v></c></row>`:                            `not there`,
+		`<row r="4"/>`:                            `out of order`,
+		`<row r="999999999"/>`:                    `out of order`,
+		`<row><c r="ZZZZ6"><v>1</v></c></row>`:    `not a cell`,
+		`<row><c r="B6"><v>1</v></c><c r="C6"><v`: `damaged`,
+	} {
+		if _, err := Read(workbook(t, sheetStart+row), Roles{}, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", row, err, want)
+		}
+	}
+}
+
+func FuzzSheet(f *testing.F) {
+	f.Add(sheetStart)
+	f.Fuzz(func(t *testing.T, rows string) {
+		if got, err := Read(workbook(t, rows), Roles{}, Options{}); err == nil {
+			checkTable(t, got)
+		}
+	})
+}
