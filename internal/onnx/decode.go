@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 var errDamaged = errors.New("it is not an ONNX file, or it is damaged or cut short")
@@ -26,42 +24,15 @@ type message struct {
 	*fault
 }
 
-// wire is one occurrence of a field: its bytes if it is length-delimited, else its bits.
-type wire struct {
-	kind protowire.Type
-	bits uint64
-	data []byte
-}
-
-func consume(kind protowire.Type, data []byte) (w wire, length int) {
-	w.kind, length = kind, -1
-	switch kind {
-	case protowire.VarintType:
-		w.bits, length = protowire.ConsumeVarint(data)
-	case protowire.Fixed64Type:
-		w.bits, length = protowire.ConsumeFixed64(data)
-	case protowire.Fixed32Type:
-		var bits uint32
-		bits, length = protowire.ConsumeFixed32(data)
-		w.bits = uint64(bits)
-	case protowire.BytesType:
-		w.data, length = protowire.ConsumeBytes(data)
-	default: // ONNX has no groups
-	}
-	return w, length
-}
-
 func (m message) each(field number) iter.Seq[wire] {
 	return func(yield func(wire) bool) {
 		for data := m.data; len(data) > 0 && m.err == nil; {
-			found, kind, tagLength := protowire.ConsumeTag(data)
-			w, length := consume(kind, data[max(tagLength, 0):])
-			// Protobuf's C++ reader drops the bits of a tag past 32, and would see another field.
-			if tagLength < 0 || length < 0 || !found.IsValid() {
+			found, w, rest, ok := consumeField(data)
+			if !ok {
 				m.fail(errDamaged)
 				return
 			}
-			data = data[tagLength+length:]
+			data = rest
 			if found == field && !yield(w) {
 				return
 			}
@@ -77,7 +48,7 @@ func (m message) has(field number) bool {
 }
 
 // single refuses a repeat, which protobuf would merge into the first occurrence or put in its place.
-func (m message) single(field number, kind protowire.Type) (only wire) {
+func (m message) single(field number, kind wireType) (only wire) {
 	seen := false
 	for w := range m.each(field) {
 		if seen || w.kind != kind {
@@ -90,18 +61,18 @@ func (m message) single(field number, kind protowire.Type) (only wire) {
 }
 
 func (m message) integer(field number) int64 {
-	return signed(m.single(field, protowire.VarintType).bits)
+	return signed(m.single(field, varintType).bits)
 }
 func (m message) float(field number) float64 {
-	return fromFloat32(m.single(field, protowire.Fixed32Type).bits)
+	return fromFloat32(m.single(field, fixed32Type).bits)
 }
-func (m message) bytes(field number) []byte  { return m.single(field, protowire.BytesType).data }
+func (m message) bytes(field number) []byte  { return m.single(field, bytesType).data }
 func (m message) text(field number) string   { return string(m.bytes(field)) }
 func (m message) child(field number) message { return message{m.bytes(field), m.fault} }
 
 func (m message) children(field number) (list []message) {
 	for w := range m.each(field) {
-		if w.kind != protowire.BytesType {
+		if w.kind != bytesType {
 			m.fail(errDamaged)
 		}
 		if len(list) == maxItems {
@@ -120,7 +91,7 @@ func (m message) texts(field number) (list []string) {
 }
 
 // repeated reads up to limit numbers of a field, packed or not.
-func repeated[T int64 | float64](m message, field number, kind protowire.Type, limit int, convert func(uint64) T) (list []T) {
+func repeated[T int64 | float64](m message, field number, kind wireType, limit int, convert func(uint64) T) (list []T) {
 	add := func(bits uint64) {
 		if len(list) == limit {
 			m.fail(fmt.Errorf("it has a list of more than the %d numbers that belong there", limit))
@@ -130,17 +101,17 @@ func repeated[T int64 | float64](m message, field number, kind protowire.Type, l
 	for w := range m.each(field) {
 		if w.kind == kind {
 			add(w.bits)
-		} else if w.kind != protowire.BytesType {
+		} else if w.kind != bytesType {
 			m.fail(errDamaged)
 		}
 		for packed := w.data; len(packed) > 0 && m.err == nil; {
-			item, length := consume(kind, packed)
-			if length < 0 {
+			item, rest, ok := consume(kind, packed)
+			if !ok {
 				m.fail(errDamaged)
 				break
 			}
 			add(item.bits)
-			packed = packed[length:]
+			packed = rest
 		}
 	}
 	return list
@@ -148,7 +119,7 @@ func repeated[T int64 | float64](m message, field number, kind protowire.Type, l
 
 // axes reads a shape or a list of axes.
 func (m message) axes(field number) []int64 {
-	return repeated(m, field, protowire.VarintType, maxRank, signed)
+	return repeated(m, field, varintType, maxRank, signed)
 }
 
 func signed(bits uint64) int64        { return int64(bits) }                                 //nolint:gosec // protobuf's int64

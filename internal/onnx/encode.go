@@ -3,21 +3,17 @@ package onnx
 import (
 	"encoding/binary"
 	"math"
-
-	"google.golang.org/protobuf/encoding/protowire"
 )
-
-type number = protowire.Number
 
 // encoded is a protobuf message being built. Each method appends a field.
 type encoded []byte
 
 func (e encoded) integer(field number, v int64) encoded {
-	return protowire.AppendVarint(protowire.AppendTag(e, field, protowire.VarintType), uint64(v)) //nolint:gosec // protobuf's int64
+	return binary.AppendUvarint(e.tag(field, varintType), uint64(v)) //nolint:gosec // protobuf's int64
 }
 
 func (e encoded) bytes(field number, v []byte) encoded {
-	return protowire.AppendBytes(protowire.AppendTag(e, field, protowire.BytesType), v)
+	return append(binary.AppendUvarint(e.tag(field, bytesType), uint64(len(v))), v...)
 }
 
 func (e encoded) text(field number, v string) encoded { return e.bytes(field, []byte(v)) }
@@ -31,8 +27,8 @@ func intAttribute(name string, v int64) encoded {
 }
 
 func floatAttribute(name string, v float32) encoded {
-	tagged := protowire.AppendTag(encodeAttribute(name, floatKind), floatKind.field(), protowire.Fixed32Type)
-	return protowire.AppendFixed32(tagged, math.Float32bits(v))
+	tagged := encodeAttribute(name, floatKind).tag(floatKind.field(), fixed32Type)
+	return binary.LittleEndian.AppendUint32(tagged, math.Float32bits(v))
 }
 
 func encodeTensor(name string, kind element, values []float64, dims ...int) encoded {

@@ -1,11 +1,10 @@
 package onnx
 
 import (
+	"encoding/binary"
 	"math"
 	"strconv"
 	"strings"
-
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // sketch makes an ONNX file from a few words, such as "x:n,3 w:3,2 y=MatMul(x,w)":
@@ -114,7 +113,7 @@ func sketchAttribute(text string) encoded {
 	case strings.HasPrefix(value, "["):
 		var packed []byte
 		for _, n := range integers(value) {
-			packed = protowire.AppendVarint(packed, uint64(n)) //nolint:gosec // protobuf's int64
+			packed = binary.AppendUvarint(packed, uint64(n)) //nolint:gosec // protobuf's int64
 		}
 		return encodeAttribute(name, intsKind).bytes(intsKind.field(), packed)
 	case strings.Contains(value, "."):

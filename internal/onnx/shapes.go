@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // The operators here compute nothing: they give constants, or a new shape to the same elements.
@@ -25,7 +23,7 @@ func (im *importer) constant(n *node) (*tensor, error) {
 	}
 	t := &tensor{kind: float32Element}
 	if m, ok := n.attribute("value_floats", floatsKind); ok {
-		t.floats = repeated(m, floatsKind.field(), protowire.Fixed32Type, maxNumbers, fromFloat32)
+		t.floats = repeated(m, floatsKind.field(), fixed32Type, maxNumbers, fromFloat32)
 		t.shape = shape{int64(len(t.floats))}
 	} else {
 		t.floats = []float64{n.float("value_float", 0)} // any other attribute is left over, and refused

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // anyRows stands for a number of rows that the file leaves open. It is a prime above every limit,
@@ -66,14 +64,14 @@ func (t *tensor) reshaped(s shape) *tensor {
 // storage says how each type of element is kept: in which field and as which wire type, or as raw bytes.
 var storage = map[element]struct {
 	field number
-	kind  protowire.Type
+	kind  wireType
 	bytes int
 }{
-	float32Element: {tensorFloats, protowire.Fixed32Type, 4},
-	float64Element: {tensorDoubles, protowire.Fixed64Type, 8},
-	int32Element:   {tensorInt32s, protowire.VarintType, 4},
-	int64Element:   {tensorInt64s, protowire.VarintType, 8},
-	boolElement:    {tensorInt32s, protowire.VarintType, 1},
+	float32Element: {tensorFloats, fixed32Type, 4},
+	float64Element: {tensorDoubles, fixed64Type, 8},
+	int32Element:   {tensorInt32s, varintType, 4},
+	int64Element:   {tensorInt64s, varintType, 8},
+	boolElement:    {tensorInt32s, varintType, 1},
 }
 
 func (im *importer) readTensor(m message) (*tensor, error) {
