@@ -9,6 +9,8 @@
 // state, and panics if the sizes of its arguments do not fit together.
 package kernel
 
+//go:generate go -C gen run .
+
 import "unsafe"
 
 // Float is a precision that the kernels compute in.
@@ -17,6 +19,8 @@ type Float interface{ float32 | float64 }
 const (
 	vectorBytes = 32
 	lineBytes   = 64
+	// uninterrupted limits the numbers in one call of assembly, which the collector must wait for.
+	uninterrupted = 1 << 16
 )
 
 // SizeOf is the bytes in a T.
@@ -26,6 +30,19 @@ func isSingle[T Float]() bool { return unsafe.Sizeof(T(0)) == 4 }
 
 // lanes is how many numbers a vector register holds.
 func lanes[T Float]() int { return vectorBytes / int(unsafe.Sizeof(T(0))) }
+
+// address is how the assembly takes a slice.
+func address[E any](s []E) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
+
+func reinterpret[T Float](s []float64) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(&s[0])), 8*len(s)/SizeOf[T]())
+}
+
+func need[T Float](s []T, n int) {
+	if len(s) < n {
+		panic("kernel: a slice is too short")
+	}
+}
 
 // Aligned returns n zeros that start on a cache line, so that no vector straddles two.
 func Aligned[T Float](n int) []T {

@@ -60,7 +60,19 @@ func Copy[T Float](dst, src Matrix[T]) {
 	}
 }
 
-// transposeGo copies src, whose columns are contiguous, to dst, whose rows are.
+// transpose copies src, whose columns are contiguous, to dst, whose rows are.
+func transpose[T Float](dst, src *Matrix[T]) {
+	vector, size := lanes[T](), SizeOf[T]()
+	if !useAVX2 || dst.cols < vector || dst.rows < vector/2 {
+		transposeGo(dst, src)
+		return
+	}
+	for j := 0; j < dst.cols; j += vector {
+		j := min(j, dst.cols-vector)
+		transposeAVX2(isSingle[T](), address(dst.data[j:]), address(src.data[j*src.colStep:]), dst.rows, dst.rowStep*size, src.colStep*size)
+	}
+}
+
 func transposeGo[T Float](dst, src *Matrix[T]) {
 	if dst.rows > dst.cols {
 		for j := range dst.cols {

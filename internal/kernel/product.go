@@ -34,12 +34,20 @@ func Product[T Float](c, a, b Matrix[T], f Fusion[T]) {
 	if f.Bias != nil && len(f.Bias) < c.rows || f.Gate != nil && len(f.Gate) < (c.rows-1)*c.rowStep+c.cols {
 		panic("kernel: the bias or the gate of a product is too short")
 	}
-	product(&c, &a, &b, &f)
+	if useAVX2 && a.cols > 0 {
+		productAVX2(&c, &a, &b, &f)
+	} else {
+		productGo(&c, &a, &b, &f)
+	}
 }
 
 // start gives each entry of c the value that its sum starts from.
 func (f *Fusion[T]) start(c *Matrix[T]) {
 	if f.Add {
+		return
+	}
+	if c.cols == 1 && c.colsContiguous() {
+		clear(c.data[copy(c.data[:c.rows], f.Bias):c.rows])
 		return
 	}
 	for i := range c.rows {
@@ -59,10 +67,13 @@ func (f *Fusion[T]) finish(c *Matrix[T]) {
 	if !f.ReLU && f.Gate == nil {
 		return
 	}
+	if c.rowStep == c.cols { // as one long row
+		c = &Matrix[T]{c.data, 1, c.rows * c.cols, 0, 1}
+	}
 	for i := range c.rows {
 		row := c.row(i)
 		if f.ReLU {
-			reluGo(row)
+			ReLU(row)
 		}
 		if f.Gate != nil {
 			for j, gate := range f.Gate[i*c.rowStep:][:len(row)] {

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // Update holds the constants of one step of gradient descent. With g = gradient + L2·weight:
 //
@@ -11,6 +14,7 @@ import "math"
 //
 // Where g, a mean or a weight is below [Tiny] it becomes zero, and a square stays at or above Tiny².
 type Update[T Float] struct {
+	// The assembly knows the order of the fields.
 	Rate, L2, WeightKeep   T
 	MeanKeep, MeanGain     T
 	SquareKeep, SquareGain T
@@ -20,13 +24,26 @@ type Update[T Float] struct {
 // Descend takes a step of gradient descent with momentum.
 func (u *Update[T]) Descend(weights, gradient, mean []T) {
 	n := len(weights)
-	u.descendGo(weights, gradient[:n], mean[:n])
+	need(gradient, n)
+	need(mean, n)
+	if useAVX2 {
+		descendAVX2(isSingle[T](), n, address(weights), address(gradient), address(mean), (*byte)(unsafe.Pointer(u)))
+	} else {
+		u.descendGo(weights, gradient, mean)
+	}
 }
 
 // DescendAdaptively takes a step of Adam, or of RMSprop if MeanKeep is 0.
 func (u *Update[T]) DescendAdaptively(weights, gradient, mean, square []T) {
 	n := len(weights)
-	u.descendAdaptivelyGo(weights, gradient[:n], mean[:n], square[:n])
+	need(gradient, n)
+	need(mean, n)
+	need(square, n)
+	if useAVX2 {
+		descendAdaptivelyAVX2(isSingle[T](), n, address(weights), address(gradient), address(mean), address(square), (*byte)(unsafe.Pointer(u)))
+	} else {
+		u.descendAdaptivelyGo(weights, gradient, mean, square)
+	}
 }
 
 func (u *Update[T]) descendGo(weights, gradient, mean []T) {
