@@ -1,0 +1,47 @@
+package team
+
+import (
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func TestEachTaskRunsOnceOnAFreeMember(t *testing.T) {
+	for _, size := range []int{1, 2, 5} {
+		team, busy := New(size), make([]atomic.Bool, size)
+		for round := range 3000 {
+			runs := make([]int, round%9)
+			team.Run(len(runs), func(member, task int) {
+				if busy[member].Swap(true) {
+					t.Errorf("member %d has two tasks at once", member)
+				}
+				runs[task]++
+				busy[member].Store(false)
+			})
+			for task, n := range runs {
+				if n != 1 {
+					t.Fatalf("task %d of %d ran %d times", task, len(runs), n)
+				}
+			}
+		}
+	}
+}
+
+func TestHelpersComeAndGo(t *testing.T) {
+	team := New(2)
+	for range 3 {
+		meeting := make(chan struct{})
+		team.Run(2, func(_, task int) { // returns only if both tasks run at once
+			if task == 0 {
+				meeting <- struct{}{}
+			} else {
+				<-meeting
+			}
+		})
+		for began := time.Now(); team.helpers[0].present.Load(); time.Sleep(patience) {
+			if time.Since(began) > time.Minute {
+				t.Fatal("an idle helper stays")
+			}
+		}
+	}
+}
