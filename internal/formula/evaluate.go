@@ -1,0 +1,85 @@
+package formula
+
+import (
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/taylor"
+)
+
+// Evaluator encloses a formula at the points where it is defined. Use one per goroutine.
+type Evaluator struct {
+	tape   []instruction
+	space  *taylor.Space
+	spans  []interval.Interval
+	models []taylor.Model
+}
+
+// Evaluator returns an evaluator whose Taylor models live in the given space.
+func (f *Formula) Evaluator(space *taylor.Space) *Evaluator {
+	e := &Evaluator{f.tape, space, make([]interval.Interval, len(f.tape)), make([]taylor.Model, len(f.tape))}
+	for i, in := range f.tape {
+		e.models[i] = space.New()
+		e.models[i].Constant(in.value)
+		e.spans[i] = in.value
+	}
+	return e
+}
+
+// Enclose evaluates the formula in plain interval arithmetic.
+func (e *Evaluator) Enclose(box ...interval.Interval) interval.Interval {
+	for i := range e.tape {
+		if in := &e.tape[i]; in.op == opInput {
+			e.spans[i] = box[in.a]
+		} else if in.op != opConstant {
+			e.spans[i] = in.enclose(e.spans[in.a], e.spans[in.b], e.spans[in.c])
+		}
+	}
+	return e.spans[len(e.tape)-1]
+}
+
+// Expand returns a Taylor model of the formula on a bounded box. It is valid until the next call.
+func (e *Evaluator) Expand(box ...interval.Interval) *taylor.Model {
+	for i := range e.tape {
+		if in := &e.tape[i]; in.op == opInput {
+			e.space.Variable(&e.models[i], in.a, box[in.a])
+		} else if in.op != opConstant {
+			in.expand(e.space, &e.models[i], &e.models[in.a], &e.models[in.b], &e.models[in.c])
+		}
+	}
+	return &e.models[len(e.tape)-1]
+}
+
+func (in *instruction) expand(s *taylor.Space, dst, a, b, c *taylor.Model) {
+	switch in.op {
+	case opNeg:
+		s.Neg(dst, a)
+	case opAbs:
+		s.Abs(dst, a)
+	case opFloor:
+		s.Floor(dst, a)
+	case opCall:
+		s.Compose(dst, *in.call.Function, a)
+	case opAdd:
+		s.Add(dst, a, b)
+	case opSub:
+		s.Sub(dst, a, b)
+	case opMul:
+		s.Mul(dst, a, b)
+	case opDiv:
+		s.Div(dst, a, b)
+	case opPow:
+		s.Pow(dst, a, b)
+	case opMin:
+		s.Min(dst, a, b)
+	case opMax:
+		s.Max(dst, a, b)
+	default:
+		switch in.chooses(operand{Interval: a.Range}) {
+		case holds:
+			s.Copy(dst, b)
+		case fails:
+			s.Copy(dst, c)
+		default:
+			s.Either(dst, b, c, b.Range.Hull(c.Range))
+		}
+	}
+}

@@ -1,0 +1,67 @@
+// Package formula turns text into a tape of operations, and evaluates the tape rigorously:
+// on intervals, on Taylor models, and to decide where it is defined. The prover trusts it.
+package formula
+
+import (
+	"fmt"
+
+	"github.com/slant-nn/slant/internal/interval"
+)
+
+// Formula is a real function of named inputs. It is immutable; each evaluator has its own scratch memory.
+type Formula struct {
+	root *node
+	tape []instruction // operands come first, and the result last
+}
+
+// Parse reads a formula of the given inputs. An error in the text is a *SyntaxError.
+func Parse(text string, inputs ...string) (*Formula, error) {
+	p := parser{text: []rune(text), inputs: inputs, known: map[string]int{}, pool: nodePool{}}
+	for i, name := range inputs {
+		if err := checkInputName(name); err != nil {
+			return nil, err
+		}
+		if _, repeated := p.known[name]; repeated {
+			return nil, fmt.Errorf("the input %s is given twice", name)
+		}
+		p.known[name] = i
+	}
+	root := p.parse()
+	if p.err != nil {
+		return nil, p.err
+	}
+	return &Formula{root: root, tape: lower(root, p.pool, p.known)}, nil
+}
+
+func checkInputName(name string) error {
+	runes := []rune(name)
+	if len(runes) == 0 || !startsName(runes[0]) || skip(runes, 0, continuesName) < len(runes) {
+		return fmt.Errorf("%q cannot name an input: use a letter, then letters, digits or _", shorten(name))
+	}
+	if _, isFunction := arity(name); isFunction || isConstant(name) {
+		return fmt.Errorf("%q cannot name an input, since it has a meaning in formulas", name)
+	}
+	return nil
+}
+
+// Constant encloses the value of a formula without inputs.
+func Constant(text string) (interval.Interval, error) {
+	f, err := Parse(text)
+	if err != nil {
+		return interval.Interval{}, err
+	}
+	value, fault := f.Inspector().At(0)
+	switch {
+	case fault != nil:
+		return value, fmt.Errorf("%s is undefined: %s", fault.Part, fault.Reason)
+	case !value.Bounded():
+		return value, fmt.Errorf("%s is too large for float64", shorten(text))
+	}
+	return value, nil
+}
+
+// String is the formula as parsed. It reads back as the same formula.
+func (f *Formula) String() string { return f.root.String() }
+
+// Continuous reports whether the formula is free of the operations that can jump.
+func (f *Formula) Continuous() bool { return !f.tape[len(f.tape)-1].jumps }

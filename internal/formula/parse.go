@@ -1,0 +1,262 @@
+package formula
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Limits on a formula's text, far above what people and generators write.
+const (
+	maxLength   = 500_000 // characters
+	maxNesting  = 1000
+	maxDigits   = 1000 // of a number
+	maxExponent = 1000 // of a number, either way
+)
+
+// parser reads by recursive descent. It keeps its first error and then sees only the end of the text.
+type parser struct {
+	text   []rune
+	inputs []string
+	known  map[string]int // the place of each input
+	pool   nodePool
+	next   token
+	last   token
+	depth  int
+	err    *SyntaxError
+}
+
+func (p *parser) parse() *node {
+	if len(p.text) > maxLength {
+		p.fail(maxLength, "the formula is longer than the limit of %d characters", maxLength)
+	}
+	p.advance()
+	root := p.sum()
+	if p.next.kind != tokenEnd {
+		p.unexpected("an operator")
+	}
+	return root
+}
+
+func (p *parser) fail(at int, format string, args ...any) *node {
+	if p.err == nil {
+		p.err = &SyntaxError{string(p.text), at + 1, fmt.Sprintf(format, args...)}
+	}
+	p.next = token{}
+	return p.pool.make(nodeNumber, "0")
+}
+
+func (p *parser) advance() token {
+	p.last = p.next
+	if p.err == nil {
+		p.next = scan(p.text, p.next.end)
+	}
+	return p.last
+}
+
+func (p *parser) sees(symbols ...string) bool {
+	return p.next.kind == tokenSymbol && slices.Contains(symbols, p.next.text)
+}
+
+var comparisons = []string{"<", "<=", ">", ">=", "==", "!="}
+
+// unexpected reports the next token, with advice for the common slips.
+func (p *parser) unexpected(wanted string) *node {
+	at, found, advice := p.next.start, strconv.Quote(string(p.text[p.next.start:p.next.end])), ""
+	switch {
+	case p.next.kind == tokenEnd:
+		found = "the end of the formula"
+	case p.sees(comparisons...):
+		advice = "; a comparison belongs in if(a < b, then, else), one to each if"
+	case p.sees(",") && p.last.kind == tokenNumber:
+		advice = "; write decimals with a point"
+	case p.next.text == "|":
+		advice = "; write abs(x)"
+	case p.next.text == "=":
+		advice = "; give the right-hand side alone, or == in a comparison"
+	case strings.ContainsAny(p.next.text, "[]{}"):
+		advice = "; use round brackets"
+	}
+	return p.fail(at, "expected %s, found %s%s", wanted, found, advice)
+}
+
+func (p *parser) expect(symbol string) {
+	if !p.sees(symbol) {
+		p.unexpected(strconv.Quote(symbol))
+	}
+	p.advance()
+}
+
+func (p *parser) sum() *node {
+	left := p.product()
+	for p.sees("+", "-") {
+		operator := p.advance().text
+		left = p.pool.make(nodeBinary, operator, left, p.product())
+	}
+	return left
+}
+
+// seesFactor reports whether an unwritten multiplication comes next, as in 2x or (x+1)(x-1).
+func (p *parser) seesFactor() bool { return p.next.kind == tokenName || p.sees("(") }
+
+func (p *parser) product() *node {
+	left, divided := p.signed(), false
+	for {
+		switch at := p.next.start; {
+		case p.sees("*", "/"):
+			operator := p.advance().text
+			left, divided = p.pool.make(nodeBinary, operator, left, p.signed()), operator == "/"
+		case p.seesFactor() && divided:
+			return p.ambiguous(at, left, p.signed())
+		case p.seesFactor():
+			left = p.pool.make(nodeBinary, "*", left, p.signed())
+		default:
+			return left
+		}
+	}
+}
+
+// ambiguous refuses a factor that follows a quotient or a power without a sign, as in 1/2x and e^2x.
+func (p *parser) ambiguous(at int, before, factor *node) *node {
+	inside := p.pool.make(nodeBinary, before.text, before.args[0], p.pool.make(nodeBinary, "*", before.args[1], factor))
+	outside := "(" + before.String() + ")*" + factor.bracketed(bindsSign)
+	return p.fail(at, "this can be read two ways: write %s or %s", shorten(outside), shorten(inside.String()))
+}
+
+func (p *parser) signed() *node {
+	p.depth++
+	defer func() { p.depth-- }()
+	switch {
+	case p.depth > maxNesting:
+		return p.fail(p.next.start, "the formula is nested deeper than the limit of %d levels", maxNesting)
+	case !p.sees("+", "-"):
+		return p.power()
+	case p.advance().text == "+":
+		return p.signed()
+	}
+	return p.pool.make(nodeNegate, "", p.signed())
+}
+
+func (p *parser) power() *node {
+	base := p.atom()
+	switch {
+	case p.next.kind == tokenSuperscript:
+		return p.pool.make(nodeBinary, "^", base, p.superscript())
+	case !p.sees("^"):
+		return base
+	}
+	p.advance()
+	power := p.pool.make(nodeBinary, "^", base, p.signed())
+	if at := p.next.start; p.seesFactor() {
+		return p.ambiguous(at, power, p.signed())
+	}
+	return power
+}
+
+func (p *parser) superscript() *node {
+	raised := p.advance()
+	digits, negative := strings.CutPrefix(raised.text, "-")
+	if digits == "" || strings.Contains(digits, "-") {
+		return p.fail(raised.start, "a raised exponent must be a whole number")
+	}
+	raised.text = digits
+	if negative {
+		return p.pool.make(nodeNegate, "", p.number(raised))
+	}
+	return p.number(raised)
+}
+
+func (p *parser) atom() *node {
+	switch {
+	case p.next.kind == tokenNumber:
+		return p.number(p.advance())
+	case p.next.kind == tokenName:
+		return p.name(p.advance())
+	case p.sees("("):
+		p.advance()
+		inside := p.sum()
+		p.expect(")")
+		return inside
+	}
+	return p.unexpected("a number, a name or a bracket")
+}
+
+func (p *parser) number(t token) *node {
+	text := strings.ToLower(strings.ReplaceAll(t.text, "−", "-"))
+	digits, exponent, _ := strings.Cut(text, "e")
+	power, _ := strconv.Atoi(exponent) // an absent exponent gives 0, and a huge one the largest int
+	if _, err := strconv.ParseFloat(text, 64); err != nil {
+		return p.fail(t.start, "%s is too large for float64", shorten(text))
+	}
+	if len(digits) > maxDigits || power > maxExponent || power < -maxExponent {
+		return p.fail(t.start, "a number may have up to %d digits and an exponent up to ±%d", maxDigits, maxExponent)
+	}
+	return p.pool.make(nodeNumber, text)
+}
+
+func (p *parser) name(t token) *node {
+	if _, isInput := p.known[t.text]; isInput || isConstant(t.text) {
+		return p.pool.make(nodeName, t.text)
+	}
+	if _, isFunction := arity(t.text); isFunction {
+		return p.call(t)
+	}
+	kind, candidates, advice := "name", append([]string{"pi", "e"}, p.inputs...), "a constant is needed here"
+	if p.sees("(") {
+		kind, candidates = "function", FunctionNames()
+		advice = "the functions are " + strings.Join(candidates, " ")
+	} else if len(p.inputs) > 0 {
+		advice = "the inputs are " + shorten(strings.Join(p.inputs, ", ")) + ", each with a range"
+	}
+	if meant := nearest(t.text, candidates); meant != "" {
+		advice = "did you mean " + meant + "?"
+	}
+	return p.fail(t.start, "unknown %s %q; %s", kind, shorten(t.text), advice)
+}
+
+func (p *parser) call(name token) *node {
+	if !p.sees("(") {
+		return p.fail(name.end, "%s is a function: write %[1]s(...), with any power after the bracket", name.text)
+	}
+	p.advance()
+	args := []*node{p.sum()}
+	if name.text == "if" {
+		if !p.sees(comparisons...) {
+			return p.unexpected("a comparison, as in if(x < 0, then, else)")
+		}
+		operator := p.advance().text
+		args[0] = p.pool.make(nodeBinary, operator, args[0], p.sum())
+	}
+	for p.sees(",") {
+		p.advance()
+		args = append(args, p.sum())
+	}
+	p.expect(")")
+	wanted, _ := arity(name.text)
+	if folds(name.text) && len(args) > 2 {
+		return p.fold(name.text, args)
+	}
+	if len(args) != wanted {
+		return p.fail(name.start, "%s takes %s, and has %d", name.text, [...]string{1: "one argument", "two arguments", "three arguments"}[wanted], len(args))
+	}
+	return p.pool.make(nodeCall, name.text, args...)
+}
+
+// fold turns a call with many arguments into a shallow tree of calls with two.
+func (p *parser) fold(name string, args []*node) *node {
+	if len(args) == 1 {
+		return args[0]
+	}
+	half := (len(args) + 1) / 2
+	return p.pool.make(nodeCall, name, p.fold(name, args[:half]), p.fold(name, args[half:]))
+}
+
+// shorten keeps a message readable when the text in it is long.
+func shorten(text string) string {
+	const most = 120
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
+}

@@ -1,0 +1,96 @@
+package formula
+
+import (
+	"math/big"
+
+	"github.com/slant-nn/slant/internal/interval"
+)
+
+type opcode uint8
+
+const (
+	opConstant opcode = iota
+	opInput
+	opNeg
+	opAbs
+	opFloor
+	opCall
+	opAdd
+	opSub
+	opMul
+	opDiv
+	opPow
+	opMin
+	opMax
+	opIfNegative // b where a < 0, else c
+	opIfZero     // b where a = 0, else c
+)
+
+// operation is what makes two instructions the same.
+type operation struct {
+	op      opcode
+	a, b, c int // earlier instructions; for opInput, a is the input
+	call    *elementary
+}
+
+type instruction struct {
+	operation
+	value  interval.Interval // of a constant
+	exact  *big.Rat          // of a rational constant
+	jumps  bool              // it is, or depends on, a floor or a selection
+	source *node
+}
+
+func (o *operation) selects() bool { return o.op >= opIfNegative }
+
+// operands lists the places that the operation reads.
+func (o *operation) operands() []*int {
+	switch {
+	case o.op <= opInput:
+		return nil
+	case o.op <= opCall:
+		return []*int{&o.a}
+	case !o.selects():
+		return []*int{&o.a, &o.b}
+	}
+	return []*int{&o.a, &o.b, &o.c}
+}
+
+// enclose applies an operation that has operands to intervals.
+func (in *instruction) enclose(a, b, c interval.Interval) interval.Interval {
+	switch in.op {
+	case opNeg:
+		return a.Neg()
+	case opAbs:
+		return a.Abs()
+	case opFloor:
+		return interval.Floor(a)
+	case opCall:
+		return in.call.Enclose(a)
+	case opAdd:
+		return a.Add(b)
+	case opSub:
+		return a.Sub(b)
+	case opMul:
+		if in.a == in.b {
+			return a.Sqr()
+		}
+		return a.Mul(b)
+	case opDiv:
+		return a.Div(b)
+	case opPow:
+		return interval.Pow(a, b)
+	case opMin:
+		return a.Min(b)
+	case opMax:
+		return a.Max(b)
+	}
+	switch in.chooses(operand{Interval: a}) {
+	case holds:
+		return b
+	case fails:
+		return c
+	default:
+		return b.Hull(c)
+	}
+}

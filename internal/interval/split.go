@@ -1,0 +1,26 @@
+package interval
+
+import "math"
+
+// Split returns a number strictly inside the bounded interval x, or false if there is none.
+// It takes the roundest number of the middle half, or zero, because kinks, jumps and the edges of
+// a function's domain tend to lie on round numbers and are easiest to handle at the end of a cell.
+func (x Interval) Split() (at float64, ok bool) {
+	if x.Lo < 0 && 0 < x.Hi {
+		return 0, true
+	}
+	middle, quarter := x.Mid(), x.Hi/4-x.Lo/4
+	if quarter > 0 {
+		_, exponent := math.Frexp(quarter)
+		for grid := math.Ldexp(1, exponent+1); grid > quarter/2; grid /= 2 {
+			round := math.Round(middle/grid) * grid
+			if math.Abs(round-middle) <= quarter && x.Lo < round && round < x.Hi {
+				return round, true
+			}
+		}
+	}
+	if next := Next(x.Lo); middle <= x.Lo || middle >= x.Hi {
+		return next, next < x.Hi
+	}
+	return middle, true
+}
