@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	// blockBytes is the size of a layer's values for one block of rows: two such fit the first-level cache.
-	blockBytes = 12 << 10
+	// blockBytes is what a layer reads and writes for one block of rows: it fits the first-level cache.
+	blockBytes = 32 << 10
+	// leastPanels in a block make each fetch of a large layer's weights serve several panels.
+	leastPanels = 4
 	// blockNumbers limits a layer's values for one block, so that memory is bounded for very wide layers.
 	blockNumbers = 1 << 20
 	// taskWork is the least multiplications in a thread's share of a batch: some 20 µs.
@@ -35,16 +37,18 @@ type Evaluator[T kernel.Float] struct {
 
 // New prepares net, which must be valid, for evaluation. It copies the weights.
 func New[T kernel.Float](net *network.Network) *Evaluator[T] {
-	e, work := &Evaluator[T]{inputs: net.Inputs(), outputs: net.Outputs()}, 0
+	e, work, busiest := &Evaluator[T]{inputs: net.Inputs(), outputs: net.Outputs()}, 0, 0
 	for i := range net.Layers {
 		l := &net.Layers[i]
 		e.layers = append(e.layers, newLayer[T](l))
-		e.widest = max(e.widest, l.Outputs)
+		e.widest, busiest = max(e.widest, l.Outputs), max(busiest, l.Inputs+l.Outputs)
 		work += len(l.Weights) + unitWork*l.Outputs
 	}
 	panel := kernel.PanelColumns[T]()
-	e.blockRows = max(panel, blockBytes/kernel.SizeOf[T]()/e.widest/panel*panel)
-	e.blockRows = min(e.blockRows, max(1, blockNumbers/e.widest))
+	e.blockRows = panel * max(leastPanels, blockBytes/kernel.SizeOf[T]()/busiest/panel)
+	for e.blockRows > 1 && e.blockRows*e.widest > blockNumbers {
+		e.blockRows /= 2
+	}
 	e.taskRows = e.blockRows * (1 + taskWork/(work*e.blockRows))
 	return e
 }

@@ -4,11 +4,11 @@
 
 package kernel
 
-func panelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, add bool, relu bool) {
+func panelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, ahead uintptr, aheadRow int, add bool, relu bool) {
 	panic("kernel: this build has no assembly")
 }
 
-func halfPanelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, add bool, relu bool) {
+func halfPanelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, ahead uintptr, aheadRow int, add bool, relu bool) {
 	panic("kernel: this build has no assembly")
 }
 

@@ -5,14 +5,15 @@
 package kernel
 
 // panelAVX2 is a product whose columns are two vectors, which start second bytes apart and may overlap.
+// Each tile prefetches depth numbers: the first from ahead, the next from aheadRow bytes further.
 //
 //go:noescape
-func panelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, add bool, relu bool)
+func panelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, ahead uintptr, aheadRow int, add bool, relu bool)
 
 // halfPanelAVX2 is a product whose columns are one vector.
 //
 //go:noescape
-func halfPanelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, add bool, relu bool)
+func halfPanelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, ahead uintptr, aheadRow int, add bool, relu bool)
 
 // packAVX2 copies the two vectors of each row of a panel to rows that follow one another.
 //

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func panelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, add bool, relu bool)
-// Requires: AVX, FMA3
-TEXT ·panelAVX2(SB), NOSPLIT, $0-106
+// func panelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, ahead uintptr, aheadRow int, add bool, relu bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·panelAVX2(SB), NOSPLIT, $0-122
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
 	JZ    float64_1
@@ -33,12 +33,13 @@ next_2:
 	JE      tile_6
 	CMPQ    SI, $+2
 	JE      tile_5
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_11
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	IMULQ   DX, DI
+	ADDQ    DI, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	JMP     started_10
@@ -68,10 +69,17 @@ started_10:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  BX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   BX
 	SUBQ   $+4, R10
 	JL     done_14
 
 loop_13:
+	PREFETCHT1   (R12)
+	ADDQ         $+16, R12
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSS (R11), Y10
@@ -130,7 +138,7 @@ done_16:
 	IMUL3Q  $+1, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y2, Y2, Y2
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_17
 	VMAXPS  Y0, Y2, Y0
@@ -141,7 +149,8 @@ skip_17:
 	TESTQ  SI, SI
 	JZ     skip_18
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	IMULQ  DX, DI
+	ADDQ   DI, SI
 	VCMPPS $0x11, (SI), Y2, Y3
 	VANDPS Y3, Y0, Y0
 	VCMPPS $0x11, (SI)(CX*1), Y2, Y2
@@ -150,22 +159,22 @@ skip_17:
 skip_18:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	IMULQ   DX, DI
+	ADDQ    DI, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+1, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+1, DX
 	JMP     next_2
 
 tile_5:
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_20
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	ADDQ    DI, SI
@@ -200,10 +209,17 @@ started_19:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  BX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   BX
 	SUBQ   $+4, R10
 	JL     done_23
 
 loop_22:
+	PREFETCHT1   (R12)
+	ADDQ         $+16, R12
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSS (R11), Y10
@@ -275,7 +291,7 @@ done_25:
 	IMUL3Q  $+2, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y4, Y4, Y4
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_26
 	VMAXPS  Y0, Y4, Y0
@@ -288,7 +304,9 @@ skip_26:
 	TESTQ  SI, SI
 	JZ     skip_27
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	MOVQ   DI, R8
+	IMULQ  DX, R8
+	ADDQ   R8, SI
 	VCMPPS $0x11, (SI), Y4, Y5
 	VANDPS Y5, Y0, Y0
 	VCMPPS $0x11, (SI)(CX*1), Y4, Y5
@@ -302,25 +320,26 @@ skip_26:
 skip_27:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    DI, SI
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+2, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+2, DX
 	JMP     next_2
 
 tile_6:
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_29
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	ADDQ    DI, SI
@@ -364,10 +383,17 @@ started_28:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  BX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   BX
 	SUBQ   $+4, R10
 	JL     done_32
 
 loop_31:
+	PREFETCHT1   (R12)
+	ADDQ         $+16, R12
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSS (R11), Y14
@@ -456,7 +482,7 @@ done_34:
 	IMUL3Q  $+3, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y6, Y6, Y6
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_35
 	VMAXPS  Y0, Y6, Y0
@@ -471,7 +497,9 @@ skip_35:
 	TESTQ  SI, SI
 	JZ     skip_36
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	MOVQ   DI, R8
+	IMULQ  DX, R8
+	ADDQ   R8, SI
 	VCMPPS $0x11, (SI), Y6, Y7
 	VANDPS Y7, Y0, Y0
 	VCMPPS $0x11, (SI)(CX*1), Y6, Y7
@@ -490,7 +518,9 @@ skip_35:
 skip_36:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    DI, SI
@@ -499,19 +529,18 @@ skip_36:
 	ADDQ    DI, SI
 	VMOVUPS Y4, (SI)
 	VMOVUPS Y5, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+3, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+3, DX
 	JMP     next_2
 
 tile_7:
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_38
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	ADDQ    DI, SI
@@ -550,18 +579,25 @@ skip_39:
 	VXORPS Y7, Y7, Y7
 
 started_37:
-	MOVQ aRow+72(FP), SI
-	MOVQ aCol+80(FP), DI
-	MOVQ b+24(FP), R8
-	MOVQ bRow+88(FP), R9
-	MOVQ depth+56(FP), R10
-	MOVQ AX, R11
-	LEAQ (R11)(SI*2), R12
-	ADDQ SI, R12
-	SUBQ $+4, R10
-	JL   done_41
+	MOVQ  aRow+72(FP), SI
+	MOVQ  aCol+80(FP), DI
+	MOVQ  b+24(FP), R8
+	MOVQ  bRow+88(FP), R9
+	MOVQ  depth+56(FP), R10
+	MOVQ  AX, R11
+	LEAQ  (R11)(SI*2), R12
+	ADDQ  SI, R12
+	MOVQ  aheadRow+112(FP), R13
+	IMULQ BX, R13
+	MOVQ  ahead+104(FP), R14
+	ADDQ  R14, R13
+	INCQ  BX
+	SUBQ  $+4, R10
+	JL    done_41
 
 loop_40:
+	PREFETCHT1   (R13)
+	ADDQ         $+16, R13
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSS (R11), Y10
@@ -664,7 +700,7 @@ done_43:
 	IMUL3Q  $+4, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y8, Y8, Y8
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_44
 	VMAXPS  Y0, Y8, Y0
@@ -681,7 +717,9 @@ skip_44:
 	TESTQ  SI, SI
 	JZ     skip_45
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	MOVQ   DI, R8
+	IMULQ  DX, R8
+	ADDQ   R8, SI
 	VCMPPS $0x11, (SI), Y8, Y9
 	VANDPS Y9, Y0, Y0
 	VCMPPS $0x11, (SI)(CX*1), Y8, Y9
@@ -705,7 +743,9 @@ skip_44:
 skip_45:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    DI, SI
@@ -717,19 +757,18 @@ skip_45:
 	ADDQ    DI, SI
 	VMOVUPS Y6, (SI)
 	VMOVUPS Y7, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+4, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+4, DX
 	JMP     next_2
 
 tile_8:
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_47
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	ADDQ    DI, SI
@@ -775,18 +814,25 @@ skip_48:
 	VXORPS Y9, Y9, Y9
 
 started_46:
-	MOVQ aRow+72(FP), SI
-	MOVQ aCol+80(FP), DI
-	MOVQ b+24(FP), R8
-	MOVQ bRow+88(FP), R9
-	MOVQ depth+56(FP), R10
-	MOVQ AX, R11
-	LEAQ (R11)(SI*2), R12
-	ADDQ SI, R12
-	SUBQ $+4, R10
-	JL   done_50
+	MOVQ  aRow+72(FP), SI
+	MOVQ  aCol+80(FP), DI
+	MOVQ  b+24(FP), R8
+	MOVQ  bRow+88(FP), R9
+	MOVQ  depth+56(FP), R10
+	MOVQ  AX, R11
+	LEAQ  (R11)(SI*2), R12
+	ADDQ  SI, R12
+	MOVQ  aheadRow+112(FP), R13
+	IMULQ BX, R13
+	MOVQ  ahead+104(FP), R14
+	ADDQ  R14, R13
+	INCQ  BX
+	SUBQ  $+4, R10
+	JL    done_50
 
 loop_49:
+	PREFETCHT1   (R13)
+	ADDQ         $+16, R13
 	VMOVUPS      (R8), Y10
 	VMOVUPS      (R8)(CX*1), Y11
 	VBROADCASTSS (R11), Y12
@@ -904,7 +950,7 @@ done_52:
 	IMUL3Q  $+5, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y10, Y10, Y10
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_53
 	VMAXPS  Y0, Y10, Y0
@@ -923,7 +969,9 @@ skip_53:
 	TESTQ  SI, SI
 	JZ     skip_54
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	MOVQ   DI, R8
+	IMULQ  DX, R8
+	ADDQ   R8, SI
 	VCMPPS $0x11, (SI), Y10, Y11
 	VANDPS Y11, Y0, Y0
 	VCMPPS $0x11, (SI)(CX*1), Y10, Y11
@@ -952,7 +1000,9 @@ skip_53:
 skip_54:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    DI, SI
@@ -967,19 +1017,18 @@ skip_54:
 	ADDQ    DI, SI
 	VMOVUPS Y8, (SI)
 	VMOVUPS Y9, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+5, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+5, DX
 	JMP     next_2
 
 tile_9:
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_56
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	ADDQ    DI, SI
@@ -1032,18 +1081,25 @@ skip_57:
 	VXORPS Y11, Y11, Y11
 
 started_55:
-	MOVQ aRow+72(FP), SI
-	MOVQ aCol+80(FP), DI
-	MOVQ b+24(FP), R8
-	MOVQ bRow+88(FP), R9
-	MOVQ depth+56(FP), R10
-	MOVQ AX, R11
-	LEAQ (R11)(SI*2), R12
-	ADDQ SI, R12
-	SUBQ $+4, R10
-	JL   done_59
+	MOVQ  aRow+72(FP), SI
+	MOVQ  aCol+80(FP), DI
+	MOVQ  b+24(FP), R8
+	MOVQ  bRow+88(FP), R9
+	MOVQ  depth+56(FP), R10
+	MOVQ  AX, R11
+	LEAQ  (R11)(SI*2), R12
+	ADDQ  SI, R12
+	MOVQ  aheadRow+112(FP), R13
+	IMULQ BX, R13
+	MOVQ  ahead+104(FP), R14
+	ADDQ  R14, R13
+	INCQ  BX
+	SUBQ  $+4, R10
+	JL    done_59
 
 loop_58:
+	PREFETCHT1   (R13)
+	ADDQ         $+16, R13
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSS (R11), Y14
@@ -1176,7 +1232,7 @@ done_61:
 	IMUL3Q  $+6, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y12, Y12, Y12
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_62
 	VMAXPS  Y0, Y12, Y0
@@ -1197,7 +1253,9 @@ skip_62:
 	TESTQ  SI, SI
 	JZ     skip_63
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	MOVQ   DI, R8
+	IMULQ  DX, R8
+	ADDQ   R8, SI
 	VCMPPS $0x11, (SI), Y12, Y13
 	VANDPS Y13, Y0, Y0
 	VCMPPS $0x11, (SI)(CX*1), Y12, Y13
@@ -1231,7 +1289,9 @@ skip_62:
 skip_63:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    DI, SI
@@ -1249,9 +1309,6 @@ skip_63:
 	ADDQ    DI, SI
 	VMOVUPS Y10, (SI)
 	VMOVUPS Y11, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+6, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+6, DX
 	JMP     next_2
 
@@ -1283,12 +1340,13 @@ next_64:
 	JE      tile_68
 	CMPQ    SI, $+2
 	JE      tile_67
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_73
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	IMULQ   DX, DI
+	ADDQ    DI, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	JMP     started_72
@@ -1318,10 +1376,17 @@ started_72:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  BX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   BX
 	SUBQ   $+4, R10
 	JL     done_76
 
 loop_75:
+	PREFETCHT1   (R12)
+	ADDQ         $+32, R12
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSD (R11), Y10
@@ -1380,7 +1445,7 @@ done_78:
 	IMUL3Q  $+1, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y2, Y2, Y2
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_79
 	VMAXPD  Y0, Y2, Y0
@@ -1391,7 +1456,8 @@ skip_79:
 	TESTQ  SI, SI
 	JZ     skip_80
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	IMULQ  DX, DI
+	ADDQ   DI, SI
 	VCMPPD $0x11, (SI), Y2, Y3
 	VANDPS Y3, Y0, Y0
 	VCMPPD $0x11, (SI)(CX*1), Y2, Y2
@@ -1400,22 +1466,22 @@ skip_79:
 skip_80:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	IMULQ   DX, DI
+	ADDQ    DI, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+1, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+1, DX
 	JMP     next_64
 
 tile_67:
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_82
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	ADDQ    DI, SI
@@ -1450,10 +1516,17 @@ started_81:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  BX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   BX
 	SUBQ   $+4, R10
 	JL     done_85
 
 loop_84:
+	PREFETCHT1   (R12)
+	ADDQ         $+32, R12
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSD (R11), Y10
@@ -1525,7 +1598,7 @@ done_87:
 	IMUL3Q  $+2, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y4, Y4, Y4
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_88
 	VMAXPD  Y0, Y4, Y0
@@ -1538,7 +1611,9 @@ skip_88:
 	TESTQ  SI, SI
 	JZ     skip_89
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	MOVQ   DI, R8
+	IMULQ  DX, R8
+	ADDQ   R8, SI
 	VCMPPD $0x11, (SI), Y4, Y5
 	VANDPS Y5, Y0, Y0
 	VCMPPD $0x11, (SI)(CX*1), Y4, Y5
@@ -1552,25 +1627,26 @@ skip_88:
 skip_89:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    DI, SI
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+2, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+2, DX
 	JMP     next_64
 
 tile_68:
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_91
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	ADDQ    DI, SI
@@ -1614,10 +1690,17 @@ started_90:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  BX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   BX
 	SUBQ   $+4, R10
 	JL     done_94
 
 loop_93:
+	PREFETCHT1   (R12)
+	ADDQ         $+32, R12
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSD (R11), Y14
@@ -1706,7 +1789,7 @@ done_96:
 	IMUL3Q  $+3, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y6, Y6, Y6
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_97
 	VMAXPD  Y0, Y6, Y0
@@ -1721,7 +1804,9 @@ skip_97:
 	TESTQ  SI, SI
 	JZ     skip_98
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	MOVQ   DI, R8
+	IMULQ  DX, R8
+	ADDQ   R8, SI
 	VCMPPD $0x11, (SI), Y6, Y7
 	VANDPS Y7, Y0, Y0
 	VCMPPD $0x11, (SI)(CX*1), Y6, Y7
@@ -1740,7 +1825,9 @@ skip_97:
 skip_98:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    DI, SI
@@ -1749,19 +1836,18 @@ skip_98:
 	ADDQ    DI, SI
 	VMOVUPS Y4, (SI)
 	VMOVUPS Y5, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+3, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+3, DX
 	JMP     next_64
 
 tile_69:
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_100
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	ADDQ    DI, SI
@@ -1800,18 +1886,25 @@ skip_101:
 	VXORPS Y7, Y7, Y7
 
 started_99:
-	MOVQ aRow+72(FP), SI
-	MOVQ aCol+80(FP), DI
-	MOVQ b+24(FP), R8
-	MOVQ bRow+88(FP), R9
-	MOVQ depth+56(FP), R10
-	MOVQ AX, R11
-	LEAQ (R11)(SI*2), R12
-	ADDQ SI, R12
-	SUBQ $+4, R10
-	JL   done_103
+	MOVQ  aRow+72(FP), SI
+	MOVQ  aCol+80(FP), DI
+	MOVQ  b+24(FP), R8
+	MOVQ  bRow+88(FP), R9
+	MOVQ  depth+56(FP), R10
+	MOVQ  AX, R11
+	LEAQ  (R11)(SI*2), R12
+	ADDQ  SI, R12
+	MOVQ  aheadRow+112(FP), R13
+	IMULQ BX, R13
+	MOVQ  ahead+104(FP), R14
+	ADDQ  R14, R13
+	INCQ  BX
+	SUBQ  $+4, R10
+	JL    done_103
 
 loop_102:
+	PREFETCHT1   (R13)
+	ADDQ         $+32, R13
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSD (R11), Y10
@@ -1914,7 +2007,7 @@ done_105:
 	IMUL3Q  $+4, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y8, Y8, Y8
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_106
 	VMAXPD  Y0, Y8, Y0
@@ -1931,7 +2024,9 @@ skip_106:
 	TESTQ  SI, SI
 	JZ     skip_107
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	MOVQ   DI, R8
+	IMULQ  DX, R8
+	ADDQ   R8, SI
 	VCMPPD $0x11, (SI), Y8, Y9
 	VANDPS Y9, Y0, Y0
 	VCMPPD $0x11, (SI)(CX*1), Y8, Y9
@@ -1955,7 +2050,9 @@ skip_106:
 skip_107:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    DI, SI
@@ -1967,19 +2064,18 @@ skip_107:
 	ADDQ    DI, SI
 	VMOVUPS Y6, (SI)
 	VMOVUPS Y7, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+4, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+4, DX
 	JMP     next_64
 
 tile_70:
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_109
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	ADDQ    DI, SI
@@ -2025,18 +2121,25 @@ skip_110:
 	VXORPS Y9, Y9, Y9
 
 started_108:
-	MOVQ aRow+72(FP), SI
-	MOVQ aCol+80(FP), DI
-	MOVQ b+24(FP), R8
-	MOVQ bRow+88(FP), R9
-	MOVQ depth+56(FP), R10
-	MOVQ AX, R11
-	LEAQ (R11)(SI*2), R12
-	ADDQ SI, R12
-	SUBQ $+4, R10
-	JL   done_112
+	MOVQ  aRow+72(FP), SI
+	MOVQ  aCol+80(FP), DI
+	MOVQ  b+24(FP), R8
+	MOVQ  bRow+88(FP), R9
+	MOVQ  depth+56(FP), R10
+	MOVQ  AX, R11
+	LEAQ  (R11)(SI*2), R12
+	ADDQ  SI, R12
+	MOVQ  aheadRow+112(FP), R13
+	IMULQ BX, R13
+	MOVQ  ahead+104(FP), R14
+	ADDQ  R14, R13
+	INCQ  BX
+	SUBQ  $+4, R10
+	JL    done_112
 
 loop_111:
+	PREFETCHT1   (R13)
+	ADDQ         $+32, R13
 	VMOVUPS      (R8), Y10
 	VMOVUPS      (R8)(CX*1), Y11
 	VBROADCASTSD (R11), Y12
@@ -2154,7 +2257,7 @@ done_114:
 	IMUL3Q  $+5, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y10, Y10, Y10
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_115
 	VMAXPD  Y0, Y10, Y0
@@ -2173,7 +2276,9 @@ skip_115:
 	TESTQ  SI, SI
 	JZ     skip_116
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	MOVQ   DI, R8
+	IMULQ  DX, R8
+	ADDQ   R8, SI
 	VCMPPD $0x11, (SI), Y10, Y11
 	VANDPS Y11, Y0, Y0
 	VCMPPD $0x11, (SI)(CX*1), Y10, Y11
@@ -2202,7 +2307,9 @@ skip_115:
 skip_116:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    DI, SI
@@ -2217,19 +2324,18 @@ skip_116:
 	ADDQ    DI, SI
 	VMOVUPS Y8, (SI)
 	VMOVUPS Y9, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+5, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+5, DX
 	JMP     next_64
 
 tile_71:
-	MOVBQZX add+104(FP), SI
+	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_118
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
 	ADDQ    DI, SI
@@ -2282,18 +2388,25 @@ skip_119:
 	VXORPS Y11, Y11, Y11
 
 started_117:
-	MOVQ aRow+72(FP), SI
-	MOVQ aCol+80(FP), DI
-	MOVQ b+24(FP), R8
-	MOVQ bRow+88(FP), R9
-	MOVQ depth+56(FP), R10
-	MOVQ AX, R11
-	LEAQ (R11)(SI*2), R12
-	ADDQ SI, R12
-	SUBQ $+4, R10
-	JL   done_121
+	MOVQ  aRow+72(FP), SI
+	MOVQ  aCol+80(FP), DI
+	MOVQ  b+24(FP), R8
+	MOVQ  bRow+88(FP), R9
+	MOVQ  depth+56(FP), R10
+	MOVQ  AX, R11
+	LEAQ  (R11)(SI*2), R12
+	ADDQ  SI, R12
+	MOVQ  aheadRow+112(FP), R13
+	IMULQ BX, R13
+	MOVQ  ahead+104(FP), R14
+	ADDQ  R14, R13
+	INCQ  BX
+	SUBQ  $+4, R10
+	JL    done_121
 
 loop_120:
+	PREFETCHT1   (R13)
+	ADDQ         $+32, R13
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSD (R11), Y14
@@ -2426,7 +2539,7 @@ done_123:
 	IMUL3Q  $+6, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y12, Y12, Y12
-	MOVBQZX relu+105(FP), SI
+	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
 	JZ      skip_124
 	VMAXPD  Y0, Y12, Y0
@@ -2447,7 +2560,9 @@ skip_124:
 	TESTQ  SI, SI
 	JZ     skip_125
 	MOVQ   cRow+64(FP), DI
-	ADDQ   BX, SI
+	MOVQ   DI, R8
+	IMULQ  DX, R8
+	ADDQ   R8, SI
 	VCMPPD $0x11, (SI), Y12, Y13
 	VANDPS Y13, Y0, Y0
 	VCMPPD $0x11, (SI)(CX*1), Y12, Y13
@@ -2481,7 +2596,9 @@ skip_124:
 skip_125:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
-	ADDQ    BX, SI
+	MOVQ    DI, R8
+	IMULQ   DX, R8
+	ADDQ    R8, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    DI, SI
@@ -2499,9 +2616,6 @@ skip_125:
 	ADDQ    DI, SI
 	VMOVUPS Y10, (SI)
 	VMOVUPS Y11, (SI)(CX*1)
-	MOVQ    cRow+64(FP), SI
-	IMUL3Q  $+6, SI, SI
-	ADDQ    SI, BX
 	ADDQ    $+6, DX
 	JMP     next_64
 
@@ -2509,9 +2623,9 @@ end_65:
 	VZEROUPPER
 	RET
 
-// func halfPanelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, add bool, relu bool)
-// Requires: AVX, FMA3
-TEXT ·halfPanelAVX2(SB), NOSPLIT, $0-106
+// func halfPanelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, ahead uintptr, aheadRow int, add bool, relu bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·halfPanelAVX2(SB), NOSPLIT, $0-122
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
 	JZ    float64_126
@@ -2538,12 +2652,13 @@ next_127:
 	JE      tile_131
 	CMPQ    BX, $+2
 	JE      tile_130
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_136
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	IMULQ   CX, SI
+	ADDQ    SI, BX
 	VMOVUPS (BX), Y0
 	JMP     started_135
 
@@ -2567,10 +2682,17 @@ started_135:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
+	MOVQ   aheadRow+112(FP), R11
+	IMULQ  DX, R11
+	MOVQ   ahead+104(FP), R12
+	ADDQ   R12, R11
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_139
 
 loop_138:
+	PREFETCHT1   (R11)
+	ADDQ         $+16, R11
 	VMOVUPS      (DI), Y4
 	VBROADCASTSS (R10), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -2616,7 +2738,7 @@ done_141:
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y1, Y1, Y1
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_142
 	VMAXPS  Y0, Y1, Y0
@@ -2626,28 +2748,29 @@ skip_142:
 	TESTQ  BX, BX
 	JZ     skip_143
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	IMULQ  CX, SI
+	ADDQ   SI, BX
 	VCMPPS $0x11, (BX), Y1, Y1
 	VANDPS Y1, Y0, Y0
 
 skip_143:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	IMULQ   CX, SI
+	ADDQ    SI, BX
 	VMOVUPS Y0, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+1, CX
 	JMP     next_127
 
 tile_130:
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_145
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
@@ -2678,10 +2801,17 @@ started_144:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
+	MOVQ   aheadRow+112(FP), R11
+	IMULQ  DX, R11
+	MOVQ   ahead+104(FP), R12
+	ADDQ   R12, R11
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_148
 
 loop_147:
+	PREFETCHT1   (R11)
+	ADDQ         $+16, R11
 	VMOVUPS      (DI), Y8
 	VBROADCASTSS (R10), Y9
 	VFMADD231PS  Y8, Y9, Y0
@@ -2740,7 +2870,7 @@ done_150:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y2, Y2, Y2
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_151
 	VMAXPS  Y0, Y2, Y0
@@ -2751,7 +2881,9 @@ skip_151:
 	TESTQ  BX, BX
 	JZ     skip_152
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	MOVQ   SI, DI
+	IMULQ  CX, DI
+	ADDQ   DI, BX
 	VCMPPS $0x11, (BX), Y2, Y3
 	VANDPS Y3, Y0, Y0
 	ADDQ   SI, BX
@@ -2761,23 +2893,24 @@ skip_151:
 skip_152:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+2, CX
 	JMP     next_127
 
 tile_131:
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_154
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
@@ -2815,10 +2948,17 @@ started_153:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
+	MOVQ   aheadRow+112(FP), R11
+	IMULQ  DX, R11
+	MOVQ   ahead+104(FP), R12
+	ADDQ   R12, R11
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_157
 
 loop_156:
+	PREFETCHT1   (R11)
+	ADDQ         $+16, R11
 	VMOVUPS      (DI), Y12
 	VBROADCASTSS (R10), Y13
 	VFMADD231PS  Y12, Y13, Y0
@@ -2890,7 +3030,7 @@ done_159:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y3, Y3, Y3
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_160
 	VMAXPS  Y0, Y3, Y0
@@ -2902,7 +3042,9 @@ skip_160:
 	TESTQ  BX, BX
 	JZ     skip_161
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	MOVQ   SI, DI
+	IMULQ  CX, DI
+	ADDQ   DI, BX
 	VCMPPS $0x11, (BX), Y3, Y4
 	VANDPS Y4, Y0, Y0
 	ADDQ   SI, BX
@@ -2915,25 +3057,26 @@ skip_160:
 skip_161:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y2, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+3, CX
 	JMP     next_127
 
 tile_132:
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_163
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
@@ -2972,10 +3115,17 @@ started_162:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  DX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_166
 
 loop_165:
+	PREFETCHT1   (R12)
+	ADDQ         $+16, R12
 	VMOVUPS      (DI), Y8
 	VBROADCASTSS (R10), Y9
 	VFMADD231PS  Y8, Y9, Y0
@@ -3057,7 +3207,7 @@ done_168:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y4, Y4, Y4
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_169
 	VMAXPS  Y0, Y4, Y0
@@ -3070,7 +3220,9 @@ skip_169:
 	TESTQ  BX, BX
 	JZ     skip_170
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	MOVQ   SI, DI
+	IMULQ  CX, DI
+	ADDQ   DI, BX
 	VCMPPS $0x11, (BX), Y4, Y5
 	VANDPS Y5, Y0, Y0
 	ADDQ   SI, BX
@@ -3086,7 +3238,9 @@ skip_169:
 skip_170:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
@@ -3094,19 +3248,18 @@ skip_170:
 	VMOVUPS Y2, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y3, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+4, CX
 	JMP     next_127
 
 tile_133:
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_172
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
@@ -3150,10 +3303,17 @@ started_171:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  DX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_175
 
 loop_174:
+	PREFETCHT1   (R12)
+	ADDQ         $+16, R12
 	VMOVUPS      (DI), Y10
 	VBROADCASTSS (R10), Y11
 	VFMADD231PS  Y10, Y11, Y0
@@ -3246,7 +3406,7 @@ done_177:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y5, Y5, Y5
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_178
 	VMAXPS  Y0, Y5, Y0
@@ -3260,7 +3420,9 @@ skip_178:
 	TESTQ  BX, BX
 	JZ     skip_179
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	MOVQ   SI, DI
+	IMULQ  CX, DI
+	ADDQ   DI, BX
 	VCMPPS $0x11, (BX), Y5, Y6
 	VANDPS Y6, Y0, Y0
 	ADDQ   SI, BX
@@ -3279,7 +3441,9 @@ skip_178:
 skip_179:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
@@ -3289,19 +3453,18 @@ skip_179:
 	VMOVUPS Y3, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y4, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+5, CX
 	JMP     next_127
 
 tile_134:
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_181
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
@@ -3350,10 +3513,17 @@ started_180:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  DX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_184
 
 loop_183:
+	PREFETCHT1   (R12)
+	ADDQ         $+16, R12
 	VMOVUPS      (DI), Y12
 	VBROADCASTSS (R10), Y13
 	VFMADD231PS  Y12, Y13, Y0
@@ -3457,7 +3627,7 @@ done_186:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y6, Y6, Y6
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_187
 	VMAXPS  Y0, Y6, Y0
@@ -3472,7 +3642,9 @@ skip_187:
 	TESTQ  BX, BX
 	JZ     skip_188
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	MOVQ   SI, DI
+	IMULQ  CX, DI
+	ADDQ   DI, BX
 	VCMPPS $0x11, (BX), Y6, Y7
 	VANDPS Y7, Y0, Y0
 	ADDQ   SI, BX
@@ -3494,7 +3666,9 @@ skip_187:
 skip_188:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
@@ -3506,9 +3680,6 @@ skip_188:
 	VMOVUPS Y4, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y5, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+6, CX
 	JMP     next_127
 
@@ -3540,12 +3711,13 @@ next_189:
 	JE      tile_193
 	CMPQ    BX, $+2
 	JE      tile_192
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_198
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	IMULQ   CX, SI
+	ADDQ    SI, BX
 	VMOVUPS (BX), Y0
 	JMP     started_197
 
@@ -3569,10 +3741,17 @@ started_197:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
+	MOVQ   aheadRow+112(FP), R11
+	IMULQ  DX, R11
+	MOVQ   ahead+104(FP), R12
+	ADDQ   R12, R11
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_201
 
 loop_200:
+	PREFETCHT1   (R11)
+	ADDQ         $+32, R11
 	VMOVUPS      (DI), Y4
 	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -3618,7 +3797,7 @@ done_203:
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y1, Y1, Y1
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_204
 	VMAXPD  Y0, Y1, Y0
@@ -3628,28 +3807,29 @@ skip_204:
 	TESTQ  BX, BX
 	JZ     skip_205
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	IMULQ  CX, SI
+	ADDQ   SI, BX
 	VCMPPD $0x11, (BX), Y1, Y1
 	VANDPS Y1, Y0, Y0
 
 skip_205:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	IMULQ   CX, SI
+	ADDQ    SI, BX
 	VMOVUPS Y0, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+1, CX
 	JMP     next_189
 
 tile_192:
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_207
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
@@ -3680,10 +3860,17 @@ started_206:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
+	MOVQ   aheadRow+112(FP), R11
+	IMULQ  DX, R11
+	MOVQ   ahead+104(FP), R12
+	ADDQ   R12, R11
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_210
 
 loop_209:
+	PREFETCHT1   (R11)
+	ADDQ         $+32, R11
 	VMOVUPS      (DI), Y8
 	VBROADCASTSD (R10), Y9
 	VFMADD231PD  Y8, Y9, Y0
@@ -3742,7 +3929,7 @@ done_212:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y2, Y2, Y2
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_213
 	VMAXPD  Y0, Y2, Y0
@@ -3753,7 +3940,9 @@ skip_213:
 	TESTQ  BX, BX
 	JZ     skip_214
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	MOVQ   SI, DI
+	IMULQ  CX, DI
+	ADDQ   DI, BX
 	VCMPPD $0x11, (BX), Y2, Y3
 	VANDPS Y3, Y0, Y0
 	ADDQ   SI, BX
@@ -3763,23 +3952,24 @@ skip_213:
 skip_214:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+2, CX
 	JMP     next_189
 
 tile_193:
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_216
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
@@ -3817,10 +4007,17 @@ started_215:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
+	MOVQ   aheadRow+112(FP), R11
+	IMULQ  DX, R11
+	MOVQ   ahead+104(FP), R12
+	ADDQ   R12, R11
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_219
 
 loop_218:
+	PREFETCHT1   (R11)
+	ADDQ         $+32, R11
 	VMOVUPS      (DI), Y12
 	VBROADCASTSD (R10), Y13
 	VFMADD231PD  Y12, Y13, Y0
@@ -3892,7 +4089,7 @@ done_221:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y3, Y3, Y3
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_222
 	VMAXPD  Y0, Y3, Y0
@@ -3904,7 +4101,9 @@ skip_222:
 	TESTQ  BX, BX
 	JZ     skip_223
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	MOVQ   SI, DI
+	IMULQ  CX, DI
+	ADDQ   DI, BX
 	VCMPPD $0x11, (BX), Y3, Y4
 	VANDPS Y4, Y0, Y0
 	ADDQ   SI, BX
@@ -3917,25 +4116,26 @@ skip_222:
 skip_223:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y2, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+3, CX
 	JMP     next_189
 
 tile_194:
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_225
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
@@ -3974,10 +4174,17 @@ started_224:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  DX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_228
 
 loop_227:
+	PREFETCHT1   (R12)
+	ADDQ         $+32, R12
 	VMOVUPS      (DI), Y8
 	VBROADCASTSD (R10), Y9
 	VFMADD231PD  Y8, Y9, Y0
@@ -4059,7 +4266,7 @@ done_230:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y4, Y4, Y4
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_231
 	VMAXPD  Y0, Y4, Y0
@@ -4072,7 +4279,9 @@ skip_231:
 	TESTQ  BX, BX
 	JZ     skip_232
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	MOVQ   SI, DI
+	IMULQ  CX, DI
+	ADDQ   DI, BX
 	VCMPPD $0x11, (BX), Y4, Y5
 	VANDPS Y5, Y0, Y0
 	ADDQ   SI, BX
@@ -4088,7 +4297,9 @@ skip_231:
 skip_232:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
@@ -4096,19 +4307,18 @@ skip_232:
 	VMOVUPS Y2, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y3, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+4, CX
 	JMP     next_189
 
 tile_195:
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_234
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
@@ -4152,10 +4362,17 @@ started_233:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  DX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_237
 
 loop_236:
+	PREFETCHT1   (R12)
+	ADDQ         $+32, R12
 	VMOVUPS      (DI), Y10
 	VBROADCASTSD (R10), Y11
 	VFMADD231PD  Y10, Y11, Y0
@@ -4248,7 +4465,7 @@ done_239:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y5, Y5, Y5
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_240
 	VMAXPD  Y0, Y5, Y0
@@ -4262,7 +4479,9 @@ skip_240:
 	TESTQ  BX, BX
 	JZ     skip_241
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	MOVQ   SI, DI
+	IMULQ  CX, DI
+	ADDQ   DI, BX
 	VCMPPD $0x11, (BX), Y5, Y6
 	VANDPS Y6, Y0, Y0
 	ADDQ   SI, BX
@@ -4281,7 +4500,9 @@ skip_240:
 skip_241:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
@@ -4291,19 +4512,18 @@ skip_241:
 	VMOVUPS Y3, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y4, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+5, CX
 	JMP     next_189
 
 tile_196:
-	MOVBQZX add+104(FP), BX
+	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_243
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
@@ -4352,10 +4572,17 @@ started_242:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
+	MOVQ   aheadRow+112(FP), R12
+	IMULQ  DX, R12
+	MOVQ   ahead+104(FP), R13
+	ADDQ   R13, R12
+	INCQ   DX
 	SUBQ   $+4, R9
 	JL     done_246
 
 loop_245:
+	PREFETCHT1   (R12)
+	ADDQ         $+32, R12
 	VMOVUPS      (DI), Y12
 	VBROADCASTSD (R10), Y13
 	VFMADD231PD  Y12, Y13, Y0
@@ -4459,7 +4686,7 @@ done_248:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, AX
 	VXORPS  Y6, Y6, Y6
-	MOVBQZX relu+105(FP), BX
+	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
 	JZ      skip_249
 	VMAXPD  Y0, Y6, Y0
@@ -4474,7 +4701,9 @@ skip_249:
 	TESTQ  BX, BX
 	JZ     skip_250
 	MOVQ   cRow+64(FP), SI
-	ADDQ   DX, BX
+	MOVQ   SI, DI
+	IMULQ  CX, DI
+	ADDQ   DI, BX
 	VCMPPD $0x11, (BX), Y6, Y7
 	VANDPS Y7, Y0, Y0
 	ADDQ   SI, BX
@@ -4496,7 +4725,9 @@ skip_249:
 skip_250:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
-	ADDQ    DX, BX
+	MOVQ    SI, DI
+	IMULQ   CX, DI
+	ADDQ    DI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
@@ -4508,9 +4739,6 @@ skip_250:
 	VMOVUPS Y4, (BX)
 	ADDQ    SI, BX
 	VMOVUPS Y5, (BX)
-	MOVQ    cRow+64(FP), BX
-	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, DX
 	ADDQ    $+6, CX
 	JMP     next_189
 

@@ -1,6 +1,9 @@
 package kernel
 
-import "sync"
+import (
+	"sync"
+	"unsafe"
+)
 
 const (
 	// depthBlock rows of a panel of b take 16 KB, half of the first-level cache.
@@ -62,52 +65,81 @@ func productByPanels[T Float](c, a, b *Matrix[T], f *Fusion[T]) {
 	packA := !a.rowsContiguous() && depth*a.colStep*size > 2*nearBytes && c.cols > 8*lanes[T]()
 	packB := !b.rowsContiguous() || depth*b.rowStep*size > nearBytes && height > 24
 	var s *scratch
+	var panel []T
 	if packA || packB {
 		s, _ = scratches.Get().(*scratch)
+		defer scratches.Put(s)
+	}
+	if packB {
+		panel = reinterpret[T](s.b)
 	}
 	for p := 0; p < a.cols; p += depth {
-		depth := min(depth, a.cols-p)
-		last := p+depth == a.cols
 		for i := 0; i < a.rows; i += height {
-			block := a.block(i, p, min(height, a.rows-i), depth)
+			block := a.block(i, p, min(height, a.rows-i), min(depth, a.cols-p))
 			if packA {
-				packed := View(reinterpret[T](s.a), block.rows, depth)
-				transpose(&packed, &block)
-				block = packed
+				packRows(&block, s)
 			}
-			for j, width := 0, 0; j < c.cols; j += width {
-				width = panelWidth[T](c.cols - j)
-				rows, second := block.rows, (width-lanes[T]())*size
-				if f.upper {
-					if rows = min(rows, j+width-i); rows <= 0 {
-						continue
-					}
-				}
-				panel, panelRow := address(b.data[p*b.rowStep+j*b.colStep:]), b.rowStep*size
-				if packB {
-					packPanel(reinterpret[T](s.b), b, p, j, depth, width)
-					panel, panelRow = address(s.b), lineBytes
-				}
-				var bias, gate *byte
-				if f.Bias != nil {
-					bias = address(f.Bias[i:])
-				}
-				if f.Gate != nil && last {
-					gate = address(f.Gate[i*c.rowStep+j:])
-				}
-				if to := address(c.data[i*c.rowStep+j:]); second > 0 {
-					panelAVX2(isSingle[T](), to, address(block.data), panel, bias, gate, rows, depth,
-						c.rowStep*size, block.rowStep*size, block.colStep*size, panelRow, second, f.Add || p > 0, f.ReLU && last)
-				} else {
-					halfPanelAVX2(isSingle[T](), to, address(block.data), panel, bias, gate, rows, depth,
-						c.rowStep*size, block.rowStep*size, block.colStep*size, panelRow, 0, f.Add || p > 0, f.ReLU && last)
-				}
-			}
+			multiplyBlock(c, &block, b, f, i, p, panel)
 		}
 	}
-	if s != nil {
-		scratches.Put(s)
+}
+
+// packRows replaces a block of a, whose columns are contiguous, with a copy whose rows are.
+func packRows[T Float](block *Matrix[T], s *scratch) {
+	packed := View(reinterpret[T](s.a), block.rows, block.cols)
+	transpose(&packed, block)
+	*block = packed
+}
+
+// multiplyBlock multiplies the block of a at (i, p) with each panel of b, which it first copies to packed unless that is nil.
+func multiplyBlock[T Float](c, block, b *Matrix[T], f *Fusion[T], i, p int, packed []T) {
+	size, depth := SizeOf[T](), block.cols
+	add, last := f.Add || p > 0, p+depth == b.rows
+	var bias, gate *byte
+	if f.Bias != nil {
+		bias = address(f.Bias[i:])
 	}
+	for j, width := 0, 0; j < c.cols; j += width {
+		width = panelWidth[T](c.cols - j)
+		rows, second := block.rows, (width-lanes[T]())*size
+		if f.upper {
+			if rows = min(rows, j+width-i); rows <= 0 {
+				continue
+			}
+		}
+		panel, panelRow := address(b.data[p*b.rowStep+j*b.colStep:]), b.rowStep*size
+		if packed != nil {
+			packPanel(packed, b, p, j, depth, width)
+			panel, panelRow = address(packed), lineBytes
+		}
+		if f.Gate != nil && last {
+			gate = address(f.Gate[i*c.rowStep+j:])
+		}
+		ahead, aheadRow := uintptr(unsafe.Pointer(panel)), 0
+		if !b.rowsContiguous() {
+			ahead, aheadRow = nextPanel(b, p, j+width, depth), b.colStep*size
+		}
+		if to := address(c.data[i*c.rowStep+j:]); second > 0 {
+			panelAVX2(isSingle[T](), to, address(block.data), panel, bias, gate, rows, depth,
+				c.rowStep*size, block.rowStep*size, block.colStep*size, panelRow, second, ahead, aheadRow, add, f.ReLU && last)
+		} else {
+			halfPanelAVX2(isSingle[T](), to, address(block.data), panel, bias, gate, rows, depth,
+				c.rowStep*size, block.rowStep*size, block.colStep*size, panelRow, 0, ahead, aheadRow, add, f.ReLU && last)
+		}
+	}
+}
+
+// nextPanel is the address to prefetch before column j of a transposed b, whose short runs defeat the
+// processor's own prefetching. After the last panel it points past b, where a batch's next rows usually are.
+func nextPanel[T Float](b *Matrix[T], p, j, depth int) uintptr {
+	if j == b.cols {
+		if p += depth; p < b.rows {
+			j = 0
+		} else {
+			p = 0
+		}
+	}
+	return uintptr(unsafe.Pointer(address(b.data))) + uintptr((p+j*b.colStep)*SizeOf[T]())
 }
 
 // panelWidth never leaves less than a vector. A panel's two vectors may
@@ -146,9 +178,7 @@ func productByColumns[T Float](c, a, b *Matrix[T]) {
 		for i := 0; i < a.rows; i += height {
 			block := a.block(i, p, min(height, a.rows-i), depth)
 			if !block.rowsContiguous() {
-				packed := View(reinterpret[T](s.a), block.rows, depth)
-				transpose(&packed, &block)
-				block = packed
+				packRows(&block, s)
 			}
 			for j := range c.cols {
 				column, sums := c.block(i, j, block.rows, 1), View(y, block.rows, 1)

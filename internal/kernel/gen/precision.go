@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/operand"
@@ -57,7 +58,7 @@ func kernel(name, parameters, doc string, body func(p *precision)) {
 	asm.Function(name + "AVX2")
 	asm.Attributes(attr.NOSPLIT)
 	asm.SignatureExpr("func(single bool, " + parameters + ")")
-	asm.Doc(name + "AVX2 " + doc)
+	asm.Doc(strings.Split(name+"AVX2 "+doc, "\n")...)
 	asm.Pragma("noescape")
 	single, double := precisions()
 	isSingle, otherwise := asm.Load(asm.Param("single"), asm.GP8()), newLabel("float64")

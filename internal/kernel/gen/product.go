@@ -9,9 +9,11 @@ import (
 const tileRows = 6
 
 func productKernels() {
-	const parameters = "c, a, b, bias, gate *byte, rows, depth, cRow, aRow, aCol, bRow, second int, add, relu bool"
+	const parameters = "c, a, b, bias, gate *byte, rows, depth, cRow, aRow, aCol, bRow, second int, " +
+		"ahead uintptr, aheadRow int, add, relu bool"
 	kernel("panel", parameters,
-		"is a product whose columns are two vectors, which start second bytes apart and may overlap.",
+		"is a product whose columns are two vectors, which start second bytes apart and may overlap.\n"+
+			"Each tile prefetches depth numbers: the first from ahead, the next from aheadRow bytes further.",
 		func(p *precision) { panel(p, 2) })
 	kernel("halfPanel", parameters, "is a product whose columns are one vector.",
 		func(p *precision) { panel(p, 1) })
@@ -59,16 +61,16 @@ func skipRows(pointer, stride reg.Register, rows int) {
 // panelWalk is the state of a walk down a panel, tile by tile.
 type panelWalk struct {
 	*precision
-	vectors      int
-	a, second    reg.Register
-	done, offset reg.Register // rows finished, and the bytes of c that they span
+	vectors     int
+	a, second   reg.Register
+	done, tiles reg.Register // rows and tiles finished
 }
 
 // panel takes six rows at a time, but ends on 4+3 or 4+4 in place of 6+1 or 6+2, since short tiles wait on loads.
 func panel(p *precision, vectors int) {
 	w := panelWalk{p, vectors, argument("a"), argument("second"), asm.GP64(), asm.GP64()}
 	asm.XORQ(w.done, w.done)
-	asm.XORQ(w.offset, w.offset)
+	asm.XORQ(w.tiles, w.tiles)
 	next, end := newLabel("next"), newLabel("end")
 	var tiles [tileRows + 1]operand.LabelRef
 	for rows := 1; rows <= tileRows; rows++ {
@@ -119,7 +121,9 @@ func (w *panelWalk) vectorAt(row reg.Register, j int) mem {
 // visit pairs each sum with its place in a matrix laid out like c.
 func (w *panelWalk) visit(matrix reg.Register, sums tile, do func(sum reg.VecVirtual, at mem)) {
 	stride := argument("cRow")
-	asm.ADDQ(w.offset, matrix)
+	offset := clone(stride)
+	asm.IMULQ(w.done, offset)
+	asm.ADDQ(offset, matrix)
 	for i, row := range sums {
 		if i > 0 {
 			asm.ADDQ(stride, matrix)
@@ -187,7 +191,13 @@ func (w *panelWalk) multiply(sums tile) {
 		a.advance(aCol)
 		asm.ADDQ(bRow, b)
 	}
+	ahead := argument("aheadRow")
+	asm.IMULQ(w.tiles, ahead)
+	asm.ADDQ(argument("ahead"), ahead)
+	asm.INCQ(w.tiles)
 	repeat(depth, unroll, func() {
+		asm.PREFETCHT1(mem{Base: ahead})
+		asm.ADDQ(immediate(unroll*w.size), ahead)
 		for i := range unroll {
 			step(sets[i%len(sets)])
 		}
@@ -221,7 +231,6 @@ func (w *panelWalk) finish(sums tile) {
 		})
 	})
 	w.visit(argument("c"), sums, func(sum reg.VecVirtual, at mem) { asm.VMOVUPS(sum, at) })
-	skipRows(w.offset, argument("cRow"), len(sums))
 	asm.ADDQ(immediate(len(sums)), w.done)
 }
 
