@@ -85,7 +85,7 @@ func descendAVX2(single bool, n int, weights *byte, gradient *byte, mean *byte, 
 //go:noescape
 func descendAdaptivelyAVX2(single bool, n int, weights *byte, gradient *byte, mean *byte, square *byte, constants *byte)
 
-// lookupAVX2 is Lookup.Eval on whole vectors.
+// lookupAVX2 is Lookup.Eval on one or more whole vectors.
 //
 //go:noescape
 func lookupAVX2(single bool, vectors int, dst *byte, src *byte, binades *byte, buckets *byte, zooms *byte, lines *byte)

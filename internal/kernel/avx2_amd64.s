@@ -7865,7 +7865,7 @@ GLOBL x0df0000000000000<>(SB), RODATA|NOPTR, $32
 
 // func lookupAVX2(single bool, vectors int, dst *byte, src *byte, binades *byte, buckets *byte, zooms *byte, lines *byte)
 // Requires: AVX, AVX2, BMI2, CMOV, FMA3
-TEXT ·lookupAVX2(SB), NOSPLIT, $64-64
+TEXT ·lookupAVX2(SB), NOSPLIT, $512-64
 	MOVB   single+0(FP), AL
 	TESTB  AL, AL
 	JZ     float64_413
@@ -7876,309 +7876,342 @@ TEXT ·lookupAVX2(SB), NOSPLIT, $64-64
 	MOVQ   buckets+40(FP), SI
 	MOVQ   lines+56(FP), DI
 	VXORPS Y0, Y0, Y0
-	SUBQ   $+1, AX
-	JL     done_415
 
-loop_414:
-	VMOVUPS  (DX), Y1
-	VADDPS   Y0, Y1, Y2
-	VPCMPGTD Y2, Y0, Y3
-	VPOR     x8000000080000000<>+0(SB), Y3, Y3
-	VPXOR    Y3, Y2, Y2
-	VMOVUPS  Y2, (SP)
-	MOVL     (SP), R8
-	MOVQ     R8, R9
-	SHRQ     $0x17, R9
-	MOVL     4(BX)(R9*8), R10
-	SHRXQ    R10, R8, R10
-	ADDL     (BX)(R9*8), R10
-	MOVLQSX  (SI)(R10*4), R9
-	SHLQ     $0x04, R9
-	JS       crowded_416
+block_414:
+	MOVQ    $+16, R8
+	CMPQ    AX, R8
+	CMOVQLT AX, R8
+	SHLQ    $0x05, R8
+	XORQ    R9, R9
 
-found_417:
-	LEAQ    16(R9), R10
-	CMPL    R8, (DI)(R9*1)
-	CMOVQHI R10, R9
-	MOVL    16(SP), R8
-	MOVQ    R8, R10
-	SHRQ    $0x17, R10
-	MOVL    4(BX)(R10*8), R11
-	SHRXQ   R11, R8, R11
-	ADDL    (BX)(R10*8), R11
-	MOVLQSX (SI)(R11*4), R10
-	SHLQ    $0x04, R10
-	JS      crowded_418
+stage_415:
+	VADDPS   (DX)(R9*1), Y0, Y1
+	VPCMPGTD Y1, Y0, Y2
+	VPOR     x8000000080000000<>+0(SB), Y2, Y2
+	VPXOR    Y2, Y1, Y1
+	VMOVUPS  Y1, (SP)(R9*1)
+	ADDQ     $+32, R9
+	CMPQ     R9, R8
+	JL       stage_415
+	XORQ     R9, R9
 
-found_419:
-	LEAQ        16(R10), R11
-	CMPL        R8, (DI)(R10*1)
-	CMOVQHI     R11, R10
-	VMOVUPS     (DI)(R9*1), X4
-	VINSERTF128 $0x01, (DI)(R10*1), Y4, Y4
-	MOVL        4(SP), R8
-	MOVQ        R8, R9
-	SHRQ        $0x17, R9
-	MOVL        4(BX)(R9*8), R10
-	SHRXQ       R10, R8, R10
-	ADDL        (BX)(R9*8), R10
-	MOVLQSX     (SI)(R10*4), R9
-	SHLQ        $0x04, R9
-	JS          crowded_420
+stage_416:
+	MOVL    (SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_417
 
-found_421:
-	LEAQ    16(R9), R10
-	CMPL    R8, (DI)(R9*1)
-	CMOVQHI R10, R9
-	MOVL    20(SP), R8
-	MOVQ    R8, R10
-	SHRQ    $0x17, R10
-	MOVL    4(BX)(R10*8), R11
-	SHRXQ   R11, R8, R11
-	ADDL    (BX)(R10*8), R11
-	MOVLQSX (SI)(R11*4), R10
-	SHLQ    $0x04, R10
-	JS      crowded_422
+found_418:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, (SP)(R9*1)
+	MOVL    4(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_419
 
-found_423:
-	LEAQ        16(R10), R11
-	CMPL        R8, (DI)(R10*1)
-	CMOVQHI     R11, R10
-	VMOVUPS     (DI)(R9*1), X5
-	VINSERTF128 $0x01, (DI)(R10*1), Y5, Y5
-	MOVL        8(SP), R8
-	MOVQ        R8, R9
-	SHRQ        $0x17, R9
-	MOVL        4(BX)(R9*8), R10
-	SHRXQ       R10, R8, R10
-	ADDL        (BX)(R9*8), R10
-	MOVLQSX     (SI)(R10*4), R9
-	SHLQ        $0x04, R9
-	JS          crowded_424
+found_420:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 4(SP)(R9*1)
+	MOVL    8(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_421
 
-found_425:
-	LEAQ    16(R9), R10
-	CMPL    R8, (DI)(R9*1)
-	CMOVQHI R10, R9
-	MOVL    24(SP), R8
-	MOVQ    R8, R10
-	SHRQ    $0x17, R10
-	MOVL    4(BX)(R10*8), R11
-	SHRXQ   R11, R8, R11
-	ADDL    (BX)(R10*8), R11
-	MOVLQSX (SI)(R11*4), R10
-	SHLQ    $0x04, R10
-	JS      crowded_426
+found_422:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 8(SP)(R9*1)
+	MOVL    12(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_423
 
-found_427:
-	LEAQ        16(R10), R11
-	CMPL        R8, (DI)(R10*1)
-	CMOVQHI     R11, R10
-	VMOVUPS     (DI)(R9*1), X6
-	VINSERTF128 $0x01, (DI)(R10*1), Y6, Y6
-	MOVL        12(SP), R8
-	MOVQ        R8, R9
-	SHRQ        $0x17, R9
-	MOVL        4(BX)(R9*8), R10
-	SHRXQ       R10, R8, R10
-	ADDL        (BX)(R9*8), R10
-	MOVLQSX     (SI)(R10*4), R9
-	SHLQ        $0x04, R9
-	JS          crowded_428
+found_424:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 12(SP)(R9*1)
+	MOVL    16(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_425
 
-found_429:
-	LEAQ    16(R9), R10
-	CMPL    R8, (DI)(R9*1)
-	CMOVQHI R10, R9
-	MOVL    28(SP), R8
-	MOVQ    R8, R10
-	SHRQ    $0x17, R10
-	MOVL    4(BX)(R10*8), R11
-	SHRXQ   R11, R8, R11
-	ADDL    (BX)(R10*8), R11
-	MOVLQSX (SI)(R11*4), R10
-	SHLQ    $0x04, R10
-	JS      crowded_430
+found_426:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 16(SP)(R9*1)
+	MOVL    20(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_427
 
-found_431:
-	LEAQ        16(R10), R11
-	CMPL        R8, (DI)(R10*1)
-	CMOVQHI     R11, R10
-	VMOVUPS     (DI)(R9*1), X7
-	VINSERTF128 $0x01, (DI)(R10*1), Y7, Y7
-	VUNPCKLPS   Y5, Y4, Y2
-	VUNPCKHPS   Y5, Y4, Y3
-	VUNPCKLPS   Y7, Y6, Y8
-	VUNPCKHPS   Y7, Y6, Y9
-	VUNPCKLPD   Y8, Y2, Y10
+found_428:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 20(SP)(R9*1)
+	MOVL    24(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_429
+
+found_430:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 24(SP)(R9*1)
+	MOVL    28(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_431
+
+found_432:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 28(SP)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, R8
+	JL      stage_416
+	XORQ    R9, R9
+
+stage_433:
+	MOVL        (SP)(R9*1), R10
+	MOVL        16(SP)(R9*1), R11
+	VMOVUPS     (DI)(R10*1), X3
+	VINSERTF128 $0x01, (DI)(R11*1), Y3, Y3
+	MOVL        4(SP)(R9*1), R10
+	MOVL        20(SP)(R9*1), R11
+	VMOVUPS     (DI)(R10*1), X4
+	VINSERTF128 $0x01, (DI)(R11*1), Y4, Y4
+	MOVL        8(SP)(R9*1), R10
+	MOVL        24(SP)(R9*1), R11
+	VMOVUPS     (DI)(R10*1), X5
+	VINSERTF128 $0x01, (DI)(R11*1), Y5, Y5
+	MOVL        12(SP)(R9*1), R10
+	MOVL        28(SP)(R9*1), R11
+	VMOVUPS     (DI)(R10*1), X6
+	VINSERTF128 $0x01, (DI)(R11*1), Y6, Y6
+	VUNPCKLPS   Y4, Y3, Y1
+	VUNPCKHPS   Y4, Y3, Y2
+	VUNPCKLPS   Y6, Y5, Y7
+	VUNPCKHPS   Y6, Y5, Y8
+	VUNPCKLPD   Y7, Y1, Y9
+	VUNPCKHPD   Y7, Y1, Y1
+	VUNPCKLPD   Y8, Y2, Y7
 	VUNPCKHPD   Y8, Y2, Y2
-	VUNPCKLPD   Y9, Y3, Y8
-	VUNPCKHPD   Y9, Y3, Y3
-	VSUBPS      Y2, Y1, Y1
-	VFMADD213PS Y8, Y3, Y1
-	VMOVUPS     Y1, (CX)
-	ADDQ        $+32, DX
-	ADDQ        $+32, CX
-	SUBQ        $+1, AX
-	JGE         loop_414
+	VMOVUPS     (DX)(R9*1), Y8
+	VSUBPS      Y1, Y8, Y8
+	VFMADD213PS Y7, Y2, Y8
+	VMOVUPS     Y8, (CX)(R9*1)
+	ADDQ        $+32, R9
+	CMPQ        R9, R8
+	JL          stage_433
+	ADDQ        R8, DX
+	ADDQ        R8, CX
+	SUBQ        $+16, AX
+	JG          block_414
+	JMP         end_434
 
-done_415:
-	ADDQ $+1, AX
-	JMP  end_432
+crowded_417:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_417
+	JMP     found_418
 
-crowded_416:
-	MOVQ    zooms+48(FP), R10
-	MOVQ    R8, R11
-	SARQ    $0x04, R9
-	NOTQ    R9
-	IMUL3Q  $+24, R9, R9
-	ADDQ    R9, R10
-	CMPQ    R11, 8(R10)
-	CMOVQCS 8(R10), R11
-	CMPQ    R11, 16(R10)
-	CMOVQHI 16(R10), R11
-	MOVL    4(R10), R9
-	SHRXQ   R9, R11, R9
-	ADDL    (R10), R9
-	MOVLQSX (SI)(R9*4), R9
-	SHLQ    $0x04, R9
-	JS      crowded_416
-	JMP     found_417
+crowded_419:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_419
+	JMP     found_420
 
-crowded_418:
-	MOVQ    zooms+48(FP), R11
-	MOVQ    R8, R12
-	SARQ    $0x04, R10
-	NOTQ    R10
-	IMUL3Q  $+24, R10, R10
-	ADDQ    R10, R11
-	CMPQ    R12, 8(R11)
-	CMOVQCS 8(R11), R12
-	CMPQ    R12, 16(R11)
-	CMOVQHI 16(R11), R12
-	MOVL    4(R11), R10
-	SHRXQ   R10, R12, R10
-	ADDL    (R11), R10
-	MOVLQSX (SI)(R10*4), R10
-	SHLQ    $0x04, R10
-	JS      crowded_418
-	JMP     found_419
+crowded_421:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_421
+	JMP     found_422
 
-crowded_420:
-	MOVQ    zooms+48(FP), R10
-	MOVQ    R8, R11
-	SARQ    $0x04, R9
-	NOTQ    R9
-	IMUL3Q  $+24, R9, R9
-	ADDQ    R9, R10
-	CMPQ    R11, 8(R10)
-	CMOVQCS 8(R10), R11
-	CMPQ    R11, 16(R10)
-	CMOVQHI 16(R10), R11
-	MOVL    4(R10), R9
-	SHRXQ   R9, R11, R9
-	ADDL    (R10), R9
-	MOVLQSX (SI)(R9*4), R9
-	SHLQ    $0x04, R9
-	JS      crowded_420
-	JMP     found_421
+crowded_423:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_423
+	JMP     found_424
 
-crowded_422:
-	MOVQ    zooms+48(FP), R11
-	MOVQ    R8, R12
-	SARQ    $0x04, R10
-	NOTQ    R10
-	IMUL3Q  $+24, R10, R10
-	ADDQ    R10, R11
-	CMPQ    R12, 8(R11)
-	CMOVQCS 8(R11), R12
-	CMPQ    R12, 16(R11)
-	CMOVQHI 16(R11), R12
-	MOVL    4(R11), R10
-	SHRXQ   R10, R12, R10
-	ADDL    (R11), R10
-	MOVLQSX (SI)(R10*4), R10
-	SHLQ    $0x04, R10
-	JS      crowded_422
-	JMP     found_423
+crowded_425:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_425
+	JMP     found_426
 
-crowded_424:
-	MOVQ    zooms+48(FP), R10
-	MOVQ    R8, R11
-	SARQ    $0x04, R9
-	NOTQ    R9
-	IMUL3Q  $+24, R9, R9
-	ADDQ    R9, R10
-	CMPQ    R11, 8(R10)
-	CMOVQCS 8(R10), R11
-	CMPQ    R11, 16(R10)
-	CMOVQHI 16(R10), R11
-	MOVL    4(R10), R9
-	SHRXQ   R9, R11, R9
-	ADDL    (R10), R9
-	MOVLQSX (SI)(R9*4), R9
-	SHLQ    $0x04, R9
-	JS      crowded_424
-	JMP     found_425
+crowded_427:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_427
+	JMP     found_428
 
-crowded_426:
-	MOVQ    zooms+48(FP), R11
-	MOVQ    R8, R12
-	SARQ    $0x04, R10
-	NOTQ    R10
-	IMUL3Q  $+24, R10, R10
-	ADDQ    R10, R11
-	CMPQ    R12, 8(R11)
-	CMOVQCS 8(R11), R12
-	CMPQ    R12, 16(R11)
-	CMOVQHI 16(R11), R12
-	MOVL    4(R11), R10
-	SHRXQ   R10, R12, R10
-	ADDL    (R11), R10
-	MOVLQSX (SI)(R10*4), R10
-	SHLQ    $0x04, R10
-	JS      crowded_426
-	JMP     found_427
+crowded_429:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_429
+	JMP     found_430
 
-crowded_428:
-	MOVQ    zooms+48(FP), R10
-	MOVQ    R8, R11
-	SARQ    $0x04, R9
-	NOTQ    R9
-	IMUL3Q  $+24, R9, R9
-	ADDQ    R9, R10
-	CMPQ    R11, 8(R10)
-	CMOVQCS 8(R10), R11
-	CMPQ    R11, 16(R10)
-	CMOVQHI 16(R10), R11
-	MOVL    4(R10), R9
-	SHRXQ   R9, R11, R9
-	ADDL    (R10), R9
-	MOVLQSX (SI)(R9*4), R9
-	SHLQ    $0x04, R9
-	JS      crowded_428
-	JMP     found_429
+crowded_431:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_431
+	JMP     found_432
 
-crowded_430:
-	MOVQ    zooms+48(FP), R11
-	MOVQ    R8, R12
-	SARQ    $0x04, R10
-	NOTQ    R10
-	IMUL3Q  $+24, R10, R10
-	ADDQ    R10, R11
-	CMPQ    R12, 8(R11)
-	CMOVQCS 8(R11), R12
-	CMPQ    R12, 16(R11)
-	CMOVQHI 16(R11), R12
-	MOVL    4(R11), R10
-	SHRXQ   R10, R12, R10
-	ADDL    (R11), R10
-	MOVLQSX (SI)(R10*4), R10
-	SHLQ    $0x04, R10
-	JS      crowded_430
-	JMP     found_431
-
-end_432:
+end_434:
 	VZEROUPPER
 	RET
 
@@ -8190,172 +8223,197 @@ float64_413:
 	MOVQ   buckets+40(FP), SI
 	MOVQ   lines+56(FP), DI
 	VXORPS Y0, Y0, Y0
-	SUBQ   $+1, AX
-	JL     done_434
 
-loop_433:
-	VMOVUPS  (DX), Y1
-	VADDPD   Y0, Y1, Y2
-	VPCMPGTQ Y2, Y0, Y3
-	VPOR     x8000000000000000<>+0(SB), Y3, Y3
-	VPXOR    Y3, Y2, Y2
-	VMOVUPS  Y2, 32(SP)
-	MOVQ     32(SP), R8
-	MOVQ     R8, R9
-	SHRQ     $0x34, R9
-	MOVL     4(BX)(R9*8), R10
-	SHRXQ    R10, R8, R10
-	ADDL     (BX)(R9*8), R10
-	MOVLQSX  (SI)(R10*4), R9
-	SHLQ     $0x05, R9
-	JS       crowded_435
+block_435:
+	MOVQ    $+16, R8
+	CMPQ    AX, R8
+	CMOVQLT AX, R8
+	SHLQ    $0x05, R8
+	XORQ    R9, R9
 
-found_436:
-	LEAQ    32(R9), R10
-	CMPQ    R8, (DI)(R9*1)
-	CMOVQHI R10, R9
-	MOVQ    48(SP), R8
-	MOVQ    R8, R10
-	SHRQ    $0x34, R10
-	MOVL    4(BX)(R10*8), R11
-	SHRXQ   R11, R8, R11
-	ADDL    (BX)(R10*8), R11
-	MOVLQSX (SI)(R11*4), R10
-	SHLQ    $0x05, R10
-	JS      crowded_437
+stage_436:
+	VADDPD   (DX)(R9*1), Y0, Y1
+	VPCMPGTQ Y1, Y0, Y2
+	VPOR     x8000000000000000<>+0(SB), Y2, Y2
+	VPXOR    Y2, Y1, Y1
+	VMOVUPS  Y1, (SP)(R9*1)
+	ADDQ     $+32, R9
+	CMPQ     R9, R8
+	JL       stage_436
+	XORQ     R9, R9
 
-found_438:
-	LEAQ        32(R10), R11
-	CMPQ        R8, (DI)(R10*1)
-	CMOVQHI     R11, R10
-	VMOVUPS     (DI)(R9*1), X4
-	VINSERTF128 $0x01, (DI)(R10*1), Y4, Y4
-	VMOVUPS     16(DI)(R9*1), X5
-	VINSERTF128 $0x01, 16(DI)(R10*1), Y5, Y5
-	MOVQ        40(SP), R8
-	MOVQ        R8, R9
-	SHRQ        $0x34, R9
-	MOVL        4(BX)(R9*8), R10
-	SHRXQ       R10, R8, R10
-	ADDL        (BX)(R9*8), R10
-	MOVLQSX     (SI)(R10*4), R9
-	SHLQ        $0x05, R9
-	JS          crowded_439
+stage_437:
+	MOVQ    (SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x34, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x05, R11
+	JS      crowded_438
 
-found_440:
-	LEAQ    32(R9), R10
-	CMPQ    R8, (DI)(R9*1)
-	CMOVQHI R10, R9
-	MOVQ    56(SP), R8
-	MOVQ    R8, R10
-	SHRQ    $0x34, R10
-	MOVL    4(BX)(R10*8), R11
-	SHRXQ   R11, R8, R11
-	ADDL    (BX)(R10*8), R11
-	MOVLQSX (SI)(R11*4), R10
-	SHLQ    $0x05, R10
-	JS      crowded_441
+found_439:
+	LEAQ    32(R11), R12
+	CMPQ    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, (SP)(R9*1)
+	MOVQ    8(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x34, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x05, R11
+	JS      crowded_440
 
-found_442:
-	LEAQ        32(R10), R11
-	CMPQ        R8, (DI)(R10*1)
-	CMOVQHI     R11, R10
-	VMOVUPS     (DI)(R9*1), X6
-	VINSERTF128 $0x01, (DI)(R10*1), Y6, Y6
-	VMOVUPS     16(DI)(R9*1), X7
-	VINSERTF128 $0x01, 16(DI)(R10*1), Y7, Y7
+found_441:
+	LEAQ    32(R11), R12
+	CMPQ    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 8(SP)(R9*1)
+	MOVQ    16(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x34, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x05, R11
+	JS      crowded_442
+
+found_443:
+	LEAQ    32(R11), R12
+	CMPQ    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 16(SP)(R9*1)
+	MOVQ    24(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x34, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x05, R11
+	JS      crowded_444
+
+found_445:
+	LEAQ    32(R11), R12
+	CMPQ    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 24(SP)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, R8
+	JL      stage_437
+	XORQ    R9, R9
+
+stage_446:
+	MOVL        (SP)(R9*1), R10
+	MOVL        16(SP)(R9*1), R11
+	VMOVUPS     (DI)(R10*1), X3
+	VINSERTF128 $0x01, (DI)(R11*1), Y3, Y3
+	VMOVUPS     16(DI)(R10*1), X4
+	VINSERTF128 $0x01, 16(DI)(R11*1), Y4, Y4
+	MOVL        8(SP)(R9*1), R10
+	MOVL        24(SP)(R9*1), R11
+	VMOVUPS     (DI)(R10*1), X5
+	VINSERTF128 $0x01, (DI)(R11*1), Y5, Y5
+	VMOVUPS     16(DI)(R10*1), X6
+	VINSERTF128 $0x01, 16(DI)(R11*1), Y6, Y6
+	VUNPCKLPD   Y5, Y3, Y1
+	VUNPCKHPD   Y5, Y3, Y1
 	VUNPCKLPD   Y6, Y4, Y2
-	VUNPCKHPD   Y6, Y4, Y2
-	VUNPCKLPD   Y7, Y5, Y3
-	VUNPCKHPD   Y7, Y5, Y8
-	VSUBPD      Y2, Y1, Y1
-	VFMADD213PD Y3, Y8, Y1
-	VMOVUPS     Y1, (CX)
-	ADDQ        $+32, DX
-	ADDQ        $+32, CX
-	SUBQ        $+1, AX
-	JGE         loop_433
+	VUNPCKHPD   Y6, Y4, Y7
+	VMOVUPS     (DX)(R9*1), Y8
+	VSUBPD      Y1, Y8, Y8
+	VFMADD213PD Y2, Y7, Y8
+	VMOVUPS     Y8, (CX)(R9*1)
+	ADDQ        $+32, R9
+	CMPQ        R9, R8
+	JL          stage_446
+	ADDQ        R8, DX
+	ADDQ        R8, CX
+	SUBQ        $+16, AX
+	JG          block_435
+	JMP         end_447
 
-done_434:
-	ADDQ $+1, AX
-	JMP  end_443
+crowded_438:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x05, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x05, R11
+	JS      crowded_438
+	JMP     found_439
 
-crowded_435:
-	MOVQ    zooms+48(FP), R10
-	MOVQ    R8, R11
-	SARQ    $0x05, R9
-	NOTQ    R9
-	IMUL3Q  $+24, R9, R9
-	ADDQ    R9, R10
-	CMPQ    R11, 8(R10)
-	CMOVQCS 8(R10), R11
-	CMPQ    R11, 16(R10)
-	CMOVQHI 16(R10), R11
-	MOVL    4(R10), R9
-	SHRXQ   R9, R11, R9
-	ADDL    (R10), R9
-	MOVLQSX (SI)(R9*4), R9
-	SHLQ    $0x05, R9
-	JS      crowded_435
-	JMP     found_436
+crowded_440:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x05, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x05, R11
+	JS      crowded_440
+	JMP     found_441
 
-crowded_437:
-	MOVQ    zooms+48(FP), R11
-	MOVQ    R8, R12
-	SARQ    $0x05, R10
-	NOTQ    R10
-	IMUL3Q  $+24, R10, R10
-	ADDQ    R10, R11
-	CMPQ    R12, 8(R11)
-	CMOVQCS 8(R11), R12
-	CMPQ    R12, 16(R11)
-	CMOVQHI 16(R11), R12
-	MOVL    4(R11), R10
-	SHRXQ   R10, R12, R10
-	ADDL    (R11), R10
-	MOVLQSX (SI)(R10*4), R10
-	SHLQ    $0x05, R10
-	JS      crowded_437
-	JMP     found_438
+crowded_442:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x05, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x05, R11
+	JS      crowded_442
+	JMP     found_443
 
-crowded_439:
-	MOVQ    zooms+48(FP), R10
-	MOVQ    R8, R11
-	SARQ    $0x05, R9
-	NOTQ    R9
-	IMUL3Q  $+24, R9, R9
-	ADDQ    R9, R10
-	CMPQ    R11, 8(R10)
-	CMOVQCS 8(R10), R11
-	CMPQ    R11, 16(R10)
-	CMOVQHI 16(R10), R11
-	MOVL    4(R10), R9
-	SHRXQ   R9, R11, R9
-	ADDL    (R10), R9
-	MOVLQSX (SI)(R9*4), R9
-	SHLQ    $0x05, R9
-	JS      crowded_439
-	JMP     found_440
+crowded_444:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x05, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x05, R11
+	JS      crowded_444
+	JMP     found_445
 
-crowded_441:
-	MOVQ    zooms+48(FP), R11
-	MOVQ    R8, R12
-	SARQ    $0x05, R10
-	NOTQ    R10
-	IMUL3Q  $+24, R10, R10
-	ADDQ    R10, R11
-	CMPQ    R12, 8(R11)
-	CMOVQCS 8(R11), R12
-	CMPQ    R12, 16(R11)
-	CMOVQHI 16(R11), R12
-	MOVL    4(R11), R10
-	SHRXQ   R10, R12, R10
-	ADDL    (R11), R10
-	MOVLQSX (SI)(R10*4), R10
-	SHLQ    $0x05, R10
-	JS      crowded_441
-	JMP     found_442
-
-end_443:
+end_447:
 	VZEROUPPER
 	RET

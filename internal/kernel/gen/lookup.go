@@ -7,7 +7,7 @@ import (
 
 func lookupKernel() {
 	kernel("lookup", "vectors int, dst, src, binades, buckets, zooms, lines *byte",
-		"is Lookup.Eval on whole vectors.", lookup)
+		"is Lookup.Eval on one or more whole vectors.", lookup)
 }
 
 // The layouts of kernel.grid and kernel.zoom.
@@ -27,32 +27,42 @@ type finder struct {
 	detours                 []func() // code for crowded buckets, placed after the loop
 }
 
+// blockVectors go through each stage together. The stages' short chains of loads overlap better than one long chain.
+const blockVectors = 16
+
 func lookup(p *precision) {
 	vectors, dst, src := argument("vectors"), argument("dst"), argument("src")
 	f := finder{precision: p, binades: argument("binades"), buckets: argument("buckets"), lines: argument("lines")}
-	keys, zero, half := asm.AllocLocal(vectorBytes), zeroVector(), p.lanes/2
-	repeat(vectors, 1, func() {
-		x := loadVector(mem{Base: src})
-		asm.VMOVUPS(orderedKeys(p, x, zero), keys)
-		// A line is four numbers: a key, the anchor, the value and the slope.
-		var front, back []reg.VecVirtual
-		for i := range half {
-			low, high := f.find(keys.Offset(i*p.size)), f.find(keys.Offset((half+i)*p.size))
-			front = append(front, loadHalves(low, high))
-			if half == 2 {
-				back = append(back, loadHalves(low.Offset(halfBytes), high.Offset(halfBytes)))
-			}
+	if p.size == 4 { // both bodies share the frame
+		asm.AllocLocal(blockVectors * vectorBytes)
+	}
+	zero, bytes, block := zeroVector(), asm.GP64(), newLabel("block")
+	place(block)
+	asm.MOVQ(immediate(blockVectors), bytes)
+	asm.CMPQ(vectors, bytes)
+	asm.CMOVQLT(vectors, bytes)
+	asm.SHLQ(operand.U8(5), bytes)
+	// A slot holds a number's key, and then the offset of its line.
+	stage := func(body func(slots, x, y mem)) {
+		at, top := asm.GP64(), newLabel("stage")
+		asm.XORQ(at, at)
+		place(top)
+		body(operand.NewStackAddr(0).Idx(at, 1), mem{Base: src}.Idx(at, 1), mem{Base: dst}.Idx(at, 1))
+		asm.ADDQ(immediate(vectorBytes), at)
+		asm.CMPQ(at, bytes)
+		asm.JL(top)
+	}
+	stage(func(slots, x, _ mem) { asm.VMOVUPS(orderedKeys(p, x, zero), slots) })
+	stage(func(slots, _, _ mem) {
+		for i := range p.lanes {
+			f.find(slots.Offset(i * p.size))
 		}
-		fields := transposeHalves(p, front)
-		if half == 2 {
-			fields = append(fields, transposeHalves(p, back)...)
-		}
-		p.sub(fields[1], x, x)
-		p.fma213(fields[2], fields[3], x)
-		asm.VMOVUPS(x, mem{Base: dst})
-		asm.ADDQ(immediate(vectorBytes), src)
-		asm.ADDQ(immediate(vectorBytes), dst)
 	})
+	stage(f.evaluate)
+	asm.ADDQ(bytes, src)
+	asm.ADDQ(bytes, dst)
+	asm.SUBQ(immediate(blockVectors), vectors)
+	asm.JG(block)
 	end := newLabel("end")
 	asm.JMP(end)
 	for _, detour := range f.detours {
@@ -62,20 +72,45 @@ func lookup(p *precision) {
 }
 
 // orderedKeys is kernel.orderedKey on each lane.
-func orderedKeys(p *precision, x, zero reg.VecVirtual) reg.VecVirtual {
+func orderedKeys(p *precision, x mem, zero reg.VecVirtual) reg.VecVirtual {
 	keys, flip := asm.YMM(), asm.YMM()
-	p.add(zero, x, keys)
+	p.add(x, zero, keys)
 	choose(p, asm.VPCMPGTD, asm.VPCMPGTQ)(keys, zero, flip)
 	asm.VPOR(p.signBit(), flip, flip)
 	asm.VPXOR(flip, keys, keys)
 	return keys
 }
 
-// find returns the address of the line for a key, as Lookup.evalGo finds it.
-func (f *finder) find(keyAt mem) mem {
+// evaluate loads whole lines, which are a key, the anchor, the value and the slope, and transposes them.
+func (f *finder) evaluate(slots, x, y mem) {
+	line := func(lane int) mem {
+		offset := asm.GP64()
+		asm.MOVL(slots.Offset(lane*f.size), offset.As32())
+		return mem{Base: f.lines, Index: offset, Scale: 1}
+	}
+	half := f.lanes / 2
+	parts := make([][]reg.VecVirtual, 4*f.size/halfBytes)
+	for i := range half {
+		low, high := line(i), line(half+i)
+		for j := range parts {
+			parts[j] = append(parts[j], loadHalves(low.Offset(j*halfBytes), high.Offset(j*halfBytes)))
+		}
+	}
+	var fields []reg.VecVirtual
+	for _, part := range parts {
+		fields = append(fields, transposeHalves(f.precision, part)...)
+	}
+	anchor, value, slope, v := fields[1], fields[2], fields[3], loadVector(x)
+	f.sub(anchor, v, v)
+	f.fma213(value, slope, v)
+	asm.VMOVUPS(v, y)
+}
+
+// find replaces a key with the offset of its line, as Lookup.evalGo finds it.
+func (f *finder) find(slot mem) {
 	key, binade, line, next := asm.GP64(), asm.GP64(), asm.GP64(), asm.GP64()
 	sizedKey := choose(f.precision, key.As32(), key.As64())
-	choose(f.precision, asm.MOVL, asm.MOVQ)(keyAt, sizedKey)
+	choose(f.precision, asm.MOVL, asm.MOVQ)(slot, sizedKey)
 	asm.MOVQ(key, binade)
 	asm.SHRQ(choose[operand.U8](f.precision, 23, 52), binade)
 	crowded, found, lineShift := newLabel("crowded"), newLabel("found"), choose[operand.U8](f.precision, 4, 5)
@@ -87,6 +122,7 @@ func (f *finder) find(keyAt mem) mem {
 	asm.LEAQ(mem{Base: line, Disp: 4 * f.size}, next)
 	choose(f.precision, asm.CMPL, asm.CMPQ)(sizedKey, at)
 	asm.CMOVQHI(next, line)
+	asm.MOVL(line.As32(), slot)
 
 	f.detours = append(f.detours, func() {
 		place(crowded)
@@ -104,7 +140,6 @@ func (f *finder) find(keyAt mem) mem {
 		asm.JS(crowded)
 		asm.JMP(found)
 	})
-	return at
 }
 
 func (f *finder) readBucket(grid mem, key, entry reg.Register) {
