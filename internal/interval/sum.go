@@ -38,3 +38,13 @@ func (s *Sum) AddScaled(other Sum, c float64) {
 
 // Value encloses the sum.
 func (s *Sum) Value() Interval { return s.tail.Shift(s.head) }
+
+// Ball returns the sum rounded, and a bound on that rounding. An overflow gives an infinite bound.
+func (s *Sum) Ball() (centre, radius float64) {
+	if centre = s.head + s.tail.Mid(); math.IsInf(centre, 0) {
+		return 0, math.Inf(1)
+	}
+	rest := *s
+	rest.Add(-centre)
+	return centre, rest.Value().Mag()
+}

@@ -64,3 +64,11 @@ func (p Precision) Max() float64 {
 	}
 	return math.MaxFloat64
 }
+
+// Gamma bounds the relative error of n roundings in a row. It is itself rounded to nearest.
+func (p Precision) Gamma(n float64) float64 {
+	if total := n * p.Roundoff(); total < 0.5 {
+		return total / (1 - total)
+	}
+	return math.Inf(1)
+}

@@ -149,3 +149,19 @@ func (s *Space) Floor(dst, a *Model) {
 	s.addScaled(dst, a, 1, &s.spare)
 	s.Confine(dst, span)
 }
+
+// ReLU makes dst max(a, 0). Across zero it is a slope times a, plus whatever that leaves.
+func (s *Space) ReLU(dst, a *Model) {
+	switch span := a.Range; {
+	case span.Lo >= 0:
+		s.Copy(dst, a)
+	case span.Hi <= 0 || !span.Bounded():
+		dst.Constant(span.Max(interval.Interval{}))
+	default:
+		slope := span.Hi / (span.Hi - span.Lo) // any slope from 0 to 1 is sound
+		left := max(interval.MulUp(slope, -span.Lo), interval.MulUp(interval.AddUp(1, -slope), span.Hi))
+		s.spare.Constant(interval.Interval{Hi: left})
+		s.addScaled(dst, &s.spare, slope, a)
+		s.Confine(dst, interval.Interval{Hi: span.Hi})
+	}
+}

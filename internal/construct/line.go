@@ -1,0 +1,35 @@
+package construct
+
+import "sort"
+
+// Line is a broken line by its knots, the ends included. X rises strictly.
+type Line struct{ X, Y []float64 }
+
+// Pieces counts the segments.
+func (l Line) Pieces() int { return len(l.X) - 1 }
+
+func (l Line) slope(piece int) float64 {
+	return (l.Y[piece+1] - l.Y[piece]) / (l.X[piece+1] - l.X[piece])
+}
+
+// At returns the line's value. An empty line is zero.
+func (l Line) At(x float64) float64 {
+	value, _ := l.at(x)
+	return value
+}
+
+func (l Line) at(x float64) (value, slope float64) {
+	if len(l.X) < 2 {
+		return 0, 0
+	}
+	piece := sort.SearchFloat64s(l.X[1:len(l.X)-1], x)
+	slope = l.slope(piece)
+	return l.Y[piece] + slope*(x-l.X[piece]), slope
+}
+
+// add appends a knot, unless it does not lie past the last one.
+func (l *Line) add(x, y float64) {
+	if len(l.X) == 0 || x > l.X[len(l.X)-1] {
+		l.X, l.Y = append(l.X, x), append(l.Y, y)
+	}
+}

@@ -1,0 +1,71 @@
+package prove
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/slant-nn/slant/internal/formula"
+	"github.com/slant-nn/slant/internal/interval"
+)
+
+// Domain is the range of one input. Its real ends lie between those of Outer and Inner:
+// a bound must hold on Outer, and a counterexample must lie in Inner.
+type Domain struct{ Outer, Inner interval.Interval }
+
+// Between returns the domain whose ends lie in low and high.
+func Between(low, high interval.Interval) Domain {
+	return Domain{Outer: interval.Interval{Lo: low.Lo, Hi: high.Hi}, Inner: interval.Interval{Lo: low.Hi, Hi: high.Lo}}
+}
+
+// Undefined is a point at or next to which a formula is not known to be defined and bounded.
+type Undefined struct {
+	At        float64
+	Fault     *formula.Fault // nil if it is only unbounded
+	Unbounded bool
+}
+
+func (u *Undefined) Error() string { return fmt.Sprintf("the formula may be undefined at %v", u.At) }
+
+// Define proves that f is defined and bounded on the domain, or returns an *Undefined.
+// An end at which f is undefined only once it is rounded outward is rounded inward.
+func Define(ctx context.Context, f *formula.Formula, domain Domain) (Domain, error) {
+	inspector := f.Inspector()
+	if checkPoint(inspector, domain.Outer.Lo) != nil {
+		domain.Outer.Lo = domain.Inner.Lo
+	}
+	if checkPoint(inspector, domain.Outer.Hi) != nil {
+		domain.Outer.Hi = domain.Inner.Hi
+	}
+	for _, end := range []float64{domain.Outer.Lo, domain.Outer.Hi} {
+		if err := checkPoint(inspector, end); err != nil {
+			return domain, err
+		}
+	}
+	for open := []interval.Interval{domain.Outer}; len(open) > 0; {
+		if err := ctx.Err(); err != nil {
+			return domain, err
+		}
+		cell := open[len(open)-1]
+		open = open[:len(open)-1]
+		value, fault := inspector.Between(cell.Lo, cell.Hi)
+		if fault == nil && value.Bounded() {
+			continue
+		}
+		at, divisible := cell.Split()
+		if !divisible {
+			return domain, &Undefined{cell.Mid(), fault, !value.Bounded()}
+		}
+		if err := checkPoint(inspector, at); err != nil {
+			return domain, err
+		}
+		open = append(open, interval.Interval{Lo: at, Hi: cell.Hi}, interval.Interval{Lo: cell.Lo, Hi: at})
+	}
+	return domain, nil
+}
+
+func checkPoint(inspector *formula.Inspector, x float64) error {
+	if value, fault := inspector.At(x); fault != nil || !value.Bounded() {
+		return &Undefined{x, fault, !value.Bounded()}
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package prove
+
+import (
+	"math"
+
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/taylor"
+)
+
+// signal is a neuron's output on a box.
+type signal struct {
+	taylor.Model         // in real arithmetic
+	drift        float64 // how far rounding can take the computed value from that
+}
+
+// size bounds the computed value.
+func (s *signal) size() float64 { return s.Range.Mag() + s.drift }
+
+// pass carries Taylor models, and bounds on rounding, through the layers of any network.
+type pass struct {
+	net       *network.Network
+	space     *taylor.Space
+	roundings []int
+	signals   [2][]signal // the layers write to each in turn
+	constant  taylor.Model
+}
+
+func newPass(net *network.Network, space *taylor.Space) *pass {
+	p := &pass{net: net, space: space, constant: space.New()}
+	for i := range net.Layers {
+		p.roundings = append(p.roundings, net.Roundings(i))
+	}
+	return p
+}
+
+func (p *pass) layerSignals(layer, count int) []signal {
+	signals := &p.signals[layer%2]
+	for len(*signals) < count {
+		*signals = append(*signals, signal{Model: p.space.New()})
+	}
+	return (*signals)[:count]
+}
+
+// run returns the outputs on a box; they are valid until the next call. With rounded set, a step
+// that rounding may flip is enclosed as either value. Without it the drifts are not bounds.
+func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
+	precision := p.net.Precision
+	x := p.layerSignals(0, len(box))
+	for i, side := range box {
+		p.space.Variable(&x[i].Model, i, side)
+		x[i].drift = p.unlessOverflow(interval.Pad(precision.Roundoff()*side.Mag()+precision.Underflow()), side.Mag())
+	}
+	carried := 0.0
+	for depth := range p.net.Layers {
+		layer := &p.net.Layers[depth]
+		y := p.layerSignals(depth+1, layer.Outputs)
+		if layer.Kind == network.Dense || depth == 0 || p.net.Layers[depth-1].Activation != network.Identity {
+			carried = 0
+		}
+		for i := range x {
+			carried += x[i].size()
+		}
+		for i := range y {
+			if layer.Kind == network.Dense {
+				p.dense(&y[i], x, layer.Row(i), layer.Bias[i], p.roundings[depth])
+			} else {
+				p.elementwise(&y[i], &x[i], layer, i, p.roundings[depth], carried)
+			}
+			p.activate(&y[i], layer.Activation, rounded)
+		}
+		x = y
+	}
+	return x
+}
+
+// unlessOverflow returns a drift, or infinity if numbers of the given size may overflow.
+func (p *pass) unlessOverflow(drift, size float64) float64 {
+	if size+drift <= p.net.Precision.Max()/4 {
+		return drift
+	}
+	return math.Inf(1)
+}
+
+func (p *pass) dense(z *signal, x []signal, weights []float64, bias float64, roundings int) {
+	z.Constant(interval.Point(bias))
+	inherited, terms := 0.0, math.Abs(bias)
+	for j, w := range weights {
+		if w == 0 && x[j].drift <= math.MaxFloat64 || x[j].size() == 0 {
+			roundings-- // an exact zero
+			continue
+		}
+		p.space.AddScaled(&z.Model, &z.Model, w, &x[j].Model)
+		inherited += math.Abs(w) * x[j].drift
+		terms += math.Abs(w) * x[j].size()
+	}
+	precision := p.net.Precision
+	own := precision.Gamma(float64(roundings))*terms + 4*float64(roundings)*precision.Underflow()
+	z.drift = p.unlessOverflow(interval.Pad(inherited+own), terms)
+}
+
+// elementwise is given the summed size of all that a runtime may have merged into this layer,
+// since that multiplies the error of a merged weight that underflows.
+func (p *pass) elementwise(z, x *signal, layer *network.Layer, i, roundings int, carried float64) {
+	slope, mean, bias := interval.Point(layer.Weights[i]), 0.0, interval.Point(layer.Bias[i])
+	switch layer.Kind {
+	case network.Divide:
+		slope = slope.Inverse()
+	case network.Normalize:
+		slope, mean = slope.Div(interval.Sqrt(interval.Point(layer.Variance[i]).Shift(layer.Epsilon))), layer.Mean[i]
+	default:
+		bias = bias.Scale(layer.Beta)
+	}
+	p.constant.Constant(slope)
+	p.space.Mul(&z.Model, &x.Model, &p.constant)
+	p.constant.Constant(bias.Sub(slope.Scale(mean)))
+	p.space.Add(&z.Model, &z.Model, &p.constant)
+
+	precision := p.net.Precision
+	terms := slope.Mag()*(x.size()+math.Abs(mean)) + bias.Mag()
+	own := precision.Gamma(float64(roundings))*terms + 4*float64(roundings)*(1+carried+math.Abs(mean))*precision.Underflow()
+	z.drift = p.unlessOverflow(interval.Pad(slope.Mag()*x.drift+own), max(terms, slope.Mag(), x.size()+math.Abs(mean)))
+}
+
+func (p *pass) activate(z *signal, activation network.Activation, rounded bool) {
+	if !rounded {
+		z.drift = 0
+	}
+	computed, overflows := z.Range.Add(interval.Around(0, z.drift)), z.drift > math.MaxFloat64
+	switch activation {
+	case network.ReLU:
+		p.space.ReLU(&z.Model, &z.Model)
+		if computed.Hi <= 0 {
+			z.drift = 0
+		}
+	case network.Step:
+		z.Constant(interval.Interval{Lo: activation.Apply(computed.Lo), Hi: activation.Apply(computed.Hi)})
+		z.drift = 0
+	case network.Tanh:
+		p.smooth(z, taylor.Tanh, min(1, 4*interval.Exp(interval.Point(-2).Scale(computed.Mig())).Hi))
+	case network.Sigmoid:
+		p.smooth(z, taylor.Sigmoid, min(0.25, interval.Exp(interval.Point(-computed.Mig())).Hi))
+	case network.Identity:
+	}
+	if overflows {
+		z.drift = math.Inf(1)
+	}
+}
+
+// smooth applies a function whose slope is at most steepest wherever rounding can take its argument.
+func (p *pass) smooth(z *signal, g taylor.Function, steepest float64) {
+	p.space.Compose(&z.Model, g, &z.Model)
+	z.drift = interval.Pad(steepest*z.drift + network.ActivationRoundoffs*p.net.Precision.Roundoff())
+}

@@ -1,0 +1,74 @@
+package search
+
+import (
+	"context"
+	"math"
+
+	"github.com/slant-nn/slant/internal/construct"
+)
+
+// descent lowers a common scale of some outputs' tolerances while their pieces stay within a count.
+type descent struct {
+	fitters   []*fitter
+	maxPieces int
+	level     construct.Level
+
+	scale  float64 // the least that was reached, by drafts
+	drafts []draft
+}
+
+func (d *descent) pieces() (count int) {
+	for _, found := range d.drafts {
+		count += found.Pieces()
+	}
+	return count
+}
+
+// try moves to a scale if the pieces suffice for it.
+func (d *descent) try(ctx context.Context, scale float64) error {
+	left, drafts := d.maxPieces, make([]draft, len(d.fitters))
+	for i, f := range d.fitters {
+		var err error
+		if drafts[i], err = f.attempt(ctx, scale, left-(len(d.fitters)-1-i), d.level); err != nil {
+			return &Failure{i, err}
+		}
+		left -= drafts[i].Pieces()
+	}
+	d.scale, d.drafts = scale, drafts
+	return nil
+}
+
+// tryLevel moves to a line of so many pieces with a level end, if one keeps the present scale.
+// Where both ends can be level, it takes the one that goes further down.
+func (d *descent) tryLevel(ctx context.Context, maxPieces int) (moved bool) {
+	start := *d
+	for _, level := range []construct.Level{construct.FirstLevel, construct.LastLevel} {
+		other, f := start, *start.fitters[0]
+		other.fitters, other.maxPieces, other.level = []*fitter{&f}, maxPieces, level
+		if other.try(ctx, start.scale) != nil {
+			continue
+		}
+		if other.descend(ctx, 1e-2); !moved || other.scale < d.scale {
+			*d, moved = other, true
+		}
+	}
+	return moved
+}
+
+// descend brackets the least scale within a relative gap.
+func (d *descent) descend(ctx context.Context, gap float64) {
+	const floor = 0x1p-950
+	failed, haste := 0.0, 1.0
+	for failed*(1+gap) < d.scale && d.scale > floor && ctx.Err() == nil {
+		scale, before := math.Sqrt(failed)*math.Sqrt(d.scale), d.pieces()
+		if failed == 0 { // the error of a smooth function falls with the square of the pieces
+			shrink := math.Pow((float64(before)-0.9)/float64(d.maxPieces), 2)
+			scale = max(d.scale*math.Pow(min(max(shrink, 1e-3), 1/(1+gap)), haste), floor)
+		}
+		if d.try(ctx, scale) != nil {
+			failed = scale
+		} else if d.pieces() == before {
+			haste *= 2
+		}
+	}
+}

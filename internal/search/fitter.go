@@ -1,0 +1,103 @@
+package search
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/brokenline"
+	"github.com/slant-nn/slant/internal/construct"
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/prove"
+)
+
+// fitter finds broken lines for one output that leave room for the rounding of their own network.
+type fitter struct {
+	goal
+	base      prove.Tolerance
+	precision network.Precision
+	caution   float64
+
+	reserve construct.Line // what the last line needed
+}
+
+// draft is a line that should keep a tolerance.
+type draft struct {
+	construct.Line
+	tolerance prove.Tolerance
+}
+
+// attempt returns the line of fewest pieces within a multiple of the base tolerance.
+// A narrower tube takes more units, which round more, so the reserve is found by iteration.
+func (f *fitter) attempt(ctx context.Context, scale float64, maxPieces int, level construct.Level) (draft, error) {
+	const maxRounds = 8
+	found := draft{tolerance: prove.Tolerance{Absolute: scale * f.base.Absolute, Relative: scale * f.base.Relative, Side: f.base.Side}}
+	if err := f.source.Refine(ctx, found.tolerance, maxPieces); err != nil {
+		return found, err
+	}
+	tube := construct.Tube{Source: f.source, Tolerance: found.tolerance, Reserve: f.reserve, Caution: f.caution}
+	for round := 1; ; round++ {
+		var err error
+		if found.Line, _, err = construct.Fewest(ctx, tube, maxPieces, level); err != nil {
+			return found, err
+		}
+		needed, err := f.rounding(&found)
+		if err != nil {
+			return found, err
+		}
+		if f.covers(&tube, found.Line, needed) {
+			f.reserve = tube.Reserve
+			return found, nil
+		}
+		if round == maxRounds {
+			worst := slices.Index(needed, slices.Max(needed))
+			return found, &construct.Obstacle{At: interval.Point(found.X[worst]), Reserved: needed[worst]}
+		}
+		tube.Reserve = grown(tube.Reserve, found.X, needed, 1+0.04*float64(round))
+	}
+}
+
+// rounding returns, for each knot, how far the computed network may be from the line, with some to spare.
+func (f *fitter) rounding(d *draft) ([]float64, error) {
+	net := construct.HingesWithin([]construct.Line{d.Line}, f.precision, []prove.Tolerance{d.tolerance})
+	if net.Validate() != nil {
+		return nil, overflow(d.X[len(d.X)-1])
+	}
+	line, ok := brokenline.Of(net, 0)
+	if !ok {
+		return nil, overflow(d.X[len(d.X)-1])
+	}
+	needed, spare := make([]float64, len(d.X)), 1+0.02*math.Sqrt(f.caution)
+	for i, x := range d.X {
+		built := line.Over(interval.Point(x))
+		if needed[i] = spare * (line.Rounding(built.Cell) + math.Abs(built.C[0]-d.Y[i])); !(needed[i] <= math.MaxFloat64) {
+			return nil, overflow(x)
+		}
+	}
+	return needed, nil
+}
+
+func overflow(x float64) error {
+	return &construct.Obstacle{At: interval.Point(x), Reserved: math.Inf(1)}
+}
+
+// covers reports whether the tube's reserve, with part of its margin, holds what a line needs.
+func (f *fitter) covers(tube *construct.Tube, line construct.Line, needed []float64) bool {
+	for i, x := range line.X {
+		allowed := tube.Tolerance.Absolute + tube.Tolerance.Relative*math.Abs(line.Y[i])
+		if needed[i] > tube.Reserve.At(x)+construct.Margin/4*allowed {
+			return false
+		}
+	}
+	return true
+}
+
+// grown returns a reserve that holds the old one and what is needed, also when the knots move by a piece.
+func grown(old construct.Line, knots, needed []float64, factor float64) construct.Line {
+	reserve := construct.Line{X: knots, Y: make([]float64, len(knots))}
+	for i, x := range knots {
+		reserve.Y[i] = max(old.At(x), factor*slices.Max(needed[max(i-1, 0):min(i+2, len(knots))]))
+	}
+	return reserve
+}

@@ -1,0 +1,132 @@
+package search
+
+import (
+	"context"
+	"math"
+
+	"github.com/slant-nn/slant/internal/construct"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/prove"
+)
+
+// Past this many pieces, evening out the error or saving one unit gains less than a part in a thousand.
+const maxPolishedPieces = 1000
+
+// Optimal returns the network of the best broken line for each target. Its error is a *Failure.
+func Optimal(ctx context.Context, targets []prove.Target, options Options) (*Outcome, error) {
+	return optimal(ctx, goalsOf(targets), &options)
+}
+
+func optimal(ctx context.Context, goals []goal, options *Options) (*Outcome, error) {
+	const maxCaution = 1e4
+	for caution := 1.0; ; caution *= 10 {
+		s := &optimalSearch{ctx: ctx, options: options, goals: goals}
+		for i, g := range goals {
+			base := prove.Tolerance{Absolute: 1, Side: options.Side}
+			if options.Tolerances != nil {
+				base = options.Tolerances[i]
+			}
+			s.fitters = append(s.fitters, &fitter{goal: g, base: base, precision: options.Precision, caution: caution})
+		}
+		outcome, err := s.run()
+		if caution == maxCaution || !worthRetrying(err) {
+			return outcome, err
+		}
+	}
+}
+
+type optimalSearch struct {
+	ctx      context.Context
+	optional context.Context // ends early
+	options  *Options
+	goals    []goal
+	fitters  []*fitter
+}
+
+func (s *optimalSearch) run() (*Outcome, error) {
+	var cancel context.CancelFunc
+	s.optional, cancel = leavingTime(s.ctx)
+	defer cancel()
+	s.options.report("searching", -1)
+	find, tolerances := s.fewestPieces, s.options.Tolerances
+	if tolerances == nil {
+		find = s.leastError
+	}
+	drafts, err := find()
+	if err != nil {
+		return nil, err
+	}
+
+	outcome, lines := &Outcome{Hurried: s.optional.Err() != nil}, make([]construct.Line, len(drafts))
+	for i, d := range drafts {
+		lines[i], outcome.Pieces = d.Line, outcome.Pieces+d.Pieces()
+		if s.options.Tolerances == nil {
+			tolerances = append(tolerances, d.tolerance)
+		}
+	}
+	outcome.Network = construct.HingesWithin(lines, s.options.Precision, tolerances)
+	if outcome.Proofs, err = proveAll(s.ctx, s.goals, outcome.Network, tolerances, s.options); err != nil {
+		return nil, err
+	}
+	if outcome.Pieces == len(lines) {
+		affine := construct.Affine(lines, s.options.Precision)
+		if proofs, err := proveAll(s.ctx, s.goals, affine, tolerances, s.options); err == nil {
+			outcome.Network, outcome.Proofs = affine, proofs
+		}
+	}
+	outcome.PiecesLowerBound = lowerBound(s.ctx, s.goals, outcome, s.options)
+	return outcome, nil
+}
+
+// fewestPieces finds the fewest pieces, then the fewest units for those, then the least error for both.
+func (s *optimalSearch) fewestPieces() ([]draft, error) {
+	var drafts []draft
+	for i, f := range s.fitters {
+		found, err := f.attempt(s.ctx, 1, network.MaxUnits, construct.NoneLevel)
+		if err != nil {
+			return nil, &Failure{i, err}
+		}
+		best := descent{fitters: []*fitter{f}, maxPieces: found.Pieces(), scale: 1, drafts: []draft{found}}
+		if best.maxPieces <= maxPolishedPieces {
+			best.tryLevel(s.optional, best.maxPieces)
+			best.descend(s.optional, 1e-3)
+		}
+		drafts = append(drafts, best.drafts...)
+	}
+	return drafts, nil
+}
+
+// leastError starts from a tolerance that one piece keeps.
+func (s *optimalSearch) leastError() ([]draft, error) {
+	best := descent{fitters: s.fitters, maxPieces: max(s.options.Units, s.options.Pieces)}
+	scale := 0x1p-900
+	for _, g := range s.goals {
+		f, domain := g.target.NewCurve(), g.target.Domain.Inner
+		scale = max(scale, f.At(domain.Lo).Mig(), f.At(domain.Mid()).Mig(), f.At(domain.Hi).Mig())
+	}
+	if scale == 0x1p-900 {
+		scale = 1
+	}
+	for growth := 4.0; ; scale, growth = scale*growth, min(2*growth, 1e6) {
+		err := best.try(s.ctx, scale)
+		if err == nil {
+			break
+		}
+		if s.ctx.Err() != nil || scale*growth > math.MaxFloat64/16 {
+			return nil, err
+		}
+	}
+	gap := 1e-5
+	if best.maxPieces > maxPolishedPieces {
+		gap = min(float64(best.maxPieces)*1e-7, 1e-2) // each attempt costs more, and gains less
+	}
+	best.descend(s.optional, gap)
+	if s.options.Units > 0 && len(s.fitters) == 1 && best.maxPieces <= maxPolishedPieces {
+		if level := best; level.tryLevel(s.optional, best.maxPieces+1) {
+			if level.descend(s.optional, gap); level.scale < best.scale {
+				return level.drafts, nil
+			}
+		}
+	}
+	return best.drafts, nil
+}

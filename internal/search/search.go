@@ -1,0 +1,124 @@
+// Package search proposes networks, has the prover check them, and tries again within a budget.
+package search
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/slant-nn/slant/internal/construct"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/prove"
+)
+
+// Options say what to look for. Exactly one of Tolerances, Units and Pieces is set.
+type Options struct {
+	Tolerances []prove.Tolerance // one per output: the fewest pieces within them
+	Units      int               // the least error with so many units
+	Pieces     int               // the least error with so many pieces
+	Side       prove.Side        // goes with Units and Pieces
+
+	Precision network.Precision
+	Threads   int
+	Progress  func(stage string, share float64) // may be nil; a share below 0 is unknown
+}
+
+func (o *Options) report(stage string, share float64) {
+	if o.Progress != nil {
+		o.Progress(stage, share)
+	}
+}
+
+func (o *Options) proofOptions() prove.Options {
+	return prove.Options{Threads: o.Threads, Progress: func(share float64) { o.report("proving", share) }}
+}
+
+// Outcome is a network with its proof.
+type Outcome struct {
+	Network          *network.Network
+	Proofs           []prove.Result // one per output
+	Pieces           int
+	PiecesLowerBound int  // proven, for the tolerances or else for the bounds reached
+	Hurried          bool // time ran short, so a better network may exist
+}
+
+// Failure says for which output no network was found, and why.
+type Failure struct {
+	Output int
+	Cause  error // a *construct.Obstacle, a *construct.TooMany, an *Unproven, or the context's error
+}
+
+func (f *Failure) Error() string { return f.Cause.Error() }
+func (f *Failure) Unwrap() error { return f.Cause }
+
+// Unproven is a network that the prover did not accept.
+type Unproven struct{ prove.Result }
+
+func (*Unproven) Error() string { return "the network found could not be proven" }
+
+// goal is one output to approximate.
+type goal struct {
+	target prove.Target
+	source construct.Source
+}
+
+func goalsOf(targets []prove.Target) []goal {
+	goals := make([]goal, len(targets))
+	for i, target := range targets {
+		goals[i] = goal{target, construct.NewCover(target)}
+	}
+	return goals
+}
+
+// leavingTime returns a context for work that is not a must, which ends while there is still time to prove its result.
+func leavingTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, limited := ctx.Deadline(); limited {
+		return context.WithTimeout(ctx, time.Until(deadline)/2)
+	}
+	return context.WithCancel(ctx)
+}
+
+// proveAll proves each output within its tolerance, and returns a *Failure for the first that is not.
+func proveAll(ctx context.Context, goals []goal, net *network.Network, tolerances []prove.Tolerance, options *Options) ([]prove.Result, error) {
+	if net.Validate() != nil {
+		if net.Units() > network.MaxUnits {
+			return nil, &Failure{Cause: &construct.TooMany{Reached: goals[0].target.Domain.Inner.Hi, Estimate: float64(net.Units())}}
+		}
+		return nil, &Failure{Cause: overflow(goals[0].target.Domain.Inner.Hi)}
+	}
+	proofs := make([]prove.Result, len(goals))
+	for i, g := range goals {
+		if proofs[i] = prove.OneInput(ctx, g.target, net, i, tolerances[i], options.proofOptions()); proofs[i].Verdict != prove.Proved {
+			return nil, &Failure{i, &Unproven{proofs[i]}}
+		}
+	}
+	return proofs, nil
+}
+
+// worthRetrying reports whether a failed proof could succeed with a more cautious or a larger network.
+func worthRetrying(err error) bool {
+	unproven, is := errors.AsType[*Unproven](err)
+	return is && unproven.Verdict != prove.OutOfTime
+}
+
+// lowerBound proves how many pieces any broken lines need, within the tolerances or else the proofs' bounds.
+func lowerBound(ctx context.Context, goals []goal, outcome *Outcome, options *Options) (pieces int) {
+	options.report("bounding the pieces from below", -1)
+	for i, g := range goals {
+		tolerance := prove.Tolerance{Absolute: outcome.Proofs[i].Bound, Side: options.Side}
+		if options.Tolerances != nil {
+			tolerance = options.Tolerances[i]
+		}
+		var bends []prove.Bend
+		if g.source.Refine(ctx, tolerance, outcome.Pieces) == nil {
+			// The bends found before an error count too.
+			_, bends, _ = construct.Fewest(ctx, construct.Tube{Source: g.source, Tolerance: tolerance, Caution: -1}, outcome.Pieces, construct.NoneLevel)
+		}
+		inner := g.target.Domain.Inner
+		for b := range bends {
+			bends[b].At[0], bends[b].At[2] = max(bends[b].At[0], inner.Lo), min(bends[b].At[2], inner.Hi)
+		}
+		pieces += prove.FewestPieces(g.target, tolerance, bends, options.Threads)
+	}
+	return pieces
+}
