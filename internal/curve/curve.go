@@ -41,6 +41,7 @@ type Options struct {
 	Pieces    int // at most this many; 0 chooses a count from the data
 	Direction Direction
 	Seed      uint64
+	Hasty     bool // skip the shaking, which takes most of the time and gains a few percent
 }
 
 // Line is a broken line by its knots, the ends included. X rises strictly.
@@ -61,6 +62,9 @@ func Fit(ctx context.Context, x, y []float64, options Options) (Line, error) {
 	p := newPoints(x, y, options.Direction)
 	if len(p.all) < 2 {
 		return Line{}, ErrOneInputValue
+	}
+	if !options.Hasty {
+		p.shakeWork = shakeWork
 	}
 	var best *line
 	if count := options.Pieces; count == 0 {

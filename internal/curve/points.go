@@ -15,6 +15,7 @@ type points struct {
 	scatter        float64 // the squared error among rows of one input, which no line removes
 	xScale, yScale int     // the exponents taken out
 	rising         bool    // no piece may fall
+	shakeWork      int     // how many joins the shaking of one line may take
 	work           int     // joins done, the clock of the search
 }
 

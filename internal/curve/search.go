@@ -78,7 +78,7 @@ func (l *line) respaced() *line {
 func (l *line) shake(ctx context.Context, seed uint64) *line {
 	random := rand.New(rand.NewPCG(seed, uint64(len(l.pieces))))
 	best := l.settle(sweepsFor(l), rough/100)
-	current, end := best, l.work+shakeWork
+	current, end := best, l.work+l.shakeWork
 	for failed := 0; failed < patience*(len(l.pieces)-1) && l.work < end && best.cost > l.noise() && ctx.Err() == nil; failed++ {
 		next := current.disturbed(random).settle(30, rough)
 		// Taking a slightly worse line lets the search cross ridges.

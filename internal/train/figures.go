@@ -1,0 +1,105 @@
+package train
+
+import (
+	"math"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/engine"
+	"github.com/slant-nn/slant/internal/kernel"
+	"github.com/slant-nn/slant/internal/network"
+)
+
+// Figures say how well a network fits some rows. They are measured, and bound nothing.
+type Figures struct {
+	Rows               int
+	RMSE, MaxError, R2 []float64 // one per target; none for a classifier
+	Accuracy, LogLoss  float64   // a classifier's share of right labels, and its mean cross-entropy
+}
+
+// Measure evaluates net on all rows of the table, in net's precision.
+func Measure(net *network.Network, t *Table) Figures { return measureRows(net, t, allRows(t)) }
+
+func measureRows(net *network.Network, t *Table, rows []int32) Figures {
+	total := newTally(t)
+	predict(net, t, rows, total.add)
+	return total.figures()
+}
+
+// predict calls visit with each listed row's outputs and targets.
+func predict(net *network.Network, t *Table, rows []int32, visit func(outputs, targets []float64)) {
+	if net.Precision == network.Float32 {
+		predictIn[float32](net, t, rows, visit)
+	} else {
+		predictIn[float64](net, t, rows, visit)
+	}
+}
+
+func predictIn[T kernel.Float](net *network.Network, t *Table, rows []int32, visit func(outputs, targets []float64)) {
+	const batchRows = 256
+	evaluator, outputs := engine.New[T](net), make([]float64, net.Outputs())
+	x, y := make([]T, 0, batchRows*t.Inputs), make([]T, batchRows*len(outputs))
+	for batch := range slices.Chunk(rows, batchRows) {
+		x = x[:0]
+		for _, row := range batch {
+			for _, v := range t.X[int(row)*t.Inputs:][:t.Inputs] {
+				x = append(x, T(v))
+			}
+		}
+		evaluator.Eval(y, x)
+		for i, row := range batch {
+			for j := range outputs {
+				outputs[j] = float64(y[i*len(outputs)+j])
+			}
+			visit(outputs, t.Y[int(row)*t.Targets:][:t.Targets])
+		}
+	}
+}
+
+// tally gathers figures row by row. Its sums of squares are kept as roots, which do not overflow.
+type tally struct {
+	Figures
+	means, spreads []float64
+}
+
+func newTally(t *Table) *tally {
+	if t.Classes > 0 {
+		return &tally{}
+	}
+	zeros := func() []float64 { return make([]float64, t.Targets) }
+	return &tally{Figures{RMSE: zeros(), MaxError: zeros(), R2: zeros()}, zeros(), zeros()}
+}
+
+func (t *tally) add(outputs, targets []float64) {
+	t.Rows++
+	if t.RMSE == nil {
+		class := int(targets[0])
+		if slices.Index(outputs, slices.Max(outputs)) == class {
+			t.Accuracy++
+		}
+		softmax(outputs)
+		t.LogLoss -= math.Log(outputs[class])
+		return
+	}
+	rows := float64(t.Rows)
+	for j, target := range targets {
+		miss := math.Abs(outputs[j] - target)
+		t.RMSE[j], t.MaxError[j] = math.Hypot(t.RMSE[j], miss), max(t.MaxError[j], miss)
+		t.spreads[j] = math.Hypot(t.spreads[j], (target-t.means[j])*math.Sqrt((rows-1)/rows))
+		t.means[j] += (target - t.means[j]) / rows
+	}
+}
+
+// figures ends the tally.
+func (t *tally) figures() Figures {
+	rows := float64(t.Rows)
+	t.Accuracy, t.LogLoss = t.Accuracy/rows, t.LogLoss/rows
+	for j := range t.RMSE {
+		if t.spreads[j] > 0 {
+			t.R2[j] = 1 - square(t.RMSE[j]/t.spreads[j])
+		} else if t.RMSE[j] == 0 {
+			t.R2[j] = 1
+		}
+		t.RMSE[j] /= math.Sqrt(rows)
+	}
+	return t.Figures
+}

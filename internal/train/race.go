@@ -1,0 +1,184 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/parallel"
+)
+
+// entrant is a recipe in the race, with its trials so far.
+type entrant struct {
+	recipe
+	trials []*trial
+	scores []float64 // of each held-out row of each trial: lower is better
+}
+
+const (
+	// An entrant that is this many standard errors behind the leader is out.
+	hopeless = 2
+	// The simplest entrant that is no more than this many behind wins; twice as many if it is a tenth of the size.
+	tied = 0.5
+	// Once this many rows are scored, only the best few entrants go on.
+	tellingRows, finalists = 100, 2
+)
+
+// race tries the recipes on one split after another, dropping those that fall
+// behind. It returns the trials of the winner, one for each split.
+func (s *session) race(ctx context.Context, splits []*split) []*trial {
+	var field []*entrant
+	for _, r := range s.recipes(splits[0].holdsOut() && s.Epochs == 0) {
+		field = append(field, &entrant{recipe: r})
+	}
+	for done := 0; done < len(splits) && (done == 0 || ctx.Err() == nil); {
+		end := done + 1
+		if len(field) == 1 {
+			end = len(splits)
+		}
+		var trials []*trial
+		for _, e := range field {
+			for i := done; i < end; i++ {
+				t := &trial{recipe: e.recipe, split: splits[i], seed: s.Seed + uint64(i)<<32}
+				e.trials, trials = append(e.trials, t), append(trials, t)
+			}
+		}
+		s.each(trials, func(t *trial) {
+			if ctx.Err() == nil || done == 0 && t == trials[len(trials)-1] {
+				s.carryOut(ctx, t)
+			}
+		})
+		if ctx.Err() != nil {
+			field = salvage(field, done)
+		}
+		done = end
+		field = s.cull(field, done == len(splits) || ctx.Err() != nil)
+	}
+	if len(field) > 1 {
+		field = s.cull(field, true)
+	}
+	return field[0].trials
+}
+
+// salvage drops the trials of a round that was cut short, unless it was the first.
+func salvage(field []*entrant, done int) []*entrant {
+	for _, e := range field {
+		e.trials = slices.DeleteFunc(e.trials, func(t *trial) bool { return t.net == nil })
+		if finished := slices.DeleteFunc(slices.Clone(e.trials), (*trial).wasCutShort); len(field) == 1 && len(finished) > 0 {
+			e.trials = finished
+		} else if done > 0 {
+			e.trials = e.trials[:done]
+		}
+	}
+	return slices.DeleteFunc(field, func(e *entrant) bool { return len(e.trials) == 0 })
+}
+
+func (t *trial) wasCutShort() bool { return t.stop == Timeout || t.stop == Interrupted }
+
+// each shares the threads among trials, and begins with the last, which take longest.
+func (s *session) each(trials []*trial, run func(*trial)) {
+	parallel.For(s.Threads, len(trials), func(_, i int) {
+		t := trials[len(trials)-1-i]
+		t.threads = max(1, s.Threads/len(trials))
+		run(t)
+	})
+}
+
+// cull returns the entrants that may yet win, or at the end the winner alone.
+func (s *session) cull(field []*entrant, end bool) []*entrant {
+	if len(field) == 1 {
+		return field
+	}
+	for _, e := range field {
+		e.scores = e.scores[:0]
+		for _, t := range e.trials {
+			e.scores = s.appendScores(e.scores, t)
+		}
+	}
+	ranked := slices.SortedStableFunc(slices.Values(field), func(a, b *entrant) int { return cmp.Compare(a.total(), b.total()) })
+	leader := ranked[0]
+	winner := field[slices.IndexFunc(field, func(e *entrant) bool {
+		return e.behind(leader) <= tied || 10*s.parameters(e.hidden) < s.parameters(leader.hidden) && e.behind(leader) <= 2*tied || e == leader
+	})]
+	if end {
+		return []*entrant{winner}
+	}
+	return slices.DeleteFunc(field, func(e *entrant) bool {
+		return e != winner && (e.behind(leader) > hopeless || len(e.scores) >= tellingRows && slices.Index(ranked, e) >= finalists)
+	})
+}
+
+// appendScores adds each held-out row's squared error. A classifier's is that of
+// its probabilities, in which one wrong label cannot outweigh all the others.
+func (s *session) appendScores(scores []float64, t *trial) []float64 {
+	rows := scaledRows[float64](&s.scaling, s.table, t.held())
+	scaled := &Table{Inputs: rows.InputStride, Targets: rows.TargetStride, X: rows.Inputs, Y: rows.Targets}
+	predict(t.net, scaled, allRows(scaled), func(outputs, targets []float64) {
+		if s.classify() {
+			softmax(outputs)
+			outputs[int(targets[0])]--
+		} else {
+			for j, target := range targets {
+				outputs[j] -= target
+			}
+		}
+		scores = append(scores, dot(outputs, outputs))
+	})
+	return scores
+}
+
+func (e *entrant) total() (sum float64) {
+	for _, score := range e.scores {
+		sum += score
+	}
+	return sum
+}
+
+// behind is how many standard errors e's mean score is above the leader's, row by row.
+func (e *entrant) behind(leader *entrant) float64 {
+	rows, lag, variance := float64(len(e.scores)), e.total()-leader.total(), 0.0
+	if lag == 0 || rows < 10 && lag < 10*leader.total() {
+		return min(lag/max(leader.total(), leastNoise), 1) // too few rows to tell a spread from
+	}
+	for i, score := range e.scores {
+		variance += square(score - leader.scores[i] - lag/rows)
+	}
+	// A few wild rows inflate the spread, so a much larger total counts by itself.
+	return max(lag/math.Sqrt(variance), lag/leader.total()/2)
+}
+
+// refit lets the trials learn from the rows that they held out.
+func (s *session) refit(ctx context.Context, trials []*trial) []*trial {
+	if trials[0].optimizer == "" {
+		trials = trials[:1] // one line through all the rows beats an average, and is smaller
+	}
+	s.each(trials, func(t *trial) {
+		further := *t
+		if s.carryOn(ctx, &further); ctx.Err() == nil {
+			t.net = further.net
+		}
+	})
+	return trials
+}
+
+// members returns the networks to average, without any that stuck far short of the others.
+func (s *session) members(trials []*trial) []*network.Network {
+	if len(trials) == 1 || trials[0].optimizer == "" {
+		return []*network.Network{trials[0].net}
+	}
+	// The best may only have learned the noise, so it does not count against one that matches the held-out losses.
+	misfits, usual := make([]float64, len(trials)), 0.0
+	for i, t := range trials {
+		misfits[i] = newResiduals(t.net, s.whole.double(), s.classify()).sum(t.net) / float64(len(s.table.Y))
+		usual += math.Log(t.loss) / float64(len(trials))
+	}
+	var nets []*network.Network
+	for i, t := range trials {
+		if misfits[i] <= max(4*slices.Min(misfits), math.Exp(usual)/2) || s.classify() {
+			nets = append(nets, t.net)
+		}
+	}
+	return nets
+}

@@ -1,0 +1,205 @@
+// Package train fits dense networks to tables.
+//
+// Training works in scaled units, on a shuffled copy of the rows whose end is
+// held out. The scaling is folded into the weights that it returns. The result
+// depends on the seed and not on the thread count.
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/parallel"
+)
+
+// Optimizer names a way to lower the loss.
+type Optimizer string
+
+// The optimisers. The zero value chooses from the data.
+const (
+	SGD     Optimizer = "sgd"
+	RMSprop Optimizer = "rmsprop"
+	Adam    Optimizer = "adam"
+	LBFGS   Optimizer = "lbfgs"
+	LM      Optimizer = "lm"
+)
+
+// Stop says why training ended.
+type Stop string
+
+// The reasons to stop.
+const (
+	Converged   Stop = "converged"   // the training loss stopped falling
+	Plateau     Stop = "plateau"     // the held-out loss stopped falling
+	Epochs      Stop = "epochs"      // the epochs asked for, or budgeted, have run
+	Diverged    Stop = "diverged"    // the loss overflowed
+	Timeout     Stop = "timeout"     // the context's deadline passed
+	Interrupted Stop = "interrupted" // the context was cancelled
+)
+
+// Limits that keep a mistyped size from exhausting memory.
+const (
+	MaxParameters = 20_000_000
+	MaxLayers     = 100
+	MaxWidth      = 16_384
+	MaxRows       = math.MaxInt32
+)
+
+// Options say how to train. Whatever is zero is chosen from the data.
+type Options struct {
+	Hidden     []int
+	Activation *network.Activation
+	Optimizer  Optimizer
+	Epochs     int // passes over the rows, which for LBFGS and LM are steps
+	Batch      int
+	Rate       float64  // a constant rate, in place of a schedule
+	Random     bool     // start from random weights
+	Validation *float64 // the share of the rows that is held out
+	Precision  network.Precision
+	Seed       uint64
+	Threads    int
+	Progress   func(Progress) // called by one goroutine at a time
+}
+
+// Progress is the state of the network that is being trained.
+type Progress struct {
+	Optimizer     Optimizer
+	Hidden        []int
+	Epoch, Epochs int     // done, and at most
+	Loss          float64 // on the training rows, in scaled units
+}
+
+// Result is a trained network and how it came about.
+type Result struct {
+	Network   *network.Network
+	Optimizer Optimizer // empty if the network is a broken line that was solved for
+	Epochs    int
+	Stop      Stop
+	Members   int // how many networks were averaged into this one
+	Train     Figures
+	// Validation is nil if no rows were held out. With Refitted the network has since
+	// learned from them, and each is scored by a member from before it did.
+	Validation *Figures
+	Refitted   bool
+}
+
+// session is one table being fitted.
+type session struct {
+	Options
+	table    *Table
+	scaling  scaling
+	whole    *split // holds nothing out
+	progress sync.Mutex
+}
+
+func newSession(table *Table, options Options) (*session, error) {
+	if rows := table.Rows(); rows < 2 || rows > MaxRows {
+		return nil, fmt.Errorf("training takes from 2 to %d rows, and the table has %d", MaxRows, rows)
+	}
+	s := &session{Options: options, table: table}
+	var err error
+	if s.scaling, err = newScaling(table); err != nil {
+		return nil, err
+	}
+	s.Threads = parallel.Threads(s.Threads)
+	order := allRows(table)
+	rand.New(rand.NewPCG(s.Seed, 1)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	s.whole = s.newSplit(order, len(order))
+	return s, s.check()
+}
+
+func (s *session) check() error {
+	if s.Activation != nil && *s.Activation == network.Step {
+		return errors.New("the step activation has no gradient to follow: use relu, tanh or sigmoid")
+	}
+	if len(s.Hidden) > MaxLayers || slices.ContainsFunc(s.Hidden, func(width int) bool { return width < 1 || width > MaxWidth }) {
+		return fmt.Errorf("there may be up to %d hidden layers, each of 1 to %d units", MaxLayers, MaxWidth)
+	}
+	size := s.parameters(s.Hidden)
+	if size > MaxParameters {
+		return fmt.Errorf("the network would have %d weights, and the limit is %d", size, MaxParameters)
+	}
+	if s.Optimizer == LM && size > MaxMarquardtParameters {
+		return fmt.Errorf("the network would have %d weights, and lm takes at most %d: use lbfgs or adam", size, MaxMarquardtParameters)
+	}
+	return nil
+}
+
+func (s *session) classify() bool { return s.table.Classes > 0 }
+
+func (s *session) parameters(hidden []int) int {
+	return parameters(len(s.scaling.used), hidden, s.table.outputs())
+}
+
+func (s *session) report(r recipe, epoch, epochs int, loss float64) {
+	if s.Progress != nil {
+		s.progress.Lock()
+		defer s.progress.Unlock()
+		s.Progress(Progress{r.optimizer, r.hidden, epoch, epochs, loss})
+	}
+}
+
+// Fit trains a network on the table. Once ctx is done it returns the best network so far.
+func Fit(ctx context.Context, table *Table, options Options) (Result, error) {
+	s, err := newSession(table, options)
+	if err != nil {
+		return Result{}, err
+	}
+	trials := s.race(ctx, s.splits())
+	first := trials[0]
+	result := Result{Optimizer: first.optimizer, Epochs: first.epochs, Stop: first.stop}
+	if result.Validation, err = s.validate(trials); err != nil {
+		return Result{}, err
+	}
+	// Rows that the caller held out stay out, and epochs that the caller counted are not added to.
+	if result.Validation != nil && options.Validation == nil && options.Epochs == 0 && ctx.Err() == nil {
+		result.Refitted = len(trials) > 1 || len(first.held()) > table.Rows()/20
+	}
+	trained := first.order[:first.training]
+	if result.Refitted {
+		trials = s.refit(ctx, trials)
+	}
+	if result.Refitted || len(trials) > 1 {
+		trained = s.whole.order
+	}
+	members := s.members(trials)
+	if result.Network, err = s.scaling.unscale(average(members), s.Precision); err != nil {
+		return Result{}, err
+	}
+	if ctx.Err() != nil {
+		result.Stop = stopOf(ctx)
+	}
+	result.Members, result.Train = len(members), measureRows(result.Network, table, trained)
+	result.Refitted = result.Refitted || len(trials) > 1
+	return result, nil
+}
+
+// validate measures each trial, as it would be saved, on the rows that it has not seen.
+func (s *session) validate(trials []*trial) (*Figures, error) {
+	total := newTally(s.table)
+	for _, t := range trials {
+		net, err := s.scaling.unscale(t.net, s.Precision)
+		if err != nil {
+			return nil, err
+		}
+		predict(net, s.table, t.held(), total.add)
+	}
+	if total.Rows == 0 {
+		return nil, nil //nolint:nilnil // no rows were held out
+	}
+	return new(total.figures()), nil
+}
+
+// stopOf says why ctx is done.
+func stopOf(ctx context.Context) Stop {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return Timeout
+	}
+	return Interrupted
+}

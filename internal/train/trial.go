@@ -1,0 +1,144 @@
+package train
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"github.com/slant-nn/slant/internal/backprop"
+	"github.com/slant-nn/slant/internal/curve"
+	"github.com/slant-nn/slant/internal/kernel"
+	"github.com/slant-nn/slant/internal/network"
+)
+
+// recipe is one way to get a network.
+type recipe struct {
+	optimizer  Optimizer // empty for the best broken line, untrained
+	hidden     []int
+	activation network.Activation
+	decay      float64 // the share of each weight lost per epoch at the full rate; for L-BFGS, the penalty on its square
+}
+
+// trial is a recipe carried out on one split.
+type trial struct {
+	recipe
+	*split
+	seed    uint64
+	threads int
+
+	net          *network.Network // the best so far, in scaled units
+	loss         float64          // its mean loss on the held-out rows, or without any on the others
+	epochs, best int              // run, and run when the best was met
+	stop         Stop
+	penalties    []float64 // LM's, when the best was met
+}
+
+// carryOut trains t from its start.
+func (s *session) carryOut(ctx context.Context, t *trial) {
+	t.net, t.loss = s.start(ctx, t), math.Inf(1)
+	switch t.optimizer {
+	case LM:
+		s.runMarquardt(ctx, t)
+	case LBFGS:
+		s.runLBFGS(ctx, t, s.lbfgsSteps(t))
+	case SGD, RMSprop, Adam:
+		s.runMinibatch(ctx, t, s.cycles(t))
+	default:
+		t.stop = Converged
+	}
+}
+
+// carryOn trains t a little further on all the rows. Training for as long
+// again would undo what stopping at the best epoch has gained.
+func (s *session) carryOn(ctx context.Context, t *trial) {
+	t.split, t.loss, t.stop = s.whole, math.Inf(1), ""
+	epochs := t.best / 4
+	switch t.optimizer {
+	case LM:
+		s.resumeMarquardt(ctx, t, min(1+epochs, 30))
+	case LBFGS:
+		s.runLBFGS(ctx, t, 1+epochs)
+	case SGD, RMSprop, Adam:
+		s.runMinibatch(ctx, t, []int{1 + epochs})
+	default:
+		s.carryOut(ctx, t)
+	}
+}
+
+// start returns the weights that t starts from.
+func (s *session) start(ctx context.Context, t *trial) *network.Network {
+	random := rand.New(rand.NewPCG(t.seed, 2))
+	sample := func(rows int) backprop.Data[float64] {
+		return scaledRows[float64](&s.scaling, s.table, t.order[:min(rows, t.training)])
+	}
+	var line curve.Line
+	hidden := t.hidden
+	if s.isCurve() && !s.Random && t.activation == network.ReLU && (t.optimizer == "" || len(hidden) == 1) {
+		pieces := 0
+		if t.optimizer != "" {
+			pieces = min(hidden[0], curve.MaxPieces)
+		}
+		// It fails only if these rows share one input, and then the units are placed as usual.
+		rows, options := sample(lineRows), curve.Options{Pieces: pieces, Seed: t.seed, Hasty: pieces == 0 && t.holdsOut()}
+		if line, _ = curve.Fit(ctx, rows.Inputs, rows.Targets, options); pieces == 0 {
+			hidden = []int{max(1, len(line.X)-1)}
+		}
+	}
+	net := blank(len(s.scaling.used), hidden, s.table.outputs(), t.activation)
+	if s.Random {
+		for i := range net.Layers {
+			randomise(&net.Layers[i], random)
+		}
+		return net
+	}
+	place(net, sample(sampleRows), s.classify(), random)
+	if line.X != nil {
+		setLine(net, line)
+	}
+	return net
+}
+
+// isCurve tells whether the table is one number against another.
+func (s *session) isCurve() bool {
+	return len(s.scaling.used) == 1 && s.table.Targets == 1 && !s.classify()
+}
+
+// keeper holds on to a trial's best weights.
+type keeper[T kernel.Float] struct {
+	trial       *trial
+	model       *backprop.Model[T]
+	train, held backprop.Data[T]
+}
+
+func newKeeper[T kernel.Float](s *session, t *trial, data backprop.Data[T]) *keeper[T] {
+	loss := backprop.SquaredError
+	if s.classify() {
+		loss = backprop.CrossEntropy
+	}
+	model, err := backprop.New[T](t.net, loss, t.threads)
+	if err != nil {
+		panic(err) // the layers are dense, and session.check has refused the step activation
+	}
+	return &keeper[T]{t, model, slice(data, 0, t.training), slice(data, t.training, count(data))}
+}
+
+// lossOf is the loss on the held-out rows, or without any on the training rows.
+// It is never cancelled, because it decides what a cancelled run returns.
+func (k *keeper[T]) lossOf(params []T) float64 {
+	data := k.held
+	if count(data) == 0 {
+		data = k.train
+	}
+	loss, _ := k.model.Loss(context.Background(), params, data)
+	return loss
+}
+
+// check keeps params if they are the best so far, and reports whether they are.
+func (k *keeper[T]) check(params []T) bool {
+	t, loss := k.trial, k.lossOf(params)
+	if !(loss < t.loss) {
+		return false
+	}
+	t.net, t.loss, t.best = k.model.Network(params, network.Float64), loss, t.epochs
+	return true
+}
