@@ -5,7 +5,8 @@
 package kernel
 
 // panelAVX2 is a product whose columns are two vectors, which start second bytes apart and may overlap.
-// Each tile prefetches depth numbers: the first from ahead, the next from aheadRow bytes further.
+// Unless ahead is 0, each tile prefetches what follows its rows of a, and depth numbers:
+// the first tile from ahead, the next from aheadRow bytes further.
 //
 //go:noescape
 func panelAVX2(single bool, c *byte, a *byte, b *byte, bias *byte, gate *byte, rows int, depth int, cRow int, aRow int, aCol int, bRow int, second int, ahead uintptr, aheadRow int, add bool, relu bool)

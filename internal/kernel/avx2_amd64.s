@@ -69,17 +69,10 @@ started_10:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  BX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
-	INCQ   BX
 	SUBQ   $+4, R10
 	JL     done_14
 
 loop_13:
-	PREFETCHT1   (R12)
-	ADDQ         $+16, R12
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSS (R11), Y10
@@ -209,17 +202,10 @@ started_19:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  BX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
-	INCQ   BX
 	SUBQ   $+4, R10
 	JL     done_23
 
 loop_22:
-	PREFETCHT1   (R12)
-	ADDQ         $+16, R12
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSS (R11), Y10
@@ -383,17 +369,10 @@ started_28:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  BX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
-	INCQ   BX
 	SUBQ   $+4, R10
 	JL     done_32
 
 loop_31:
-	PREFETCHT1   (R12)
-	ADDQ         $+16, R12
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSS (R11), Y14
@@ -579,25 +558,18 @@ skip_39:
 	VXORPS Y7, Y7, Y7
 
 started_37:
-	MOVQ  aRow+72(FP), SI
-	MOVQ  aCol+80(FP), DI
-	MOVQ  b+24(FP), R8
-	MOVQ  bRow+88(FP), R9
-	MOVQ  depth+56(FP), R10
-	MOVQ  AX, R11
-	LEAQ  (R11)(SI*2), R12
-	ADDQ  SI, R12
-	MOVQ  aheadRow+112(FP), R13
-	IMULQ BX, R13
-	MOVQ  ahead+104(FP), R14
-	ADDQ  R14, R13
-	INCQ  BX
-	SUBQ  $+4, R10
-	JL    done_41
+	MOVQ aRow+72(FP), SI
+	MOVQ aCol+80(FP), DI
+	MOVQ b+24(FP), R8
+	MOVQ bRow+88(FP), R9
+	MOVQ depth+56(FP), R10
+	MOVQ AX, R11
+	LEAQ (R11)(SI*2), R12
+	ADDQ SI, R12
+	SUBQ $+4, R10
+	JL   done_41
 
 loop_40:
-	PREFETCHT1   (R13)
-	ADDQ         $+16, R13
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSS (R11), Y10
@@ -814,25 +786,18 @@ skip_48:
 	VXORPS Y9, Y9, Y9
 
 started_46:
-	MOVQ  aRow+72(FP), SI
-	MOVQ  aCol+80(FP), DI
-	MOVQ  b+24(FP), R8
-	MOVQ  bRow+88(FP), R9
-	MOVQ  depth+56(FP), R10
-	MOVQ  AX, R11
-	LEAQ  (R11)(SI*2), R12
-	ADDQ  SI, R12
-	MOVQ  aheadRow+112(FP), R13
-	IMULQ BX, R13
-	MOVQ  ahead+104(FP), R14
-	ADDQ  R14, R13
-	INCQ  BX
-	SUBQ  $+4, R10
-	JL    done_50
+	MOVQ aRow+72(FP), SI
+	MOVQ aCol+80(FP), DI
+	MOVQ b+24(FP), R8
+	MOVQ bRow+88(FP), R9
+	MOVQ depth+56(FP), R10
+	MOVQ AX, R11
+	LEAQ (R11)(SI*2), R12
+	ADDQ SI, R12
+	SUBQ $+4, R10
+	JL   done_50
 
 loop_49:
-	PREFETCHT1   (R13)
-	ADDQ         $+16, R13
 	VMOVUPS      (R8), Y10
 	VMOVUPS      (R8)(CX*1), Y11
 	VBROADCASTSS (R11), Y12
@@ -1081,25 +1046,34 @@ skip_57:
 	VXORPS Y11, Y11, Y11
 
 started_55:
-	MOVQ  aRow+72(FP), SI
-	MOVQ  aCol+80(FP), DI
-	MOVQ  b+24(FP), R8
-	MOVQ  bRow+88(FP), R9
-	MOVQ  depth+56(FP), R10
-	MOVQ  AX, R11
-	LEAQ  (R11)(SI*2), R12
-	ADDQ  SI, R12
-	MOVQ  aheadRow+112(FP), R13
-	IMULQ BX, R13
-	MOVQ  ahead+104(FP), R14
-	ADDQ  R14, R13
-	INCQ  BX
-	SUBQ  $+4, R10
-	JL    done_59
+	MOVQ   aRow+72(FP), SI
+	MOVQ   aCol+80(FP), DI
+	MOVQ   b+24(FP), R8
+	MOVQ   bRow+88(FP), R9
+	MOVQ   depth+56(FP), R10
+	MOVQ   AX, R11
+	LEAQ   (R11)(SI*2), R12
+	ADDQ   SI, R12
+	MOVQ   ahead+104(FP), R13
+	TESTQ  R13, R13
+	JZ     skip_58
+	MOVQ   AX, R13
+	MOVQ   aheadRow+112(FP), R14
+	IMUL3Q $+6, SI, R15
+	ADDQ   R15, R13
+	IMULQ  BX, R14
+	MOVQ   ahead+104(FP), R15
+	ADDQ   R15, R14
+	INCQ   BX
+	SUBQ   $+4, R10
+	JL     done_60
 
-loop_58:
+loop_59:
+	PREFETCHT1   (R14)
+	ADDQ         $+16, R14
 	PREFETCHT1   (R13)
-	ADDQ         $+16, R13
+	PREFETCHT1   64(R13)
+	ADDQ         $+96, R13
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSS (R11), Y14
@@ -1193,14 +1167,117 @@ loop_58:
 	ADDQ         DI, R12
 	ADDQ         R9, R8
 	SUBQ         $+4, R10
-	JGE          loop_58
+	JGE          loop_59
 
-done_59:
+done_60:
+	ADDQ $+4, R10
+
+skip_58:
+	SUBQ $+4, R10
+	JL   done_62
+
+loop_61:
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R8)(CX*1), Y13
+	VBROADCASTSS (R11), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R11)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R11)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R12), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R12)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R8)(CX*1), Y13
+	VBROADCASTSS (R11), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R11)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R11)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R12), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R12)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R8)(CX*1), Y13
+	VBROADCASTSS (R11), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R11)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R11)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R12), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R12)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R8)(CX*1), Y13
+	VBROADCASTSS (R11), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R11)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R11)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R12), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R12)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R9, R8
+	SUBQ         $+4, R10
+	JGE          loop_61
+
+done_62:
 	ADDQ $+4, R10
 	SUBQ $+1, R10
-	JL   done_61
+	JL   done_64
 
-loop_60:
+loop_63:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSS (R11), Y14
@@ -1225,16 +1302,16 @@ loop_60:
 	ADDQ         DI, R12
 	ADDQ         R9, R8
 	SUBQ         $+1, R10
-	JGE          loop_60
+	JGE          loop_63
 
-done_61:
+done_64:
 	ADDQ    $+1, R10
 	IMUL3Q  $+6, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y12, Y12, Y12
 	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_62
+	JZ      skip_65
 	VMAXPS  Y0, Y12, Y0
 	VMAXPS  Y1, Y12, Y1
 	VMAXPS  Y2, Y12, Y2
@@ -1248,10 +1325,10 @@ done_61:
 	VMAXPS  Y10, Y12, Y10
 	VMAXPS  Y11, Y12, Y11
 
-skip_62:
+skip_65:
 	MOVQ   gate+40(FP), SI
 	TESTQ  SI, SI
-	JZ     skip_63
+	JZ     skip_66
 	MOVQ   cRow+64(FP), DI
 	MOVQ   DI, R8
 	IMULQ  DX, R8
@@ -1286,7 +1363,7 @@ skip_62:
 	VCMPPS $0x11, (SI)(CX*1), Y12, Y12
 	VANDPS Y12, Y11, Y11
 
-skip_63:
+skip_66:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -1322,48 +1399,48 @@ float64_1:
 	XORQ DX, DX
 	XORQ BX, BX
 
-next_64:
+next_67:
 	MOVQ    rows+48(FP), SI
 	SUBQ    DX, SI
-	JZ      end_65
+	JZ      end_68
 	CMPQ    SI, $+8
-	JG      tile_71
+	JG      tile_74
 	CMPQ    SI, $+6
-	JG      tile_69
+	JG      tile_72
 	CMPQ    SI, $+6
-	JE      tile_71
+	JE      tile_74
 	CMPQ    SI, $+5
-	JE      tile_70
+	JE      tile_73
 	CMPQ    SI, $+4
-	JE      tile_69
+	JE      tile_72
 	CMPQ    SI, $+3
-	JE      tile_68
+	JE      tile_71
 	CMPQ    SI, $+2
-	JE      tile_67
+	JE      tile_70
 	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_73
+	JZ      skip_76
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	IMULQ   DX, DI
 	ADDQ    DI, SI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(CX*1), Y1
-	JMP     started_72
+	JMP     started_75
 
-skip_73:
+skip_76:
 	MOVQ         bias+32(FP), SI
 	TESTQ        SI, SI
-	JZ           skip_74
+	JZ           skip_77
 	VBROADCASTSD (SI)(DX*8), Y0
 	VBROADCASTSD (SI)(DX*8), Y1
-	JMP          started_72
+	JMP          started_75
 
-skip_74:
+skip_77:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 
-started_72:
+started_75:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
@@ -1376,17 +1453,10 @@ started_72:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  BX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
-	INCQ   BX
 	SUBQ   $+4, R10
-	JL     done_76
+	JL     done_79
 
-loop_75:
-	PREFETCHT1   (R12)
-	ADDQ         $+32, R12
+loop_78:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSD (R11), Y10
@@ -1416,14 +1486,14 @@ loop_75:
 	ADDQ         DI, R11
 	ADDQ         R9, R8
 	SUBQ         $+4, R10
-	JGE          loop_75
+	JGE          loop_78
 
-done_76:
+done_79:
 	ADDQ $+4, R10
 	SUBQ $+1, R10
-	JL   done_78
+	JL   done_81
 
-loop_77:
+loop_80:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSD (R11), Y10
@@ -1432,9 +1502,9 @@ loop_77:
 	ADDQ         DI, R11
 	ADDQ         R9, R8
 	SUBQ         $+1, R10
-	JGE          loop_77
+	JGE          loop_80
 
-done_78:
+done_81:
 	ADDQ    $+1, R10
 	VADDPD  Y2, Y0, Y0
 	VADDPD  Y3, Y1, Y1
@@ -1447,14 +1517,14 @@ done_78:
 	VXORPS  Y2, Y2, Y2
 	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_79
+	JZ      skip_82
 	VMAXPD  Y0, Y2, Y0
 	VMAXPD  Y1, Y2, Y1
 
-skip_79:
+skip_82:
 	MOVQ   gate+40(FP), SI
 	TESTQ  SI, SI
-	JZ     skip_80
+	JZ     skip_83
 	MOVQ   cRow+64(FP), DI
 	IMULQ  DX, DI
 	ADDQ   DI, SI
@@ -1463,7 +1533,7 @@ skip_79:
 	VCMPPD $0x11, (SI)(CX*1), Y2, Y2
 	VANDPS Y2, Y1, Y1
 
-skip_80:
+skip_83:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	IMULQ   DX, DI
@@ -1471,12 +1541,12 @@ skip_80:
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, (SI)(CX*1)
 	ADDQ    $+1, DX
-	JMP     next_64
+	JMP     next_67
 
-tile_67:
+tile_70:
 	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_82
+	JZ      skip_85
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -1487,25 +1557,25 @@ tile_67:
 	ADDQ    DI, SI
 	VMOVUPS (SI), Y2
 	VMOVUPS (SI)(CX*1), Y3
-	JMP     started_81
+	JMP     started_84
 
-skip_82:
+skip_85:
 	MOVQ         bias+32(FP), SI
 	TESTQ        SI, SI
-	JZ           skip_83
+	JZ           skip_86
 	VBROADCASTSD (SI)(DX*8), Y0
 	VBROADCASTSD (SI)(DX*8), Y1
 	VBROADCASTSD 8(SI)(DX*8), Y2
 	VBROADCASTSD 8(SI)(DX*8), Y3
-	JMP          started_81
+	JMP          started_84
 
-skip_83:
+skip_86:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 
-started_81:
+started_84:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
@@ -1516,17 +1586,10 @@ started_81:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  BX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
-	INCQ   BX
 	SUBQ   $+4, R10
-	JL     done_85
+	JL     done_88
 
-loop_84:
-	PREFETCHT1   (R12)
-	ADDQ         $+32, R12
+loop_87:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSD (R11), Y10
@@ -1568,14 +1631,14 @@ loop_84:
 	ADDQ         DI, R11
 	ADDQ         R9, R8
 	SUBQ         $+4, R10
-	JGE          loop_84
+	JGE          loop_87
 
-done_85:
+done_88:
 	ADDQ $+4, R10
 	SUBQ $+1, R10
-	JL   done_87
+	JL   done_90
 
-loop_86:
+loop_89:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSD (R11), Y10
@@ -1587,9 +1650,9 @@ loop_86:
 	ADDQ         DI, R11
 	ADDQ         R9, R8
 	SUBQ         $+1, R10
-	JGE          loop_86
+	JGE          loop_89
 
-done_87:
+done_90:
 	ADDQ    $+1, R10
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
@@ -1600,16 +1663,16 @@ done_87:
 	VXORPS  Y4, Y4, Y4
 	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_88
+	JZ      skip_91
 	VMAXPD  Y0, Y4, Y0
 	VMAXPD  Y1, Y4, Y1
 	VMAXPD  Y2, Y4, Y2
 	VMAXPD  Y3, Y4, Y3
 
-skip_88:
+skip_91:
 	MOVQ   gate+40(FP), SI
 	TESTQ  SI, SI
-	JZ     skip_89
+	JZ     skip_92
 	MOVQ   cRow+64(FP), DI
 	MOVQ   DI, R8
 	IMULQ  DX, R8
@@ -1624,7 +1687,7 @@ skip_88:
 	VCMPPD $0x11, (SI)(CX*1), Y4, Y4
 	VANDPS Y4, Y3, Y3
 
-skip_89:
+skip_92:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -1636,12 +1699,12 @@ skip_89:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, (SI)(CX*1)
 	ADDQ    $+2, DX
-	JMP     next_64
+	JMP     next_67
 
-tile_68:
+tile_71:
 	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_91
+	JZ      skip_94
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -1655,21 +1718,21 @@ tile_68:
 	ADDQ    DI, SI
 	VMOVUPS (SI), Y4
 	VMOVUPS (SI)(CX*1), Y5
-	JMP     started_90
+	JMP     started_93
 
-skip_91:
+skip_94:
 	MOVQ         bias+32(FP), SI
 	TESTQ        SI, SI
-	JZ           skip_92
+	JZ           skip_95
 	VBROADCASTSD (SI)(DX*8), Y0
 	VBROADCASTSD (SI)(DX*8), Y1
 	VBROADCASTSD 8(SI)(DX*8), Y2
 	VBROADCASTSD 8(SI)(DX*8), Y3
 	VBROADCASTSD 16(SI)(DX*8), Y4
 	VBROADCASTSD 16(SI)(DX*8), Y5
-	JMP          started_90
+	JMP          started_93
 
-skip_92:
+skip_95:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -1677,7 +1740,7 @@ skip_92:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 
-started_90:
+started_93:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
@@ -1690,17 +1753,10 @@ started_90:
 	MOVQ   bRow+88(FP), R9
 	MOVQ   depth+56(FP), R10
 	MOVQ   AX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  BX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
-	INCQ   BX
 	SUBQ   $+4, R10
-	JL     done_94
+	JL     done_97
 
-loop_93:
-	PREFETCHT1   (R12)
-	ADDQ         $+32, R12
+loop_96:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSD (R11), Y14
@@ -1754,14 +1810,14 @@ loop_93:
 	ADDQ         DI, R11
 	ADDQ         R9, R8
 	SUBQ         $+4, R10
-	JGE          loop_93
+	JGE          loop_96
 
-done_94:
+done_97:
 	ADDQ $+4, R10
 	SUBQ $+1, R10
-	JL   done_96
+	JL   done_99
 
-loop_95:
+loop_98:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSD (R11), Y14
@@ -1776,9 +1832,9 @@ loop_95:
 	ADDQ         DI, R11
 	ADDQ         R9, R8
 	SUBQ         $+1, R10
-	JGE          loop_95
+	JGE          loop_98
 
-done_96:
+done_99:
 	ADDQ    $+1, R10
 	VADDPD  Y6, Y0, Y0
 	VADDPD  Y7, Y1, Y1
@@ -1791,7 +1847,7 @@ done_96:
 	VXORPS  Y6, Y6, Y6
 	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_97
+	JZ      skip_100
 	VMAXPD  Y0, Y6, Y0
 	VMAXPD  Y1, Y6, Y1
 	VMAXPD  Y2, Y6, Y2
@@ -1799,10 +1855,10 @@ done_96:
 	VMAXPD  Y4, Y6, Y4
 	VMAXPD  Y5, Y6, Y5
 
-skip_97:
+skip_100:
 	MOVQ   gate+40(FP), SI
 	TESTQ  SI, SI
-	JZ     skip_98
+	JZ     skip_101
 	MOVQ   cRow+64(FP), DI
 	MOVQ   DI, R8
 	IMULQ  DX, R8
@@ -1822,7 +1878,7 @@ skip_97:
 	VCMPPD $0x11, (SI)(CX*1), Y6, Y6
 	VANDPS Y6, Y5, Y5
 
-skip_98:
+skip_101:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -1837,12 +1893,12 @@ skip_98:
 	VMOVUPS Y4, (SI)
 	VMOVUPS Y5, (SI)(CX*1)
 	ADDQ    $+3, DX
-	JMP     next_64
+	JMP     next_67
 
-tile_69:
+tile_72:
 	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_100
+	JZ      skip_103
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -1859,12 +1915,12 @@ tile_69:
 	ADDQ    DI, SI
 	VMOVUPS (SI), Y6
 	VMOVUPS (SI)(CX*1), Y7
-	JMP     started_99
+	JMP     started_102
 
-skip_100:
+skip_103:
 	MOVQ         bias+32(FP), SI
 	TESTQ        SI, SI
-	JZ           skip_101
+	JZ           skip_104
 	VBROADCASTSD (SI)(DX*8), Y0
 	VBROADCASTSD (SI)(DX*8), Y1
 	VBROADCASTSD 8(SI)(DX*8), Y2
@@ -1873,9 +1929,9 @@ skip_100:
 	VBROADCASTSD 16(SI)(DX*8), Y5
 	VBROADCASTSD 24(SI)(DX*8), Y6
 	VBROADCASTSD 24(SI)(DX*8), Y7
-	JMP          started_99
+	JMP          started_102
 
-skip_101:
+skip_104:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -1885,26 +1941,19 @@ skip_101:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 
-started_99:
-	MOVQ  aRow+72(FP), SI
-	MOVQ  aCol+80(FP), DI
-	MOVQ  b+24(FP), R8
-	MOVQ  bRow+88(FP), R9
-	MOVQ  depth+56(FP), R10
-	MOVQ  AX, R11
-	LEAQ  (R11)(SI*2), R12
-	ADDQ  SI, R12
-	MOVQ  aheadRow+112(FP), R13
-	IMULQ BX, R13
-	MOVQ  ahead+104(FP), R14
-	ADDQ  R14, R13
-	INCQ  BX
-	SUBQ  $+4, R10
-	JL    done_103
+started_102:
+	MOVQ aRow+72(FP), SI
+	MOVQ aCol+80(FP), DI
+	MOVQ b+24(FP), R8
+	MOVQ bRow+88(FP), R9
+	MOVQ depth+56(FP), R10
+	MOVQ AX, R11
+	LEAQ (R11)(SI*2), R12
+	ADDQ SI, R12
+	SUBQ $+4, R10
+	JL   done_106
 
-loop_102:
-	PREFETCHT1   (R13)
-	ADDQ         $+32, R13
+loop_105:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSD (R11), Y10
@@ -1974,14 +2023,14 @@ loop_102:
 	ADDQ         DI, R12
 	ADDQ         R9, R8
 	SUBQ         $+4, R10
-	JGE          loop_102
+	JGE          loop_105
 
-done_103:
+done_106:
 	ADDQ $+4, R10
 	SUBQ $+1, R10
-	JL   done_105
+	JL   done_108
 
-loop_104:
+loop_107:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (R8)(CX*1), Y9
 	VBROADCASTSD (R11), Y10
@@ -2000,16 +2049,16 @@ loop_104:
 	ADDQ         DI, R12
 	ADDQ         R9, R8
 	SUBQ         $+1, R10
-	JGE          loop_104
+	JGE          loop_107
 
-done_105:
+done_108:
 	ADDQ    $+1, R10
 	IMUL3Q  $+4, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y8, Y8, Y8
 	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_106
+	JZ      skip_109
 	VMAXPD  Y0, Y8, Y0
 	VMAXPD  Y1, Y8, Y1
 	VMAXPD  Y2, Y8, Y2
@@ -2019,10 +2068,10 @@ done_105:
 	VMAXPD  Y6, Y8, Y6
 	VMAXPD  Y7, Y8, Y7
 
-skip_106:
+skip_109:
 	MOVQ   gate+40(FP), SI
 	TESTQ  SI, SI
-	JZ     skip_107
+	JZ     skip_110
 	MOVQ   cRow+64(FP), DI
 	MOVQ   DI, R8
 	IMULQ  DX, R8
@@ -2047,7 +2096,7 @@ skip_106:
 	VCMPPD $0x11, (SI)(CX*1), Y8, Y8
 	VANDPS Y8, Y7, Y7
 
-skip_107:
+skip_110:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -2065,12 +2114,12 @@ skip_107:
 	VMOVUPS Y6, (SI)
 	VMOVUPS Y7, (SI)(CX*1)
 	ADDQ    $+4, DX
-	JMP     next_64
+	JMP     next_67
 
-tile_70:
+tile_73:
 	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_109
+	JZ      skip_112
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -2090,12 +2139,12 @@ tile_70:
 	ADDQ    DI, SI
 	VMOVUPS (SI), Y8
 	VMOVUPS (SI)(CX*1), Y9
-	JMP     started_108
+	JMP     started_111
 
-skip_109:
+skip_112:
 	MOVQ         bias+32(FP), SI
 	TESTQ        SI, SI
-	JZ           skip_110
+	JZ           skip_113
 	VBROADCASTSD (SI)(DX*8), Y0
 	VBROADCASTSD (SI)(DX*8), Y1
 	VBROADCASTSD 8(SI)(DX*8), Y2
@@ -2106,9 +2155,9 @@ skip_109:
 	VBROADCASTSD 24(SI)(DX*8), Y7
 	VBROADCASTSD 32(SI)(DX*8), Y8
 	VBROADCASTSD 32(SI)(DX*8), Y9
-	JMP          started_108
+	JMP          started_111
 
-skip_110:
+skip_113:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -2120,26 +2169,19 @@ skip_110:
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
 
-started_108:
-	MOVQ  aRow+72(FP), SI
-	MOVQ  aCol+80(FP), DI
-	MOVQ  b+24(FP), R8
-	MOVQ  bRow+88(FP), R9
-	MOVQ  depth+56(FP), R10
-	MOVQ  AX, R11
-	LEAQ  (R11)(SI*2), R12
-	ADDQ  SI, R12
-	MOVQ  aheadRow+112(FP), R13
-	IMULQ BX, R13
-	MOVQ  ahead+104(FP), R14
-	ADDQ  R14, R13
-	INCQ  BX
-	SUBQ  $+4, R10
-	JL    done_112
+started_111:
+	MOVQ aRow+72(FP), SI
+	MOVQ aCol+80(FP), DI
+	MOVQ b+24(FP), R8
+	MOVQ bRow+88(FP), R9
+	MOVQ depth+56(FP), R10
+	MOVQ AX, R11
+	LEAQ (R11)(SI*2), R12
+	ADDQ SI, R12
+	SUBQ $+4, R10
+	JL   done_115
 
-loop_111:
-	PREFETCHT1   (R13)
-	ADDQ         $+32, R13
+loop_114:
 	VMOVUPS      (R8), Y10
 	VMOVUPS      (R8)(CX*1), Y11
 	VBROADCASTSD (R11), Y12
@@ -2221,14 +2263,14 @@ loop_111:
 	ADDQ         DI, R12
 	ADDQ         R9, R8
 	SUBQ         $+4, R10
-	JGE          loop_111
+	JGE          loop_114
 
-done_112:
+done_115:
 	ADDQ $+4, R10
 	SUBQ $+1, R10
-	JL   done_114
+	JL   done_117
 
-loop_113:
+loop_116:
 	VMOVUPS      (R8), Y10
 	VMOVUPS      (R8)(CX*1), Y11
 	VBROADCASTSD (R11), Y12
@@ -2250,16 +2292,16 @@ loop_113:
 	ADDQ         DI, R12
 	ADDQ         R9, R8
 	SUBQ         $+1, R10
-	JGE          loop_113
+	JGE          loop_116
 
-done_114:
+done_117:
 	ADDQ    $+1, R10
 	IMUL3Q  $+5, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y10, Y10, Y10
 	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_115
+	JZ      skip_118
 	VMAXPD  Y0, Y10, Y0
 	VMAXPD  Y1, Y10, Y1
 	VMAXPD  Y2, Y10, Y2
@@ -2271,10 +2313,10 @@ done_114:
 	VMAXPD  Y8, Y10, Y8
 	VMAXPD  Y9, Y10, Y9
 
-skip_115:
+skip_118:
 	MOVQ   gate+40(FP), SI
 	TESTQ  SI, SI
-	JZ     skip_116
+	JZ     skip_119
 	MOVQ   cRow+64(FP), DI
 	MOVQ   DI, R8
 	IMULQ  DX, R8
@@ -2304,7 +2346,7 @@ skip_115:
 	VCMPPD $0x11, (SI)(CX*1), Y10, Y10
 	VANDPS Y10, Y9, Y9
 
-skip_116:
+skip_119:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -2325,12 +2367,12 @@ skip_116:
 	VMOVUPS Y8, (SI)
 	VMOVUPS Y9, (SI)(CX*1)
 	ADDQ    $+5, DX
-	JMP     next_64
+	JMP     next_67
 
-tile_71:
+tile_74:
 	MOVBQZX add+120(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_118
+	JZ      skip_121
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -2353,12 +2395,12 @@ tile_71:
 	ADDQ    DI, SI
 	VMOVUPS (SI), Y10
 	VMOVUPS (SI)(CX*1), Y11
-	JMP     started_117
+	JMP     started_120
 
-skip_118:
+skip_121:
 	MOVQ         bias+32(FP), SI
 	TESTQ        SI, SI
-	JZ           skip_119
+	JZ           skip_122
 	VBROADCASTSD (SI)(DX*8), Y0
 	VBROADCASTSD (SI)(DX*8), Y1
 	VBROADCASTSD 8(SI)(DX*8), Y2
@@ -2371,9 +2413,9 @@ skip_118:
 	VBROADCASTSD 32(SI)(DX*8), Y9
 	VBROADCASTSD 40(SI)(DX*8), Y10
 	VBROADCASTSD 40(SI)(DX*8), Y11
-	JMP          started_117
+	JMP          started_120
 
-skip_119:
+skip_122:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -2387,26 +2429,36 @@ skip_119:
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
 
-started_117:
-	MOVQ  aRow+72(FP), SI
-	MOVQ  aCol+80(FP), DI
-	MOVQ  b+24(FP), R8
-	MOVQ  bRow+88(FP), R9
-	MOVQ  depth+56(FP), R10
-	MOVQ  AX, R11
-	LEAQ  (R11)(SI*2), R12
-	ADDQ  SI, R12
-	MOVQ  aheadRow+112(FP), R13
-	IMULQ BX, R13
-	MOVQ  ahead+104(FP), R14
-	ADDQ  R14, R13
-	INCQ  BX
-	SUBQ  $+4, R10
-	JL    done_121
+started_120:
+	MOVQ   aRow+72(FP), SI
+	MOVQ   aCol+80(FP), DI
+	MOVQ   b+24(FP), R8
+	MOVQ   bRow+88(FP), R9
+	MOVQ   depth+56(FP), R10
+	MOVQ   AX, R11
+	LEAQ   (R11)(SI*2), R12
+	ADDQ   SI, R12
+	MOVQ   ahead+104(FP), R13
+	TESTQ  R13, R13
+	JZ     skip_123
+	MOVQ   AX, R13
+	MOVQ   aheadRow+112(FP), R14
+	IMUL3Q $+6, SI, R15
+	ADDQ   R15, R13
+	IMULQ  BX, R14
+	MOVQ   ahead+104(FP), R15
+	ADDQ   R15, R14
+	INCQ   BX
+	SUBQ   $+4, R10
+	JL     done_125
 
-loop_120:
+loop_124:
+	PREFETCHT1   (R14)
+	ADDQ         $+32, R14
 	PREFETCHT1   (R13)
-	ADDQ         $+32, R13
+	PREFETCHT1   64(R13)
+	PREFETCHT1   128(R13)
+	ADDQ         $+192, R13
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSD (R11), Y14
@@ -2500,14 +2552,117 @@ loop_120:
 	ADDQ         DI, R12
 	ADDQ         R9, R8
 	SUBQ         $+4, R10
-	JGE          loop_120
+	JGE          loop_124
 
-done_121:
+done_125:
+	ADDQ $+4, R10
+
+skip_123:
+	SUBQ $+4, R10
+	JL   done_127
+
+loop_126:
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R8)(CX*1), Y13
+	VBROADCASTSD (R11), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (R11)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R11)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R12), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R12)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R12)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R8)(CX*1), Y13
+	VBROADCASTSD (R11), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (R11)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R11)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R12), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R12)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R12)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R8)(CX*1), Y13
+	VBROADCASTSD (R11), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (R11)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R11)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R12), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R12)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R12)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R8)(CX*1), Y13
+	VBROADCASTSD (R11), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (R11)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R11)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R12), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R12)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R12)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R9, R8
+	SUBQ         $+4, R10
+	JGE          loop_126
+
+done_127:
 	ADDQ $+4, R10
 	SUBQ $+1, R10
-	JL   done_123
+	JL   done_129
 
-loop_122:
+loop_128:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R8)(CX*1), Y13
 	VBROADCASTSD (R11), Y14
@@ -2532,16 +2687,16 @@ loop_122:
 	ADDQ         DI, R12
 	ADDQ         R9, R8
 	SUBQ         $+1, R10
-	JGE          loop_122
+	JGE          loop_128
 
-done_123:
+done_129:
 	ADDQ    $+1, R10
 	IMUL3Q  $+6, SI, SI
 	ADDQ    SI, AX
 	VXORPS  Y12, Y12, Y12
 	MOVBQZX relu+121(FP), SI
 	TESTQ   SI, SI
-	JZ      skip_124
+	JZ      skip_130
 	VMAXPD  Y0, Y12, Y0
 	VMAXPD  Y1, Y12, Y1
 	VMAXPD  Y2, Y12, Y2
@@ -2555,10 +2710,10 @@ done_123:
 	VMAXPD  Y10, Y12, Y10
 	VMAXPD  Y11, Y12, Y11
 
-skip_124:
+skip_130:
 	MOVQ   gate+40(FP), SI
 	TESTQ  SI, SI
-	JZ     skip_125
+	JZ     skip_131
 	MOVQ   cRow+64(FP), DI
 	MOVQ   DI, R8
 	IMULQ  DX, R8
@@ -2593,7 +2748,7 @@ skip_124:
 	VCMPPD $0x11, (SI)(CX*1), Y12, Y12
 	VANDPS Y12, Y11, Y11
 
-skip_125:
+skip_131:
 	MOVQ    c+8(FP), SI
 	MOVQ    cRow+64(FP), DI
 	MOVQ    DI, R8
@@ -2617,9 +2772,9 @@ skip_125:
 	VMOVUPS Y10, (SI)
 	VMOVUPS Y11, (SI)(CX*1)
 	ADDQ    $+6, DX
-	JMP     next_64
+	JMP     next_67
 
-end_65:
+end_68:
 	VZEROUPPER
 	RET
 
@@ -2628,51 +2783,51 @@ end_65:
 TEXT ·halfPanelAVX2(SB), NOSPLIT, $0-122
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_126
+	JZ    float64_132
 	MOVQ  a+16(FP), AX
 	MOVQ  second+96(FP), CX
 	XORQ  CX, CX
 	XORQ  DX, DX
 
-next_127:
+next_133:
 	MOVQ    rows+48(FP), BX
 	SUBQ    CX, BX
-	JZ      end_128
+	JZ      end_134
 	CMPQ    BX, $+8
-	JG      tile_134
+	JG      tile_140
 	CMPQ    BX, $+6
-	JG      tile_132
+	JG      tile_138
 	CMPQ    BX, $+6
-	JE      tile_134
+	JE      tile_140
 	CMPQ    BX, $+5
-	JE      tile_133
+	JE      tile_139
 	CMPQ    BX, $+4
-	JE      tile_132
+	JE      tile_138
 	CMPQ    BX, $+3
-	JE      tile_131
+	JE      tile_137
 	CMPQ    BX, $+2
-	JE      tile_130
+	JE      tile_136
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_136
+	JZ      skip_142
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	IMULQ   CX, SI
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y0
-	JMP     started_135
+	JMP     started_141
 
-skip_136:
+skip_142:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_137
+	JZ           skip_143
 	VBROADCASTSS (BX)(CX*4), Y0
-	JMP          started_135
+	JMP          started_141
 
-skip_137:
+skip_143:
 	VXORPS Y0, Y0, Y0
 
-started_135:
+started_141:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -2682,17 +2837,10 @@ started_135:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
-	MOVQ   aheadRow+112(FP), R11
-	IMULQ  DX, R11
-	MOVQ   ahead+104(FP), R12
-	ADDQ   R12, R11
-	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_139
+	JL     done_145
 
-loop_138:
-	PREFETCHT1   (R11)
-	ADDQ         $+16, R11
+loop_144:
 	VMOVUPS      (DI), Y4
 	VBROADCASTSS (R10), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -2714,23 +2862,23 @@ loop_138:
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_138
+	JGE          loop_144
 
-done_139:
+done_145:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_141
+	JL   done_147
 
-loop_140:
+loop_146:
 	VMOVUPS      (DI), Y4
 	VBROADCASTSS (R10), Y5
 	VFMADD231PS  Y4, Y5, Y0
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_140
+	JGE          loop_146
 
-done_141:
+done_147:
 	ADDQ    $+1, R9
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y2, Y0, Y0
@@ -2740,32 +2888,32 @@ done_141:
 	VXORPS  Y1, Y1, Y1
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_142
+	JZ      skip_148
 	VMAXPS  Y0, Y1, Y0
 
-skip_142:
+skip_148:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_143
+	JZ     skip_149
 	MOVQ   cRow+64(FP), SI
 	IMULQ  CX, SI
 	ADDQ   SI, BX
 	VCMPPS $0x11, (BX), Y1, Y1
 	VANDPS Y1, Y0, Y0
 
-skip_143:
+skip_149:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	IMULQ   CX, SI
 	ADDQ    SI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    $+1, CX
-	JMP     next_127
+	JMP     next_133
 
-tile_130:
+tile_136:
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_145
+	JZ      skip_151
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -2774,21 +2922,21 @@ tile_130:
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
-	JMP     started_144
+	JMP     started_150
 
-skip_145:
+skip_151:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_146
+	JZ           skip_152
 	VBROADCASTSS (BX)(CX*4), Y0
 	VBROADCASTSS 4(BX)(CX*4), Y1
-	JMP          started_144
+	JMP          started_150
 
-skip_146:
+skip_152:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 
-started_144:
+started_150:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
@@ -2801,17 +2949,10 @@ started_144:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
-	MOVQ   aheadRow+112(FP), R11
-	IMULQ  DX, R11
-	MOVQ   ahead+104(FP), R12
-	ADDQ   R12, R11
-	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_148
+	JL     done_154
 
-loop_147:
-	PREFETCHT1   (R11)
-	ADDQ         $+16, R11
+loop_153:
 	VMOVUPS      (DI), Y8
 	VBROADCASTSS (R10), Y9
 	VFMADD231PS  Y8, Y9, Y0
@@ -2841,14 +2982,14 @@ loop_147:
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_147
+	JGE          loop_153
 
-done_148:
+done_154:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_150
+	JL   done_156
 
-loop_149:
+loop_155:
 	VMOVUPS      (DI), Y8
 	VBROADCASTSS (R10), Y9
 	VFMADD231PS  Y8, Y9, Y0
@@ -2857,9 +2998,9 @@ loop_149:
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_149
+	JGE          loop_155
 
-done_150:
+done_156:
 	ADDQ    $+1, R9
 	VADDPS  Y2, Y0, Y0
 	VADDPS  Y3, Y1, Y1
@@ -2872,14 +3013,14 @@ done_150:
 	VXORPS  Y2, Y2, Y2
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_151
+	JZ      skip_157
 	VMAXPS  Y0, Y2, Y0
 	VMAXPS  Y1, Y2, Y1
 
-skip_151:
+skip_157:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_152
+	JZ     skip_158
 	MOVQ   cRow+64(FP), SI
 	MOVQ   SI, DI
 	IMULQ  CX, DI
@@ -2890,7 +3031,7 @@ skip_151:
 	VCMPPS $0x11, (BX), Y2, Y2
 	VANDPS Y2, Y1, Y1
 
-skip_152:
+skip_158:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -2900,12 +3041,12 @@ skip_152:
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
 	ADDQ    $+2, CX
-	JMP     next_127
+	JMP     next_133
 
-tile_131:
+tile_137:
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_154
+	JZ      skip_160
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -2916,23 +3057,23 @@ tile_131:
 	VMOVUPS (BX), Y1
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y2
-	JMP     started_153
+	JMP     started_159
 
-skip_154:
+skip_160:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_155
+	JZ           skip_161
 	VBROADCASTSS (BX)(CX*4), Y0
 	VBROADCASTSS 4(BX)(CX*4), Y1
 	VBROADCASTSS 8(BX)(CX*4), Y2
-	JMP          started_153
+	JMP          started_159
 
-skip_155:
+skip_161:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 
-started_153:
+started_159:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
@@ -2948,17 +3089,10 @@ started_153:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
-	MOVQ   aheadRow+112(FP), R11
-	IMULQ  DX, R11
-	MOVQ   ahead+104(FP), R12
-	ADDQ   R12, R11
-	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_157
+	JL     done_163
 
-loop_156:
-	PREFETCHT1   (R11)
-	ADDQ         $+16, R11
+loop_162:
 	VMOVUPS      (DI), Y12
 	VBROADCASTSS (R10), Y13
 	VFMADD231PS  Y12, Y13, Y0
@@ -2996,14 +3130,14 @@ loop_156:
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_156
+	JGE          loop_162
 
-done_157:
+done_163:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_159
+	JL   done_165
 
-loop_158:
+loop_164:
 	VMOVUPS      (DI), Y12
 	VBROADCASTSS (R10), Y13
 	VFMADD231PS  Y12, Y13, Y0
@@ -3014,9 +3148,9 @@ loop_158:
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_158
+	JGE          loop_164
 
-done_159:
+done_165:
 	ADDQ    $+1, R9
 	VADDPS  Y3, Y0, Y0
 	VADDPS  Y4, Y1, Y1
@@ -3032,15 +3166,15 @@ done_159:
 	VXORPS  Y3, Y3, Y3
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_160
+	JZ      skip_166
 	VMAXPS  Y0, Y3, Y0
 	VMAXPS  Y1, Y3, Y1
 	VMAXPS  Y2, Y3, Y2
 
-skip_160:
+skip_166:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_161
+	JZ     skip_167
 	MOVQ   cRow+64(FP), SI
 	MOVQ   SI, DI
 	IMULQ  CX, DI
@@ -3054,7 +3188,7 @@ skip_160:
 	VCMPPS $0x11, (BX), Y3, Y3
 	VANDPS Y3, Y2, Y2
 
-skip_161:
+skip_167:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -3066,12 +3200,12 @@ skip_161:
 	ADDQ    SI, BX
 	VMOVUPS Y2, (BX)
 	ADDQ    $+3, CX
-	JMP     next_127
+	JMP     next_133
 
-tile_132:
+tile_138:
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_163
+	JZ      skip_169
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -3084,25 +3218,25 @@ tile_132:
 	VMOVUPS (BX), Y2
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y3
-	JMP     started_162
+	JMP     started_168
 
-skip_163:
+skip_169:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_164
+	JZ           skip_170
 	VBROADCASTSS (BX)(CX*4), Y0
 	VBROADCASTSS 4(BX)(CX*4), Y1
 	VBROADCASTSS 8(BX)(CX*4), Y2
 	VBROADCASTSS 12(BX)(CX*4), Y3
-	JMP          started_162
+	JMP          started_168
 
-skip_164:
+skip_170:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 
-started_162:
+started_168:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
@@ -3115,17 +3249,10 @@ started_162:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  DX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
-	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_166
+	JL     done_172
 
-loop_165:
-	PREFETCHT1   (R12)
-	ADDQ         $+16, R12
+loop_171:
 	VMOVUPS      (DI), Y8
 	VBROADCASTSS (R10), Y9
 	VFMADD231PS  Y8, Y9, Y0
@@ -3175,14 +3302,14 @@ loop_165:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_165
+	JGE          loop_171
 
-done_166:
+done_172:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_168
+	JL   done_174
 
-loop_167:
+loop_173:
 	VMOVUPS      (DI), Y8
 	VBROADCASTSS (R10), Y9
 	VFMADD231PS  Y8, Y9, Y0
@@ -3196,9 +3323,9 @@ loop_167:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_167
+	JGE          loop_173
 
-done_168:
+done_174:
 	ADDQ    $+1, R9
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
@@ -3209,16 +3336,16 @@ done_168:
 	VXORPS  Y4, Y4, Y4
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_169
+	JZ      skip_175
 	VMAXPS  Y0, Y4, Y0
 	VMAXPS  Y1, Y4, Y1
 	VMAXPS  Y2, Y4, Y2
 	VMAXPS  Y3, Y4, Y3
 
-skip_169:
+skip_175:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_170
+	JZ     skip_176
 	MOVQ   cRow+64(FP), SI
 	MOVQ   SI, DI
 	IMULQ  CX, DI
@@ -3235,7 +3362,7 @@ skip_169:
 	VCMPPS $0x11, (BX), Y4, Y4
 	VANDPS Y4, Y3, Y3
 
-skip_170:
+skip_176:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -3249,12 +3376,12 @@ skip_170:
 	ADDQ    SI, BX
 	VMOVUPS Y3, (BX)
 	ADDQ    $+4, CX
-	JMP     next_127
+	JMP     next_133
 
-tile_133:
+tile_139:
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_172
+	JZ      skip_178
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -3269,27 +3396,27 @@ tile_133:
 	VMOVUPS (BX), Y3
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y4
-	JMP     started_171
+	JMP     started_177
 
-skip_172:
+skip_178:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_173
+	JZ           skip_179
 	VBROADCASTSS (BX)(CX*4), Y0
 	VBROADCASTSS 4(BX)(CX*4), Y1
 	VBROADCASTSS 8(BX)(CX*4), Y2
 	VBROADCASTSS 12(BX)(CX*4), Y3
 	VBROADCASTSS 16(BX)(CX*4), Y4
-	JMP          started_171
+	JMP          started_177
 
-skip_173:
+skip_179:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 
-started_171:
+started_177:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
@@ -3303,17 +3430,10 @@ started_171:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  DX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
-	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_175
+	JL     done_181
 
-loop_174:
-	PREFETCHT1   (R12)
-	ADDQ         $+16, R12
+loop_180:
 	VMOVUPS      (DI), Y10
 	VBROADCASTSS (R10), Y11
 	VFMADD231PS  Y10, Y11, Y0
@@ -3371,14 +3491,14 @@ loop_174:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_174
+	JGE          loop_180
 
-done_175:
+done_181:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_177
+	JL   done_183
 
-loop_176:
+loop_182:
 	VMOVUPS      (DI), Y10
 	VBROADCASTSS (R10), Y11
 	VFMADD231PS  Y10, Y11, Y0
@@ -3394,9 +3514,9 @@ loop_176:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_176
+	JGE          loop_182
 
-done_177:
+done_183:
 	ADDQ    $+1, R9
 	VADDPS  Y5, Y0, Y0
 	VADDPS  Y6, Y1, Y1
@@ -3408,17 +3528,17 @@ done_177:
 	VXORPS  Y5, Y5, Y5
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_178
+	JZ      skip_184
 	VMAXPS  Y0, Y5, Y0
 	VMAXPS  Y1, Y5, Y1
 	VMAXPS  Y2, Y5, Y2
 	VMAXPS  Y3, Y5, Y3
 	VMAXPS  Y4, Y5, Y4
 
-skip_178:
+skip_184:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_179
+	JZ     skip_185
 	MOVQ   cRow+64(FP), SI
 	MOVQ   SI, DI
 	IMULQ  CX, DI
@@ -3438,7 +3558,7 @@ skip_178:
 	VCMPPS $0x11, (BX), Y5, Y5
 	VANDPS Y5, Y4, Y4
 
-skip_179:
+skip_185:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -3454,12 +3574,12 @@ skip_179:
 	ADDQ    SI, BX
 	VMOVUPS Y4, (BX)
 	ADDQ    $+5, CX
-	JMP     next_127
+	JMP     next_133
 
-tile_134:
+tile_140:
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_181
+	JZ      skip_187
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -3476,21 +3596,21 @@ tile_134:
 	VMOVUPS (BX), Y4
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y5
-	JMP     started_180
+	JMP     started_186
 
-skip_181:
+skip_187:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_182
+	JZ           skip_188
 	VBROADCASTSS (BX)(CX*4), Y0
 	VBROADCASTSS 4(BX)(CX*4), Y1
 	VBROADCASTSS 8(BX)(CX*4), Y2
 	VBROADCASTSS 12(BX)(CX*4), Y3
 	VBROADCASTSS 16(BX)(CX*4), Y4
 	VBROADCASTSS 20(BX)(CX*4), Y5
-	JMP          started_180
+	JMP          started_186
 
-skip_182:
+skip_188:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3498,7 +3618,7 @@ skip_182:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 
-started_180:
+started_186:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
@@ -3513,17 +3633,26 @@ started_180:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  DX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
+	MOVQ   ahead+104(FP), R12
+	TESTQ  R12, R12
+	JZ     skip_189
+	MOVQ   AX, R12
+	MOVQ   aheadRow+112(FP), R13
+	IMUL3Q $+6, BX, R14
+	ADDQ   R14, R12
+	IMULQ  DX, R13
+	MOVQ   ahead+104(FP), R14
+	ADDQ   R14, R13
 	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_184
+	JL     done_191
 
-loop_183:
+loop_190:
+	PREFETCHT1   (R13)
+	ADDQ         $+16, R13
 	PREFETCHT1   (R12)
-	ADDQ         $+16, R12
+	PREFETCHT1   64(R12)
+	ADDQ         $+96, R12
 	VMOVUPS      (DI), Y12
 	VBROADCASTSS (R10), Y13
 	VFMADD231PS  Y12, Y13, Y0
@@ -3589,14 +3718,89 @@ loop_183:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_183
+	JGE          loop_190
 
-done_184:
+done_191:
+	ADDQ $+4, R9
+
+skip_189:
+	SUBQ $+4, R9
+	JL   done_193
+
+loop_192:
+	VMOVUPS      (DI), Y12
+	VBROADCASTSS (R10), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VBROADCASTSS (R10)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y1
+	VBROADCASTSS (R10)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VBROADCASTSS (R11), Y13
+	VFMADD231PS  Y12, Y13, Y3
+	VBROADCASTSS (R11)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VBROADCASTSS (R11)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y5
+	ADDQ         SI, R10
+	ADDQ         SI, R11
+	ADDQ         R8, DI
+	VMOVUPS      (DI), Y12
+	VBROADCASTSS (R10), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VBROADCASTSS (R10)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y7
+	VBROADCASTSS (R10)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VBROADCASTSS (R11), Y13
+	VFMADD231PS  Y12, Y13, Y9
+	VBROADCASTSS (R11)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VBROADCASTSS (R11)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y11
+	ADDQ         SI, R10
+	ADDQ         SI, R11
+	ADDQ         R8, DI
+	VMOVUPS      (DI), Y12
+	VBROADCASTSS (R10), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VBROADCASTSS (R10)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y1
+	VBROADCASTSS (R10)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VBROADCASTSS (R11), Y13
+	VFMADD231PS  Y12, Y13, Y3
+	VBROADCASTSS (R11)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VBROADCASTSS (R11)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y5
+	ADDQ         SI, R10
+	ADDQ         SI, R11
+	ADDQ         R8, DI
+	VMOVUPS      (DI), Y12
+	VBROADCASTSS (R10), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VBROADCASTSS (R10)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y7
+	VBROADCASTSS (R10)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VBROADCASTSS (R11), Y13
+	VFMADD231PS  Y12, Y13, Y9
+	VBROADCASTSS (R11)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VBROADCASTSS (R11)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y11
+	ADDQ         SI, R10
+	ADDQ         SI, R11
+	ADDQ         R8, DI
+	SUBQ         $+4, R9
+	JGE          loop_192
+
+done_193:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_186
+	JL   done_195
 
-loop_185:
+loop_194:
 	VMOVUPS      (DI), Y12
 	VBROADCASTSS (R10), Y13
 	VFMADD231PS  Y12, Y13, Y0
@@ -3614,9 +3818,9 @@ loop_185:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_185
+	JGE          loop_194
 
-done_186:
+done_195:
 	ADDQ    $+1, R9
 	VADDPS  Y6, Y0, Y0
 	VADDPS  Y7, Y1, Y1
@@ -3629,7 +3833,7 @@ done_186:
 	VXORPS  Y6, Y6, Y6
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_187
+	JZ      skip_196
 	VMAXPS  Y0, Y6, Y0
 	VMAXPS  Y1, Y6, Y1
 	VMAXPS  Y2, Y6, Y2
@@ -3637,10 +3841,10 @@ done_186:
 	VMAXPS  Y4, Y6, Y4
 	VMAXPS  Y5, Y6, Y5
 
-skip_187:
+skip_196:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_188
+	JZ     skip_197
 	MOVQ   cRow+64(FP), SI
 	MOVQ   SI, DI
 	IMULQ  CX, DI
@@ -3663,7 +3867,7 @@ skip_187:
 	VCMPPS $0x11, (BX), Y6, Y6
 	VANDPS Y6, Y5, Y5
 
-skip_188:
+skip_197:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -3681,57 +3885,57 @@ skip_188:
 	ADDQ    SI, BX
 	VMOVUPS Y5, (BX)
 	ADDQ    $+6, CX
-	JMP     next_127
+	JMP     next_133
 
-end_128:
+end_134:
 	VZEROUPPER
 	RET
 
-float64_126:
+float64_132:
 	MOVQ a+16(FP), AX
 	MOVQ second+96(FP), CX
 	XORQ CX, CX
 	XORQ DX, DX
 
-next_189:
+next_198:
 	MOVQ    rows+48(FP), BX
 	SUBQ    CX, BX
-	JZ      end_190
+	JZ      end_199
 	CMPQ    BX, $+8
-	JG      tile_196
+	JG      tile_205
 	CMPQ    BX, $+6
-	JG      tile_194
+	JG      tile_203
 	CMPQ    BX, $+6
-	JE      tile_196
+	JE      tile_205
 	CMPQ    BX, $+5
-	JE      tile_195
+	JE      tile_204
 	CMPQ    BX, $+4
-	JE      tile_194
+	JE      tile_203
 	CMPQ    BX, $+3
-	JE      tile_193
+	JE      tile_202
 	CMPQ    BX, $+2
-	JE      tile_192
+	JE      tile_201
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_198
+	JZ      skip_207
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	IMULQ   CX, SI
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y0
-	JMP     started_197
+	JMP     started_206
 
-skip_198:
+skip_207:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_199
+	JZ           skip_208
 	VBROADCASTSD (BX)(CX*8), Y0
-	JMP          started_197
+	JMP          started_206
 
-skip_199:
+skip_208:
 	VXORPS Y0, Y0, Y0
 
-started_197:
+started_206:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -3741,17 +3945,10 @@ started_197:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
-	MOVQ   aheadRow+112(FP), R11
-	IMULQ  DX, R11
-	MOVQ   ahead+104(FP), R12
-	ADDQ   R12, R11
-	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_201
+	JL     done_210
 
-loop_200:
-	PREFETCHT1   (R11)
-	ADDQ         $+32, R11
+loop_209:
 	VMOVUPS      (DI), Y4
 	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -3773,23 +3970,23 @@ loop_200:
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_200
+	JGE          loop_209
 
-done_201:
+done_210:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_203
+	JL   done_212
 
-loop_202:
+loop_211:
 	VMOVUPS      (DI), Y4
 	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y4, Y5, Y0
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_202
+	JGE          loop_211
 
-done_203:
+done_212:
 	ADDQ    $+1, R9
 	VADDPD  Y1, Y0, Y0
 	VADDPD  Y2, Y0, Y0
@@ -3799,32 +3996,32 @@ done_203:
 	VXORPS  Y1, Y1, Y1
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_204
+	JZ      skip_213
 	VMAXPD  Y0, Y1, Y0
 
-skip_204:
+skip_213:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_205
+	JZ     skip_214
 	MOVQ   cRow+64(FP), SI
 	IMULQ  CX, SI
 	ADDQ   SI, BX
 	VCMPPD $0x11, (BX), Y1, Y1
 	VANDPS Y1, Y0, Y0
 
-skip_205:
+skip_214:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	IMULQ   CX, SI
 	ADDQ    SI, BX
 	VMOVUPS Y0, (BX)
 	ADDQ    $+1, CX
-	JMP     next_189
+	JMP     next_198
 
-tile_192:
+tile_201:
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_207
+	JZ      skip_216
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -3833,21 +4030,21 @@ tile_192:
 	VMOVUPS (BX), Y0
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y1
-	JMP     started_206
+	JMP     started_215
 
-skip_207:
+skip_216:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_208
+	JZ           skip_217
 	VBROADCASTSD (BX)(CX*8), Y0
 	VBROADCASTSD 8(BX)(CX*8), Y1
-	JMP          started_206
+	JMP          started_215
 
-skip_208:
+skip_217:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 
-started_206:
+started_215:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
@@ -3860,17 +4057,10 @@ started_206:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
-	MOVQ   aheadRow+112(FP), R11
-	IMULQ  DX, R11
-	MOVQ   ahead+104(FP), R12
-	ADDQ   R12, R11
-	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_210
+	JL     done_219
 
-loop_209:
-	PREFETCHT1   (R11)
-	ADDQ         $+32, R11
+loop_218:
 	VMOVUPS      (DI), Y8
 	VBROADCASTSD (R10), Y9
 	VFMADD231PD  Y8, Y9, Y0
@@ -3900,14 +4090,14 @@ loop_209:
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_209
+	JGE          loop_218
 
-done_210:
+done_219:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_212
+	JL   done_221
 
-loop_211:
+loop_220:
 	VMOVUPS      (DI), Y8
 	VBROADCASTSD (R10), Y9
 	VFMADD231PD  Y8, Y9, Y0
@@ -3916,9 +4106,9 @@ loop_211:
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_211
+	JGE          loop_220
 
-done_212:
+done_221:
 	ADDQ    $+1, R9
 	VADDPD  Y2, Y0, Y0
 	VADDPD  Y3, Y1, Y1
@@ -3931,14 +4121,14 @@ done_212:
 	VXORPS  Y2, Y2, Y2
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_213
+	JZ      skip_222
 	VMAXPD  Y0, Y2, Y0
 	VMAXPD  Y1, Y2, Y1
 
-skip_213:
+skip_222:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_214
+	JZ     skip_223
 	MOVQ   cRow+64(FP), SI
 	MOVQ   SI, DI
 	IMULQ  CX, DI
@@ -3949,7 +4139,7 @@ skip_213:
 	VCMPPD $0x11, (BX), Y2, Y2
 	VANDPS Y2, Y1, Y1
 
-skip_214:
+skip_223:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -3959,12 +4149,12 @@ skip_214:
 	ADDQ    SI, BX
 	VMOVUPS Y1, (BX)
 	ADDQ    $+2, CX
-	JMP     next_189
+	JMP     next_198
 
-tile_193:
+tile_202:
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_216
+	JZ      skip_225
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -3975,23 +4165,23 @@ tile_193:
 	VMOVUPS (BX), Y1
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y2
-	JMP     started_215
+	JMP     started_224
 
-skip_216:
+skip_225:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_217
+	JZ           skip_226
 	VBROADCASTSD (BX)(CX*8), Y0
 	VBROADCASTSD 8(BX)(CX*8), Y1
 	VBROADCASTSD 16(BX)(CX*8), Y2
-	JMP          started_215
+	JMP          started_224
 
-skip_217:
+skip_226:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 
-started_215:
+started_224:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
@@ -4007,17 +4197,10 @@ started_215:
 	MOVQ   bRow+88(FP), R8
 	MOVQ   depth+56(FP), R9
 	MOVQ   AX, R10
-	MOVQ   aheadRow+112(FP), R11
-	IMULQ  DX, R11
-	MOVQ   ahead+104(FP), R12
-	ADDQ   R12, R11
-	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_219
+	JL     done_228
 
-loop_218:
-	PREFETCHT1   (R11)
-	ADDQ         $+32, R11
+loop_227:
 	VMOVUPS      (DI), Y12
 	VBROADCASTSD (R10), Y13
 	VFMADD231PD  Y12, Y13, Y0
@@ -4055,14 +4238,14 @@ loop_218:
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_218
+	JGE          loop_227
 
-done_219:
+done_228:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_221
+	JL   done_230
 
-loop_220:
+loop_229:
 	VMOVUPS      (DI), Y12
 	VBROADCASTSD (R10), Y13
 	VFMADD231PD  Y12, Y13, Y0
@@ -4073,9 +4256,9 @@ loop_220:
 	ADDQ         SI, R10
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_220
+	JGE          loop_229
 
-done_221:
+done_230:
 	ADDQ    $+1, R9
 	VADDPD  Y3, Y0, Y0
 	VADDPD  Y4, Y1, Y1
@@ -4091,15 +4274,15 @@ done_221:
 	VXORPS  Y3, Y3, Y3
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_222
+	JZ      skip_231
 	VMAXPD  Y0, Y3, Y0
 	VMAXPD  Y1, Y3, Y1
 	VMAXPD  Y2, Y3, Y2
 
-skip_222:
+skip_231:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_223
+	JZ     skip_232
 	MOVQ   cRow+64(FP), SI
 	MOVQ   SI, DI
 	IMULQ  CX, DI
@@ -4113,7 +4296,7 @@ skip_222:
 	VCMPPD $0x11, (BX), Y3, Y3
 	VANDPS Y3, Y2, Y2
 
-skip_223:
+skip_232:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -4125,12 +4308,12 @@ skip_223:
 	ADDQ    SI, BX
 	VMOVUPS Y2, (BX)
 	ADDQ    $+3, CX
-	JMP     next_189
+	JMP     next_198
 
-tile_194:
+tile_203:
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_225
+	JZ      skip_234
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -4143,25 +4326,25 @@ tile_194:
 	VMOVUPS (BX), Y2
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y3
-	JMP     started_224
+	JMP     started_233
 
-skip_225:
+skip_234:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_226
+	JZ           skip_235
 	VBROADCASTSD (BX)(CX*8), Y0
 	VBROADCASTSD 8(BX)(CX*8), Y1
 	VBROADCASTSD 16(BX)(CX*8), Y2
 	VBROADCASTSD 24(BX)(CX*8), Y3
-	JMP          started_224
+	JMP          started_233
 
-skip_226:
+skip_235:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 
-started_224:
+started_233:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
@@ -4174,17 +4357,10 @@ started_224:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  DX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
-	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_228
+	JL     done_237
 
-loop_227:
-	PREFETCHT1   (R12)
-	ADDQ         $+32, R12
+loop_236:
 	VMOVUPS      (DI), Y8
 	VBROADCASTSD (R10), Y9
 	VFMADD231PD  Y8, Y9, Y0
@@ -4234,14 +4410,14 @@ loop_227:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_227
+	JGE          loop_236
 
-done_228:
+done_237:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_230
+	JL   done_239
 
-loop_229:
+loop_238:
 	VMOVUPS      (DI), Y8
 	VBROADCASTSD (R10), Y9
 	VFMADD231PD  Y8, Y9, Y0
@@ -4255,9 +4431,9 @@ loop_229:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_229
+	JGE          loop_238
 
-done_230:
+done_239:
 	ADDQ    $+1, R9
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
@@ -4268,16 +4444,16 @@ done_230:
 	VXORPS  Y4, Y4, Y4
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_231
+	JZ      skip_240
 	VMAXPD  Y0, Y4, Y0
 	VMAXPD  Y1, Y4, Y1
 	VMAXPD  Y2, Y4, Y2
 	VMAXPD  Y3, Y4, Y3
 
-skip_231:
+skip_240:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_232
+	JZ     skip_241
 	MOVQ   cRow+64(FP), SI
 	MOVQ   SI, DI
 	IMULQ  CX, DI
@@ -4294,7 +4470,7 @@ skip_231:
 	VCMPPD $0x11, (BX), Y4, Y4
 	VANDPS Y4, Y3, Y3
 
-skip_232:
+skip_241:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -4308,12 +4484,12 @@ skip_232:
 	ADDQ    SI, BX
 	VMOVUPS Y3, (BX)
 	ADDQ    $+4, CX
-	JMP     next_189
+	JMP     next_198
 
-tile_195:
+tile_204:
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_234
+	JZ      skip_243
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -4328,27 +4504,27 @@ tile_195:
 	VMOVUPS (BX), Y3
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y4
-	JMP     started_233
+	JMP     started_242
 
-skip_234:
+skip_243:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_235
+	JZ           skip_244
 	VBROADCASTSD (BX)(CX*8), Y0
 	VBROADCASTSD 8(BX)(CX*8), Y1
 	VBROADCASTSD 16(BX)(CX*8), Y2
 	VBROADCASTSD 24(BX)(CX*8), Y3
 	VBROADCASTSD 32(BX)(CX*8), Y4
-	JMP          started_233
+	JMP          started_242
 
-skip_235:
+skip_244:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 
-started_233:
+started_242:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
@@ -4362,17 +4538,10 @@ started_233:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  DX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
-	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_237
+	JL     done_246
 
-loop_236:
-	PREFETCHT1   (R12)
-	ADDQ         $+32, R12
+loop_245:
 	VMOVUPS      (DI), Y10
 	VBROADCASTSD (R10), Y11
 	VFMADD231PD  Y10, Y11, Y0
@@ -4430,14 +4599,14 @@ loop_236:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_236
+	JGE          loop_245
 
-done_237:
+done_246:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_239
+	JL   done_248
 
-loop_238:
+loop_247:
 	VMOVUPS      (DI), Y10
 	VBROADCASTSD (R10), Y11
 	VFMADD231PD  Y10, Y11, Y0
@@ -4453,9 +4622,9 @@ loop_238:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_238
+	JGE          loop_247
 
-done_239:
+done_248:
 	ADDQ    $+1, R9
 	VADDPD  Y5, Y0, Y0
 	VADDPD  Y6, Y1, Y1
@@ -4467,17 +4636,17 @@ done_239:
 	VXORPS  Y5, Y5, Y5
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_240
+	JZ      skip_249
 	VMAXPD  Y0, Y5, Y0
 	VMAXPD  Y1, Y5, Y1
 	VMAXPD  Y2, Y5, Y2
 	VMAXPD  Y3, Y5, Y3
 	VMAXPD  Y4, Y5, Y4
 
-skip_240:
+skip_249:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_241
+	JZ     skip_250
 	MOVQ   cRow+64(FP), SI
 	MOVQ   SI, DI
 	IMULQ  CX, DI
@@ -4497,7 +4666,7 @@ skip_240:
 	VCMPPD $0x11, (BX), Y5, Y5
 	VANDPS Y5, Y4, Y4
 
-skip_241:
+skip_250:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -4513,12 +4682,12 @@ skip_241:
 	ADDQ    SI, BX
 	VMOVUPS Y4, (BX)
 	ADDQ    $+5, CX
-	JMP     next_189
+	JMP     next_198
 
-tile_196:
+tile_205:
 	MOVBQZX add+120(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_243
+	JZ      skip_252
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -4535,21 +4704,21 @@ tile_196:
 	VMOVUPS (BX), Y4
 	ADDQ    SI, BX
 	VMOVUPS (BX), Y5
-	JMP     started_242
+	JMP     started_251
 
-skip_243:
+skip_252:
 	MOVQ         bias+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip_244
+	JZ           skip_253
 	VBROADCASTSD (BX)(CX*8), Y0
 	VBROADCASTSD 8(BX)(CX*8), Y1
 	VBROADCASTSD 16(BX)(CX*8), Y2
 	VBROADCASTSD 24(BX)(CX*8), Y3
 	VBROADCASTSD 32(BX)(CX*8), Y4
 	VBROADCASTSD 40(BX)(CX*8), Y5
-	JMP          started_242
+	JMP          started_251
 
-skip_244:
+skip_253:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4557,7 +4726,7 @@ skip_244:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 
-started_242:
+started_251:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
@@ -4572,17 +4741,27 @@ started_242:
 	MOVQ   AX, R10
 	LEAQ   (R10)(BX*2), R11
 	ADDQ   BX, R11
-	MOVQ   aheadRow+112(FP), R12
-	IMULQ  DX, R12
-	MOVQ   ahead+104(FP), R13
-	ADDQ   R13, R12
+	MOVQ   ahead+104(FP), R12
+	TESTQ  R12, R12
+	JZ     skip_254
+	MOVQ   AX, R12
+	MOVQ   aheadRow+112(FP), R13
+	IMUL3Q $+6, BX, R14
+	ADDQ   R14, R12
+	IMULQ  DX, R13
+	MOVQ   ahead+104(FP), R14
+	ADDQ   R14, R13
 	INCQ   DX
 	SUBQ   $+4, R9
-	JL     done_246
+	JL     done_256
 
-loop_245:
+loop_255:
+	PREFETCHT1   (R13)
+	ADDQ         $+32, R13
 	PREFETCHT1   (R12)
-	ADDQ         $+32, R12
+	PREFETCHT1   64(R12)
+	PREFETCHT1   128(R12)
+	ADDQ         $+192, R12
 	VMOVUPS      (DI), Y12
 	VBROADCASTSD (R10), Y13
 	VFMADD231PD  Y12, Y13, Y0
@@ -4648,14 +4827,89 @@ loop_245:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+4, R9
-	JGE          loop_245
+	JGE          loop_255
 
-done_246:
+done_256:
+	ADDQ $+4, R9
+
+skip_254:
+	SUBQ $+4, R9
+	JL   done_258
+
+loop_257:
+	VMOVUPS      (DI), Y12
+	VBROADCASTSD (R10), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VBROADCASTSD (R10)(BX*1), Y13
+	VFMADD231PD  Y12, Y13, Y1
+	VBROADCASTSD (R10)(BX*2), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VBROADCASTSD (R11), Y13
+	VFMADD231PD  Y12, Y13, Y3
+	VBROADCASTSD (R11)(BX*1), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VBROADCASTSD (R11)(BX*2), Y13
+	VFMADD231PD  Y12, Y13, Y5
+	ADDQ         SI, R10
+	ADDQ         SI, R11
+	ADDQ         R8, DI
+	VMOVUPS      (DI), Y12
+	VBROADCASTSD (R10), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VBROADCASTSD (R10)(BX*1), Y13
+	VFMADD231PD  Y12, Y13, Y7
+	VBROADCASTSD (R10)(BX*2), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VBROADCASTSD (R11), Y13
+	VFMADD231PD  Y12, Y13, Y9
+	VBROADCASTSD (R11)(BX*1), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VBROADCASTSD (R11)(BX*2), Y13
+	VFMADD231PD  Y12, Y13, Y11
+	ADDQ         SI, R10
+	ADDQ         SI, R11
+	ADDQ         R8, DI
+	VMOVUPS      (DI), Y12
+	VBROADCASTSD (R10), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VBROADCASTSD (R10)(BX*1), Y13
+	VFMADD231PD  Y12, Y13, Y1
+	VBROADCASTSD (R10)(BX*2), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VBROADCASTSD (R11), Y13
+	VFMADD231PD  Y12, Y13, Y3
+	VBROADCASTSD (R11)(BX*1), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VBROADCASTSD (R11)(BX*2), Y13
+	VFMADD231PD  Y12, Y13, Y5
+	ADDQ         SI, R10
+	ADDQ         SI, R11
+	ADDQ         R8, DI
+	VMOVUPS      (DI), Y12
+	VBROADCASTSD (R10), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VBROADCASTSD (R10)(BX*1), Y13
+	VFMADD231PD  Y12, Y13, Y7
+	VBROADCASTSD (R10)(BX*2), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VBROADCASTSD (R11), Y13
+	VFMADD231PD  Y12, Y13, Y9
+	VBROADCASTSD (R11)(BX*1), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VBROADCASTSD (R11)(BX*2), Y13
+	VFMADD231PD  Y12, Y13, Y11
+	ADDQ         SI, R10
+	ADDQ         SI, R11
+	ADDQ         R8, DI
+	SUBQ         $+4, R9
+	JGE          loop_257
+
+done_258:
 	ADDQ $+4, R9
 	SUBQ $+1, R9
-	JL   done_248
+	JL   done_260
 
-loop_247:
+loop_259:
 	VMOVUPS      (DI), Y12
 	VBROADCASTSD (R10), Y13
 	VFMADD231PD  Y12, Y13, Y0
@@ -4673,9 +4927,9 @@ loop_247:
 	ADDQ         SI, R11
 	ADDQ         R8, DI
 	SUBQ         $+1, R9
-	JGE          loop_247
+	JGE          loop_259
 
-done_248:
+done_260:
 	ADDQ    $+1, R9
 	VADDPD  Y6, Y0, Y0
 	VADDPD  Y7, Y1, Y1
@@ -4688,7 +4942,7 @@ done_248:
 	VXORPS  Y6, Y6, Y6
 	MOVBQZX relu+121(FP), BX
 	TESTQ   BX, BX
-	JZ      skip_249
+	JZ      skip_261
 	VMAXPD  Y0, Y6, Y0
 	VMAXPD  Y1, Y6, Y1
 	VMAXPD  Y2, Y6, Y2
@@ -4696,10 +4950,10 @@ done_248:
 	VMAXPD  Y4, Y6, Y4
 	VMAXPD  Y5, Y6, Y5
 
-skip_249:
+skip_261:
 	MOVQ   gate+40(FP), BX
 	TESTQ  BX, BX
-	JZ     skip_250
+	JZ     skip_262
 	MOVQ   cRow+64(FP), SI
 	MOVQ   SI, DI
 	IMULQ  CX, DI
@@ -4722,7 +4976,7 @@ skip_249:
 	VCMPPD $0x11, (BX), Y6, Y6
 	VANDPS Y6, Y5, Y5
 
-skip_250:
+skip_262:
 	MOVQ    c+8(FP), BX
 	MOVQ    cRow+64(FP), SI
 	MOVQ    SI, DI
@@ -4740,9 +4994,9 @@ skip_250:
 	ADDQ    SI, BX
 	VMOVUPS Y5, (BX)
 	ADDQ    $+6, CX
-	JMP     next_189
+	JMP     next_198
 
-end_190:
+end_199:
 	VZEROUPPER
 	RET
 
@@ -4751,16 +5005,16 @@ end_190:
 TEXT ·packAVX2(SB), NOSPLIT, $0-48
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_251
+	JZ    float64_263
 	MOVQ  dst+8(FP), AX
 	MOVQ  src+16(FP), CX
 	MOVQ  rows+24(FP), DX
 	MOVQ  srcRow+32(FP), BX
 	MOVQ  second+40(FP), SI
 	SUBQ  $+1, DX
-	JL    done_253
+	JL    done_265
 
-loop_252:
+loop_264:
 	VMOVUPS (CX), Y0
 	VMOVUPS Y0, (AX)
 	VMOVUPS (CX)(SI*1), Y0
@@ -4768,23 +5022,23 @@ loop_252:
 	ADDQ    BX, CX
 	ADDQ    $+64, AX
 	SUBQ    $+1, DX
-	JGE     loop_252
+	JGE     loop_264
 
-done_253:
+done_265:
 	ADDQ $+1, DX
 	VZEROUPPER
 	RET
 
-float64_251:
+float64_263:
 	MOVQ dst+8(FP), AX
 	MOVQ src+16(FP), CX
 	MOVQ rows+24(FP), DX
 	MOVQ srcRow+32(FP), BX
 	MOVQ second+40(FP), SI
 	SUBQ $+1, DX
-	JL   done_255
+	JL   done_267
 
-loop_254:
+loop_266:
 	VMOVUPS (CX), Y0
 	VMOVUPS Y0, (AX)
 	VMOVUPS (CX)(SI*1), Y0
@@ -4792,9 +5046,9 @@ loop_254:
 	ADDQ    BX, CX
 	ADDQ    $+64, AX
 	SUBQ    $+1, DX
-	JGE     loop_254
+	JGE     loop_266
 
-done_255:
+done_267:
 	ADDQ $+1, DX
 	VZEROUPPER
 	RET
@@ -4804,7 +5058,7 @@ done_255:
 TEXT ·dotsAVX2(SB), NOSPLIT, $0-56
 	MOVB    single+0(FP), AL
 	TESTB   AL, AL
-	JZ      float64_256
+	JZ      float64_268
 	MOVQ    y+8(FP), AX
 	MOVQ    a+16(FP), CX
 	MOVQ    rows+32(FP), DX
@@ -4815,9 +5069,9 @@ TEXT ·dotsAVX2(SB), NOSPLIT, $0-56
 	NEGQ    SI
 	VMOVUPS (DI)(SI*4), Y0
 	SUBQ    $+4, DX
-	JL      done_258
+	JL      done_270
 
-loop_257:
+loop_269:
 	MOVQ   CX, SI
 	LEAQ   (SI)(BX*2), DI
 	ADDQ   BX, DI
@@ -4832,9 +5086,9 @@ loop_257:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	SUBQ   $+16, R9
-	JL     done_260
+	JL     done_272
 
-loop_259:
+loop_271:
 	VMOVUPS     (R8), Y9
 	VFMADD231PS (SI), Y9, Y1
 	VFMADD231PS (SI)(BX*1), Y9, Y2
@@ -4849,14 +5103,14 @@ loop_259:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R8
 	SUBQ        $+16, R9
-	JGE         loop_259
+	JGE         loop_271
 
-done_260:
+done_272:
 	ADDQ $+16, R9
 	SUBQ $+8, R9
-	JL   done_262
+	JL   done_274
 
-loop_261:
+loop_273:
 	VMOVUPS     (R8), Y9
 	VFMADD231PS (SI), Y9, Y1
 	VFMADD231PS (SI)(BX*1), Y9, Y2
@@ -4866,12 +5120,12 @@ loop_261:
 	ADDQ        $+32, DI
 	ADDQ        $+32, R8
 	SUBQ        $+8, R9
-	JGE         loop_261
+	JGE         loop_273
 
-done_262:
+done_274:
 	ADDQ        $+8, R9
 	TESTQ       R9, R9
-	JZ          skip_263
+	JZ          skip_275
 	VMASKMOVPS  (R8), Y0, Y9
 	VMASKMOVPS  (SI), Y0, Y10
 	VFMADD231PS Y10, Y9, Y1
@@ -4882,7 +5136,7 @@ done_262:
 	VMASKMOVPS  (DI), Y0, Y10
 	VFMADD231PS Y10, Y9, Y4
 
-skip_263:
+skip_275:
 	VADDPS       Y5, Y1, Y1
 	VADDPS       Y6, Y2, Y2
 	VADDPS       Y7, Y3, Y3
@@ -4898,14 +5152,14 @@ skip_263:
 	ADDQ         SI, CX
 	ADDQ         $+16, AX
 	SUBQ         $+4, DX
-	JGE          loop_257
+	JGE          loop_269
 
-done_258:
+done_270:
 	ADDQ $+4, DX
 	SUBQ $+1, DX
-	JL   done_265
+	JL   done_277
 
-loop_264:
+loop_276:
 	MOVQ   CX, SI
 	MOVQ   x+24(FP), DI
 	MOVQ   depth+40(FP), R8
@@ -4914,9 +5168,9 @@ loop_264:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	SUBQ   $+32, R8
-	JL     done_267
+	JL     done_279
 
-loop_266:
+loop_278:
 	VMOVUPS     (DI), Y5
 	VFMADD231PS (SI), Y5, Y1
 	VMOVUPS     32(DI), Y5
@@ -4928,30 +5182,30 @@ loop_266:
 	ADDQ        $+128, SI
 	ADDQ        $+128, DI
 	SUBQ        $+32, R8
-	JGE         loop_266
+	JGE         loop_278
 
-done_267:
+done_279:
 	ADDQ $+32, R8
 	SUBQ $+8, R8
-	JL   done_269
+	JL   done_281
 
-loop_268:
+loop_280:
 	VMOVUPS     (DI), Y5
 	VFMADD231PS (SI), Y5, Y1
 	ADDQ        $+32, SI
 	ADDQ        $+32, DI
 	SUBQ        $+8, R8
-	JGE         loop_268
+	JGE         loop_280
 
-done_269:
+done_281:
 	ADDQ        $+8, R8
 	TESTQ       R8, R8
-	JZ          skip_270
+	JZ          skip_282
 	VMASKMOVPS  (DI), Y0, Y5
 	VMASKMOVPS  (SI), Y0, Y6
 	VFMADD231PS Y6, Y5, Y1
 
-skip_270:
+skip_282:
 	VADDPS       Y2, Y1, Y1
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y4, Y1, Y1
@@ -4966,14 +5220,14 @@ skip_270:
 	ADDQ         SI, CX
 	ADDQ         $+4, AX
 	SUBQ         $+1, DX
-	JGE          loop_264
+	JGE          loop_276
 
-done_265:
+done_277:
 	ADDQ $+1, DX
 	VZEROUPPER
 	RET
 
-float64_256:
+float64_268:
 	MOVQ    y+8(FP), AX
 	MOVQ    a+16(FP), CX
 	MOVQ    rows+32(FP), DX
@@ -4984,9 +5238,9 @@ float64_256:
 	NEGQ    SI
 	VMOVUPS (DI)(SI*8), Y0
 	SUBQ    $+4, DX
-	JL      done_272
+	JL      done_284
 
-loop_271:
+loop_283:
 	MOVQ   CX, SI
 	LEAQ   (SI)(BX*2), DI
 	ADDQ   BX, DI
@@ -5001,9 +5255,9 @@ loop_271:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	SUBQ   $+8, R9
-	JL     done_274
+	JL     done_286
 
-loop_273:
+loop_285:
 	VMOVUPS     (R8), Y9
 	VFMADD231PD (SI), Y9, Y1
 	VFMADD231PD (SI)(BX*1), Y9, Y2
@@ -5018,14 +5272,14 @@ loop_273:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R8
 	SUBQ        $+8, R9
-	JGE         loop_273
+	JGE         loop_285
 
-done_274:
+done_286:
 	ADDQ $+8, R9
 	SUBQ $+4, R9
-	JL   done_276
+	JL   done_288
 
-loop_275:
+loop_287:
 	VMOVUPS     (R8), Y9
 	VFMADD231PD (SI), Y9, Y1
 	VFMADD231PD (SI)(BX*1), Y9, Y2
@@ -5035,12 +5289,12 @@ loop_275:
 	ADDQ        $+32, DI
 	ADDQ        $+32, R8
 	SUBQ        $+4, R9
-	JGE         loop_275
+	JGE         loop_287
 
-done_276:
+done_288:
 	ADDQ        $+4, R9
 	TESTQ       R9, R9
-	JZ          skip_277
+	JZ          skip_289
 	VMASKMOVPD  (R8), Y0, Y9
 	VMASKMOVPD  (SI), Y0, Y10
 	VFMADD231PD Y10, Y9, Y1
@@ -5051,7 +5305,7 @@ done_276:
 	VMASKMOVPD  (DI), Y0, Y10
 	VFMADD231PD Y10, Y9, Y4
 
-skip_277:
+skip_289:
 	VADDPD       Y5, Y1, Y1
 	VADDPD       Y6, Y2, Y2
 	VADDPD       Y7, Y3, Y3
@@ -5070,14 +5324,14 @@ skip_277:
 	ADDQ         SI, CX
 	ADDQ         $+32, AX
 	SUBQ         $+4, DX
-	JGE          loop_271
+	JGE          loop_283
 
-done_272:
+done_284:
 	ADDQ $+4, DX
 	SUBQ $+1, DX
-	JL   done_279
+	JL   done_291
 
-loop_278:
+loop_290:
 	MOVQ   CX, SI
 	MOVQ   x+24(FP), DI
 	MOVQ   depth+40(FP), R8
@@ -5086,9 +5340,9 @@ loop_278:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	SUBQ   $+16, R8
-	JL     done_281
+	JL     done_293
 
-loop_280:
+loop_292:
 	VMOVUPS     (DI), Y5
 	VFMADD231PD (SI), Y5, Y1
 	VMOVUPS     32(DI), Y5
@@ -5100,30 +5354,30 @@ loop_280:
 	ADDQ        $+128, SI
 	ADDQ        $+128, DI
 	SUBQ        $+16, R8
-	JGE         loop_280
+	JGE         loop_292
 
-done_281:
+done_293:
 	ADDQ $+16, R8
 	SUBQ $+4, R8
-	JL   done_283
+	JL   done_295
 
-loop_282:
+loop_294:
 	VMOVUPS     (DI), Y5
 	VFMADD231PD (SI), Y5, Y1
 	ADDQ        $+32, SI
 	ADDQ        $+32, DI
 	SUBQ        $+4, R8
-	JGE         loop_282
+	JGE         loop_294
 
-done_283:
+done_295:
 	ADDQ        $+4, R8
 	TESTQ       R8, R8
-	JZ          skip_284
+	JZ          skip_296
 	VMASKMOVPD  (DI), Y0, Y5
 	VMASKMOVPD  (SI), Y0, Y6
 	VFMADD231PD Y6, Y5, Y1
 
-skip_284:
+skip_296:
 	VADDPD       Y2, Y1, Y1
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y4, Y1, Y1
@@ -5136,9 +5390,9 @@ skip_284:
 	ADDQ         SI, CX
 	ADDQ         $+8, AX
 	SUBQ         $+1, DX
-	JGE          loop_278
+	JGE          loop_290
 
-done_279:
+done_291:
 	ADDQ $+1, DX
 	VZEROUPPER
 	RET
@@ -5158,7 +5412,7 @@ GLOBL onesThenZeros<>(SB), RODATA|NOPTR, $64
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
 	MOVB   single+0(FP), AL
 	TESTB  AL, AL
-	JZ     float64_285
+	JZ     float64_297
 	MOVQ   dst+8(FP), AX
 	MOVQ   src+16(FP), CX
 	MOVQ   cols+24(FP), DX
@@ -5172,9 +5426,9 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
 	LEAQ   (DI)(SI*2), R9
 	ADDQ   SI, R9
 	SUBQ   $+4, DX
-	JL     done_287
+	JL     done_299
 
-loop_286:
+loop_298:
 	VMOVUPS     (CX), X0
 	VINSERTF128 $0x01, (DI), Y0, Y0
 	VMOVUPS     (CX)(SI*1), X1
@@ -5204,12 +5458,12 @@ loop_286:
 	ADDQ        $+16, DI
 	ADDQ        $+16, R9
 	SUBQ        $+4, DX
-	JGE         loop_286
+	JGE         loop_298
 
-done_287:
+done_299:
 	ADDQ        $+4, DX
 	TESTQ       DX, DX
-	JZ          skip_288
+	JZ          skip_300
 	SUBQ        $+4, DX
 	LEAQ        (CX)(DX*4), CX
 	LEAQ        (R8)(DX*4), R8
@@ -5246,11 +5500,11 @@ done_287:
 	ADDQ        $+16, DI
 	ADDQ        $+16, R9
 
-skip_288:
+skip_300:
 	VZEROUPPER
 	RET
 
-float64_285:
+float64_297:
 	MOVQ   dst+8(FP), AX
 	MOVQ   src+16(FP), CX
 	MOVQ   cols+24(FP), DX
@@ -5261,9 +5515,9 @@ float64_285:
 	ADDQ   R8, DI
 	MOVQ   DI, DI
 	SUBQ   $+2, DX
-	JL     done_290
+	JL     done_302
 
-loop_289:
+loop_301:
 	VMOVUPS     (CX), X0
 	VINSERTF128 $0x01, (DI), Y0, Y0
 	VMOVUPS     (CX)(SI*1), X1
@@ -5277,12 +5531,12 @@ loop_289:
 	ADDQ        $+16, CX
 	ADDQ        $+16, DI
 	SUBQ        $+2, DX
-	JGE         loop_289
+	JGE         loop_301
 
-done_290:
+done_302:
 	ADDQ        $+2, DX
 	TESTQ       DX, DX
-	JZ          skip_291
+	JZ          skip_303
 	SUBQ        $+2, DX
 	LEAQ        (CX)(DX*8), CX
 	LEAQ        (DI)(DX*8), DI
@@ -5301,7 +5555,7 @@ done_290:
 	ADDQ        $+16, CX
 	ADDQ        $+16, DI
 
-skip_291:
+skip_303:
 	VZEROUPPER
 	RET
 
@@ -5310,15 +5564,15 @@ skip_291:
 TEXT ·tanhAVX2(SB), NOSPLIT, $0-24
 	MOVB    single+0(FP), AL
 	TESTB   AL, AL
-	JZ      float64_292
+	JZ      float64_304
 	MOVQ    x+16(FP), AX
 	VMOVUPS xc2200000c2200000<>+0(SB), Y0
 	MOVQ    n+8(FP), CX
 	XORQ    DX, DX
 	SUBQ    $+24, CX
-	JL      done_294
+	JL      done_306
 
-loop_293:
+loop_305:
 	VMOVUPS      (AX)(DX*1), Y1
 	VMOVUPS      32(AX)(DX*1), Y2
 	VMOVUPS      64(AX)(DX*1), Y3
@@ -5399,14 +5653,14 @@ loop_293:
 	VMOVUPS      Y3, 64(AX)(DX*1)
 	ADDQ         $+96, DX
 	SUBQ         $+24, CX
-	JGE          loop_293
+	JGE          loop_305
 
-done_294:
+done_306:
 	ADDQ $+24, CX
 	SUBQ $+8, CX
-	JL   done_296
+	JL   done_308
 
-loop_295:
+loop_307:
 	VMOVUPS      (AX)(DX*1), Y1
 	VORPS        x8000000080000000<>+0(SB), Y1, Y1
 	VADDPS       Y1, Y1, Y1
@@ -5435,12 +5689,12 @@ loop_295:
 	VMOVUPS      Y1, (AX)(DX*1)
 	ADDQ         $+32, DX
 	SUBQ         $+8, CX
-	JGE          loop_295
+	JGE          loop_307
 
-done_296:
+done_308:
 	ADDQ         $+8, CX
 	TESTQ        CX, CX
-	JZ           skip_297
+	JZ           skip_309
 	LEAQ         onesThenZeros<>+32(SB), BX
 	NEGQ         CX
 	VMOVUPS      (BX)(CX*4), Y1
@@ -5471,19 +5725,19 @@ done_296:
 	VORPS        Y2, Y0, Y0
 	VMASKMOVPS   Y0, Y1, (AX)(DX*1)
 
-skip_297:
+skip_309:
 	VZEROUPPER
 	RET
 
-float64_292:
+float64_304:
 	MOVQ    x+16(FP), AX
 	VMOVUPS xc072c00000000000<>+0(SB), Y0
 	MOVQ    n+8(FP), CX
 	XORQ    DX, DX
 	SUBQ    $+12, CX
-	JL      done_299
+	JL      done_311
 
-loop_298:
+loop_310:
 	VMOVUPS      (AX)(DX*1), Y1
 	VMOVUPS      32(AX)(DX*1), Y2
 	VMOVUPS      64(AX)(DX*1), Y3
@@ -5573,14 +5827,14 @@ loop_298:
 	VMOVUPS      Y3, 64(AX)(DX*1)
 	ADDQ         $+96, DX
 	SUBQ         $+12, CX
-	JGE          loop_298
+	JGE          loop_310
 
-done_299:
+done_311:
 	ADDQ $+12, CX
 	SUBQ $+4, CX
-	JL   done_301
+	JL   done_313
 
-loop_300:
+loop_312:
 	VMOVUPS      (AX)(DX*1), Y1
 	VORPS        x8000000000000000<>+0(SB), Y1, Y1
 	VADDPD       Y1, Y1, Y1
@@ -5612,12 +5866,12 @@ loop_300:
 	VMOVUPS      Y1, (AX)(DX*1)
 	ADDQ         $+32, DX
 	SUBQ         $+4, CX
-	JGE          loop_300
+	JGE          loop_312
 
-done_301:
+done_313:
 	ADDQ         $+4, CX
 	TESTQ        CX, CX
-	JZ           skip_302
+	JZ           skip_314
 	LEAQ         onesThenZeros<>+32(SB), BX
 	NEGQ         CX
 	VMOVUPS      (BX)(CX*8), Y1
@@ -5651,7 +5905,7 @@ done_301:
 	VORPS        Y2, Y0, Y0
 	VMASKMOVPD   Y0, Y1, (AX)(DX*1)
 
-skip_302:
+skip_314:
 	VZEROUPPER
 	RET
 
@@ -5798,16 +6052,16 @@ GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $32
 TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-24
 	MOVB    single+0(FP), AL
 	TESTB   AL, AL
-	JZ      float64_303
+	JZ      float64_315
 	MOVQ    x+16(FP), AX
 	VMOVUPS xc2200000c2200000<>+0(SB), Y0
 	VMOVUPS x4220000042200000<>+0(SB), Y1
 	MOVQ    n+8(FP), CX
 	XORQ    DX, DX
 	SUBQ    $+24, CX
-	JL      done_305
+	JL      done_317
 
-loop_304:
+loop_316:
 	VMOVUPS      (AX)(DX*1), Y2
 	VMOVUPS      32(AX)(DX*1), Y3
 	VMOVUPS      64(AX)(DX*1), Y4
@@ -5879,14 +6133,14 @@ loop_304:
 	VMOVUPS      Y4, 64(AX)(DX*1)
 	ADDQ         $+96, DX
 	SUBQ         $+24, CX
-	JGE          loop_304
+	JGE          loop_316
 
-done_305:
+done_317:
 	ADDQ $+24, CX
 	SUBQ $+8, CX
-	JL   done_307
+	JL   done_319
 
-loop_306:
+loop_318:
 	VMOVUPS      (AX)(DX*1), Y2
 	VXORPS       x8000000080000000<>+0(SB), Y2, Y2
 	VMAXPS       Y2, Y0, Y2
@@ -5912,12 +6166,12 @@ loop_306:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	SUBQ         $+8, CX
-	JGE          loop_306
+	JGE          loop_318
 
-done_307:
+done_319:
 	ADDQ         $+8, CX
 	TESTQ        CX, CX
-	JZ           skip_308
+	JZ           skip_320
 	LEAQ         onesThenZeros<>+32(SB), BX
 	NEGQ         CX
 	VMOVUPS      (BX)(CX*4), Y2
@@ -5945,20 +6199,20 @@ done_307:
 	VANDPS       Y1, Y0, Y0
 	VMASKMOVPS   Y0, Y2, (AX)(DX*1)
 
-skip_308:
+skip_320:
 	VZEROUPPER
 	RET
 
-float64_303:
+float64_315:
 	MOVQ    x+16(FP), AX
 	VMOVUPS xc072c00000000000<>+0(SB), Y0
 	VMOVUPS x4072c00000000000<>+0(SB), Y1
 	MOVQ    n+8(FP), CX
 	XORQ    DX, DX
 	SUBQ    $+12, CX
-	JL      done_310
+	JL      done_322
 
-loop_309:
+loop_321:
 	VMOVUPS      (AX)(DX*1), Y2
 	VMOVUPS      32(AX)(DX*1), Y3
 	VMOVUPS      64(AX)(DX*1), Y4
@@ -6039,14 +6293,14 @@ loop_309:
 	VMOVUPS      Y4, 64(AX)(DX*1)
 	ADDQ         $+96, DX
 	SUBQ         $+12, CX
-	JGE          loop_309
+	JGE          loop_321
 
-done_310:
+done_322:
 	ADDQ $+12, CX
 	SUBQ $+4, CX
-	JL   done_312
+	JL   done_324
 
-loop_311:
+loop_323:
 	VMOVUPS      (AX)(DX*1), Y2
 	VXORPS       x8000000000000000<>+0(SB), Y2, Y2
 	VMAXPD       Y2, Y0, Y2
@@ -6075,12 +6329,12 @@ loop_311:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	SUBQ         $+4, CX
-	JGE          loop_311
+	JGE          loop_323
 
-done_312:
+done_324:
 	ADDQ         $+4, CX
 	TESTQ        CX, CX
-	JZ           skip_313
+	JZ           skip_325
 	LEAQ         onesThenZeros<>+32(SB), BX
 	NEGQ         CX
 	VMOVUPS      (BX)(CX*8), Y2
@@ -6111,7 +6365,7 @@ done_312:
 	VANDPS       Y1, Y0, Y0
 	VMASKMOVPD   Y0, Y2, (AX)(DX*1)
 
-skip_313:
+skip_325:
 	VZEROUPPER
 	RET
 
@@ -6156,15 +6410,15 @@ GLOBL x26f0000000000000<>(SB), RODATA|NOPTR, $32
 TEXT ·expAVX2(SB), NOSPLIT, $0-24
 	MOVB    single+0(FP), AL
 	TESTB   AL, AL
-	JZ      float64_314
+	JZ      float64_326
 	MOVQ    x+16(FP), AX
 	VMOVUPS xc2200000c2200000<>+0(SB), Y0
 	MOVQ    n+8(FP), CX
 	XORQ    DX, DX
 	SUBQ    $+24, CX
-	JL      done_316
+	JL      done_328
 
-loop_315:
+loop_327:
 	VMOVUPS      (AX)(DX*1), Y1
 	VMOVUPS      32(AX)(DX*1), Y2
 	VMOVUPS      64(AX)(DX*1), Y3
@@ -6230,14 +6484,14 @@ loop_315:
 	VMOVUPS      Y3, 64(AX)(DX*1)
 	ADDQ         $+96, DX
 	SUBQ         $+24, CX
-	JGE          loop_315
+	JGE          loop_327
 
-done_316:
+done_328:
 	ADDQ $+24, CX
 	SUBQ $+8, CX
-	JL   done_318
+	JL   done_330
 
-loop_317:
+loop_329:
 	VMOVUPS      (AX)(DX*1), Y1
 	VMAXPS       Y1, Y0, Y1
 	VMOVUPS      x4b40007f4b40007f<>+0(SB), Y2
@@ -6261,12 +6515,12 @@ loop_317:
 	VMOVUPS      Y1, (AX)(DX*1)
 	ADDQ         $+32, DX
 	SUBQ         $+8, CX
-	JGE          loop_317
+	JGE          loop_329
 
-done_318:
+done_330:
 	ADDQ         $+8, CX
 	TESTQ        CX, CX
-	JZ           skip_319
+	JZ           skip_331
 	LEAQ         onesThenZeros<>+32(SB), BX
 	NEGQ         CX
 	VMOVUPS      (BX)(CX*4), Y1
@@ -6292,19 +6546,19 @@ done_318:
 	VANDPS       Y2, Y0, Y0
 	VMASKMOVPS   Y0, Y1, (AX)(DX*1)
 
-skip_319:
+skip_331:
 	VZEROUPPER
 	RET
 
-float64_314:
+float64_326:
 	MOVQ    x+16(FP), AX
 	VMOVUPS xc072c00000000000<>+0(SB), Y0
 	MOVQ    n+8(FP), CX
 	XORQ    DX, DX
 	SUBQ    $+12, CX
-	JL      done_321
+	JL      done_333
 
-loop_320:
+loop_332:
 	VMOVUPS      (AX)(DX*1), Y1
 	VMOVUPS      32(AX)(DX*1), Y2
 	VMOVUPS      64(AX)(DX*1), Y3
@@ -6379,14 +6633,14 @@ loop_320:
 	VMOVUPS      Y3, 64(AX)(DX*1)
 	ADDQ         $+96, DX
 	SUBQ         $+12, CX
-	JGE          loop_320
+	JGE          loop_332
 
-done_321:
+done_333:
 	ADDQ $+12, CX
 	SUBQ $+4, CX
-	JL   done_323
+	JL   done_335
 
-loop_322:
+loop_334:
 	VMOVUPS      (AX)(DX*1), Y1
 	VMAXPD       Y1, Y0, Y1
 	VMOVUPS      x43380000000003ff<>+0(SB), Y2
@@ -6413,12 +6667,12 @@ loop_322:
 	VMOVUPS      Y1, (AX)(DX*1)
 	ADDQ         $+32, DX
 	SUBQ         $+4, CX
-	JGE          loop_322
+	JGE          loop_334
 
-done_323:
+done_335:
 	ADDQ         $+4, CX
 	TESTQ        CX, CX
-	JZ           skip_324
+	JZ           skip_336
 	LEAQ         onesThenZeros<>+32(SB), BX
 	NEGQ         CX
 	VMOVUPS      (BX)(CX*8), Y1
@@ -6447,7 +6701,7 @@ done_323:
 	VANDPS       Y2, Y0, Y0
 	VMASKMOVPD   Y0, Y1, (AX)(DX*1)
 
-skip_324:
+skip_336:
 	VZEROUPPER
 	RET
 
@@ -6456,15 +6710,15 @@ skip_324:
 TEXT ·reluAVX2(SB), NOSPLIT, $0-24
 	MOVB   single+0(FP), AL
 	TESTB  AL, AL
-	JZ     float64_325
+	JZ     float64_337
 	MOVQ   x+16(FP), AX
 	VXORPS Y0, Y0, Y0
 	MOVQ   n+8(FP), CX
 	XORQ   DX, DX
 	SUBQ   $+24, CX
-	JL     done_327
+	JL     done_339
 
-loop_326:
+loop_338:
 	VMOVUPS (AX)(DX*1), Y1
 	VMOVUPS 32(AX)(DX*1), Y2
 	VMOVUPS 64(AX)(DX*1), Y3
@@ -6476,25 +6730,25 @@ loop_326:
 	VMOVUPS Y3, 64(AX)(DX*1)
 	ADDQ    $+96, DX
 	SUBQ    $+24, CX
-	JGE     loop_326
+	JGE     loop_338
 
-done_327:
+done_339:
 	ADDQ $+24, CX
 	SUBQ $+8, CX
-	JL   done_329
+	JL   done_341
 
-loop_328:
+loop_340:
 	VMOVUPS (AX)(DX*1), Y1
 	VMAXPS  Y1, Y0, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	SUBQ    $+8, CX
-	JGE     loop_328
+	JGE     loop_340
 
-done_329:
+done_341:
 	ADDQ       $+8, CX
 	TESTQ      CX, CX
-	JZ         skip_330
+	JZ         skip_342
 	LEAQ       onesThenZeros<>+32(SB), BX
 	NEGQ       CX
 	VMOVUPS    (BX)(CX*4), Y1
@@ -6502,19 +6756,19 @@ done_329:
 	VMAXPS     Y2, Y0, Y0
 	VMASKMOVPS Y0, Y1, (AX)(DX*1)
 
-skip_330:
+skip_342:
 	VZEROUPPER
 	RET
 
-float64_325:
+float64_337:
 	MOVQ   x+16(FP), AX
 	VXORPS Y0, Y0, Y0
 	MOVQ   n+8(FP), CX
 	XORQ   DX, DX
 	SUBQ   $+12, CX
-	JL     done_332
+	JL     done_344
 
-loop_331:
+loop_343:
 	VMOVUPS (AX)(DX*1), Y1
 	VMOVUPS 32(AX)(DX*1), Y2
 	VMOVUPS 64(AX)(DX*1), Y3
@@ -6526,25 +6780,25 @@ loop_331:
 	VMOVUPS Y3, 64(AX)(DX*1)
 	ADDQ    $+96, DX
 	SUBQ    $+12, CX
-	JGE     loop_331
+	JGE     loop_343
 
-done_332:
+done_344:
 	ADDQ $+12, CX
 	SUBQ $+4, CX
-	JL   done_334
+	JL   done_346
 
-loop_333:
+loop_345:
 	VMOVUPS (AX)(DX*1), Y1
 	VMAXPD  Y1, Y0, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	SUBQ    $+4, CX
-	JGE     loop_333
+	JGE     loop_345
 
-done_334:
+done_346:
 	ADDQ       $+4, CX
 	TESTQ      CX, CX
-	JZ         skip_335
+	JZ         skip_347
 	LEAQ       onesThenZeros<>+32(SB), BX
 	NEGQ       CX
 	VMOVUPS    (BX)(CX*8), Y1
@@ -6552,7 +6806,7 @@ done_334:
 	VMAXPD     Y2, Y0, Y0
 	VMASKMOVPD Y0, Y1, (AX)(DX*1)
 
-skip_335:
+skip_347:
 	VZEROUPPER
 	RET
 
@@ -6561,15 +6815,15 @@ skip_335:
 TEXT ·stepAVX2(SB), NOSPLIT, $0-24
 	MOVB   single+0(FP), AL
 	TESTB  AL, AL
-	JZ     float64_336
+	JZ     float64_348
 	MOVQ   x+16(FP), AX
 	VXORPS Y0, Y0, Y0
 	MOVQ   n+8(FP), CX
 	XORQ   DX, DX
 	SUBQ   $+24, CX
-	JL     done_338
+	JL     done_350
 
-loop_337:
+loop_349:
 	VMOVUPS (AX)(DX*1), Y1
 	VMOVUPS 32(AX)(DX*1), Y2
 	VMOVUPS 64(AX)(DX*1), Y3
@@ -6584,26 +6838,26 @@ loop_337:
 	VMOVUPS Y3, 64(AX)(DX*1)
 	ADDQ    $+96, DX
 	SUBQ    $+24, CX
-	JGE     loop_337
+	JGE     loop_349
 
-done_338:
+done_350:
 	ADDQ $+24, CX
 	SUBQ $+8, CX
-	JL   done_340
+	JL   done_352
 
-loop_339:
+loop_351:
 	VMOVUPS (AX)(DX*1), Y1
 	VCMPPS  $0x11, Y1, Y0, Y1
 	VANDPS  x3f8000003f800000<>+0(SB), Y1, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	SUBQ    $+8, CX
-	JGE     loop_339
+	JGE     loop_351
 
-done_340:
+done_352:
 	ADDQ       $+8, CX
 	TESTQ      CX, CX
-	JZ         skip_341
+	JZ         skip_353
 	LEAQ       onesThenZeros<>+32(SB), BX
 	NEGQ       CX
 	VMOVUPS    (BX)(CX*4), Y1
@@ -6612,19 +6866,19 @@ done_340:
 	VANDPS     x3f8000003f800000<>+0(SB), Y2, Y0
 	VMASKMOVPS Y0, Y1, (AX)(DX*1)
 
-skip_341:
+skip_353:
 	VZEROUPPER
 	RET
 
-float64_336:
+float64_348:
 	MOVQ   x+16(FP), AX
 	VXORPS Y0, Y0, Y0
 	MOVQ   n+8(FP), CX
 	XORQ   DX, DX
 	SUBQ   $+12, CX
-	JL     done_343
+	JL     done_355
 
-loop_342:
+loop_354:
 	VMOVUPS (AX)(DX*1), Y1
 	VMOVUPS 32(AX)(DX*1), Y2
 	VMOVUPS 64(AX)(DX*1), Y3
@@ -6639,26 +6893,26 @@ loop_342:
 	VMOVUPS Y3, 64(AX)(DX*1)
 	ADDQ    $+96, DX
 	SUBQ    $+12, CX
-	JGE     loop_342
+	JGE     loop_354
 
-done_343:
+done_355:
 	ADDQ $+12, CX
 	SUBQ $+4, CX
-	JL   done_345
+	JL   done_357
 
-loop_344:
+loop_356:
 	VMOVUPS (AX)(DX*1), Y1
 	VCMPPD  $0x11, Y1, Y0, Y1
 	VANDPS  x3ff0000000000000<>+0(SB), Y1, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	SUBQ    $+4, CX
-	JGE     loop_344
+	JGE     loop_356
 
-done_345:
+done_357:
 	ADDQ       $+4, CX
 	TESTQ      CX, CX
-	JZ         skip_346
+	JZ         skip_358
 	LEAQ       onesThenZeros<>+32(SB), BX
 	NEGQ       CX
 	VMOVUPS    (BX)(CX*8), Y1
@@ -6667,7 +6921,7 @@ done_345:
 	VANDPS     x3ff0000000000000<>+0(SB), Y2, Y0
 	VMASKMOVPD Y0, Y1, (AX)(DX*1)
 
-skip_346:
+skip_358:
 	VZEROUPPER
 	RET
 
@@ -6676,7 +6930,7 @@ skip_346:
 TEXT ·affineAVX2(SB), NOSPLIT, $0-32
 	MOVB         single+0(FP), AL
 	TESTB        AL, AL
-	JZ           float64_347
+	JZ           float64_359
 	MOVQ         x+16(FP), AX
 	MOVQ         constants+24(FP), CX
 	VBROADCASTSS (CX), Y0
@@ -6684,9 +6938,9 @@ TEXT ·affineAVX2(SB), NOSPLIT, $0-32
 	MOVQ         n+8(FP), CX
 	XORQ         DX, DX
 	SUBQ         $+32, CX
-	JL           done_349
+	JL           done_361
 
-loop_348:
+loop_360:
 	VMOVUPS     (AX)(DX*1), Y2
 	VMOVUPS     32(AX)(DX*1), Y3
 	VMOVUPS     64(AX)(DX*1), Y4
@@ -6701,25 +6955,25 @@ loop_348:
 	VMOVUPS     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	SUBQ        $+32, CX
-	JGE         loop_348
+	JGE         loop_360
 
-done_349:
+done_361:
 	ADDQ $+32, CX
 	SUBQ $+8, CX
-	JL   done_351
+	JL   done_363
 
-loop_350:
+loop_362:
 	VMOVUPS     (AX)(DX*1), Y2
 	VFMADD213PS Y1, Y0, Y2
 	VMOVUPS     Y2, (AX)(DX*1)
 	ADDQ        $+32, DX
 	SUBQ        $+8, CX
-	JGE         loop_350
+	JGE         loop_362
 
-done_351:
+done_363:
 	ADDQ        $+8, CX
 	TESTQ       CX, CX
-	JZ          skip_352
+	JZ          skip_364
 	LEAQ        onesThenZeros<>+32(SB), BX
 	NEGQ        CX
 	VMOVUPS     (BX)(CX*4), Y2
@@ -6727,11 +6981,11 @@ done_351:
 	VFMADD213PS Y1, Y0, Y3
 	VMASKMOVPS  Y3, Y2, (AX)(DX*1)
 
-skip_352:
+skip_364:
 	VZEROUPPER
 	RET
 
-float64_347:
+float64_359:
 	MOVQ         x+16(FP), AX
 	MOVQ         constants+24(FP), CX
 	VBROADCASTSD (CX), Y0
@@ -6739,9 +6993,9 @@ float64_347:
 	MOVQ         n+8(FP), CX
 	XORQ         DX, DX
 	SUBQ         $+16, CX
-	JL           done_354
+	JL           done_366
 
-loop_353:
+loop_365:
 	VMOVUPS     (AX)(DX*1), Y2
 	VMOVUPS     32(AX)(DX*1), Y3
 	VMOVUPS     64(AX)(DX*1), Y4
@@ -6756,25 +7010,25 @@ loop_353:
 	VMOVUPS     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	SUBQ        $+16, CX
-	JGE         loop_353
+	JGE         loop_365
 
-done_354:
+done_366:
 	ADDQ $+16, CX
 	SUBQ $+4, CX
-	JL   done_356
+	JL   done_368
 
-loop_355:
+loop_367:
 	VMOVUPS     (AX)(DX*1), Y2
 	VFMADD213PD Y1, Y0, Y2
 	VMOVUPS     Y2, (AX)(DX*1)
 	ADDQ        $+32, DX
 	SUBQ        $+4, CX
-	JGE         loop_355
+	JGE         loop_367
 
-done_356:
+done_368:
 	ADDQ        $+4, CX
 	TESTQ       CX, CX
-	JZ          skip_357
+	JZ          skip_369
 	LEAQ        onesThenZeros<>+32(SB), BX
 	NEGQ        CX
 	VMOVUPS     (BX)(CX*8), Y2
@@ -6782,7 +7036,7 @@ done_356:
 	VFMADD213PD Y1, Y0, Y3
 	VMASKMOVPD  Y3, Y2, (AX)(DX*1)
 
-skip_357:
+skip_369:
 	VZEROUPPER
 	RET
 
@@ -6791,7 +7045,7 @@ skip_357:
 TEXT ·addScaledAVX2(SB), NOSPLIT, $0-40
 	MOVB         single+0(FP), AL
 	TESTB        AL, AL
-	JZ           float64_358
+	JZ           float64_370
 	MOVQ         dst+16(FP), AX
 	MOVQ         x+24(FP), CX
 	MOVQ         constants+32(FP), DX
@@ -6799,9 +7053,9 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+8(FP), DX
 	XORQ         BX, BX
 	SUBQ         $+32, DX
-	JL           done_360
+	JL           done_372
 
-loop_359:
+loop_371:
 	VMOVUPS     (AX)(BX*1), Y1
 	VMOVUPS     32(AX)(BX*1), Y2
 	VMOVUPS     64(AX)(BX*1), Y3
@@ -6820,26 +7074,26 @@ loop_359:
 	VMOVUPS     Y4, 96(AX)(BX*1)
 	ADDQ        $+128, BX
 	SUBQ        $+32, DX
-	JGE         loop_359
+	JGE         loop_371
 
-done_360:
+done_372:
 	ADDQ $+32, DX
 	SUBQ $+8, DX
-	JL   done_362
+	JL   done_374
 
-loop_361:
+loop_373:
 	VMOVUPS     (AX)(BX*1), Y1
 	VMOVUPS     (CX)(BX*1), Y2
 	VFMADD231PS Y0, Y2, Y1
 	VMOVUPS     Y1, (AX)(BX*1)
 	ADDQ        $+32, BX
 	SUBQ        $+8, DX
-	JGE         loop_361
+	JGE         loop_373
 
-done_362:
+done_374:
 	ADDQ        $+8, DX
 	TESTQ       DX, DX
-	JZ          skip_363
+	JZ          skip_375
 	LEAQ        onesThenZeros<>+32(SB), SI
 	NEGQ        DX
 	VMOVUPS     (SI)(DX*4), Y1
@@ -6848,11 +7102,11 @@ done_362:
 	VFMADD231PS Y0, Y3, Y2
 	VMASKMOVPS  Y2, Y1, (AX)(BX*1)
 
-skip_363:
+skip_375:
 	VZEROUPPER
 	RET
 
-float64_358:
+float64_370:
 	MOVQ         dst+16(FP), AX
 	MOVQ         x+24(FP), CX
 	MOVQ         constants+32(FP), DX
@@ -6860,9 +7114,9 @@ float64_358:
 	MOVQ         n+8(FP), DX
 	XORQ         BX, BX
 	SUBQ         $+16, DX
-	JL           done_365
+	JL           done_377
 
-loop_364:
+loop_376:
 	VMOVUPS     (AX)(BX*1), Y1
 	VMOVUPS     32(AX)(BX*1), Y2
 	VMOVUPS     64(AX)(BX*1), Y3
@@ -6881,26 +7135,26 @@ loop_364:
 	VMOVUPS     Y4, 96(AX)(BX*1)
 	ADDQ        $+128, BX
 	SUBQ        $+16, DX
-	JGE         loop_364
+	JGE         loop_376
 
-done_365:
+done_377:
 	ADDQ $+16, DX
 	SUBQ $+4, DX
-	JL   done_367
+	JL   done_379
 
-loop_366:
+loop_378:
 	VMOVUPS     (AX)(BX*1), Y1
 	VMOVUPS     (CX)(BX*1), Y2
 	VFMADD231PD Y0, Y2, Y1
 	VMOVUPS     Y1, (AX)(BX*1)
 	ADDQ        $+32, BX
 	SUBQ        $+4, DX
-	JGE         loop_366
+	JGE         loop_378
 
-done_367:
+done_379:
 	ADDQ        $+4, DX
 	TESTQ       DX, DX
-	JZ          skip_368
+	JZ          skip_380
 	LEAQ        onesThenZeros<>+32(SB), SI
 	NEGQ        DX
 	VMOVUPS     (SI)(DX*8), Y1
@@ -6909,7 +7163,7 @@ done_367:
 	VFMADD231PD Y0, Y3, Y2
 	VMASKMOVPD  Y2, Y1, (AX)(BX*1)
 
-skip_368:
+skip_380:
 	VZEROUPPER
 	RET
 
@@ -6918,15 +7172,15 @@ skip_368:
 TEXT ·tanhBackwardAVX2(SB), NOSPLIT, $0-32
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_369
+	JZ    float64_381
 	MOVQ  delta+16(FP), AX
 	MOVQ  y+24(FP), CX
 	MOVQ  n+8(FP), DX
 	XORQ  BX, BX
 	SUBQ  $+32, DX
-	JL    done_371
+	JL    done_383
 
-loop_370:
+loop_382:
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VMOVUPS      64(CX)(BX*1), Y2
@@ -6965,14 +7219,14 @@ loop_370:
 	VMOVUPS      Y3, 96(AX)(BX*1)
 	ADDQ         $+128, BX
 	SUBQ         $+32, DX
-	JGE          loop_370
+	JGE          loop_382
 
-done_371:
+done_383:
 	ADDQ $+32, DX
 	SUBQ $+8, DX
-	JL   done_373
+	JL   done_385
 
-loop_372:
+loop_384:
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      x3f8000003f800000<>+0(SB), Y1
 	VFNMADD231PS Y0, Y0, Y1
@@ -6984,12 +7238,12 @@ loop_372:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	SUBQ         $+8, DX
-	JGE          loop_372
+	JGE          loop_384
 
-done_373:
+done_385:
 	ADDQ         $+8, DX
 	TESTQ        DX, DX
-	JZ           skip_374
+	JZ           skip_386
 	LEAQ         onesThenZeros<>+32(SB), SI
 	NEGQ         DX
 	VMOVUPS      (SI)(DX*4), Y0
@@ -7003,19 +7257,19 @@ done_373:
 	VANDPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(BX*1)
 
-skip_374:
+skip_386:
 	VZEROUPPER
 	RET
 
-float64_369:
+float64_381:
 	MOVQ delta+16(FP), AX
 	MOVQ y+24(FP), CX
 	MOVQ n+8(FP), DX
 	XORQ BX, BX
 	SUBQ $+16, DX
-	JL   done_376
+	JL   done_388
 
-loop_375:
+loop_387:
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VMOVUPS      64(CX)(BX*1), Y2
@@ -7054,14 +7308,14 @@ loop_375:
 	VMOVUPS      Y3, 96(AX)(BX*1)
 	ADDQ         $+128, BX
 	SUBQ         $+16, DX
-	JGE          loop_375
+	JGE          loop_387
 
-done_376:
+done_388:
 	ADDQ $+16, DX
 	SUBQ $+4, DX
-	JL   done_378
+	JL   done_390
 
-loop_377:
+loop_389:
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      x3ff0000000000000<>+0(SB), Y1
 	VFNMADD231PD Y0, Y0, Y1
@@ -7073,12 +7327,12 @@ loop_377:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	SUBQ         $+4, DX
-	JGE          loop_377
+	JGE          loop_389
 
-done_378:
+done_390:
 	ADDQ         $+4, DX
 	TESTQ        DX, DX
-	JZ           skip_379
+	JZ           skip_391
 	LEAQ         onesThenZeros<>+32(SB), SI
 	NEGQ         DX
 	VMOVUPS      (SI)(DX*8), Y0
@@ -7092,7 +7346,7 @@ done_378:
 	VANDPS       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(BX*1)
 
-skip_379:
+skip_391:
 	VZEROUPPER
 	RET
 
@@ -7101,15 +7355,15 @@ skip_379:
 TEXT ·sigmoidBackwardAVX2(SB), NOSPLIT, $0-32
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_380
+	JZ    float64_392
 	MOVQ  delta+16(FP), AX
 	MOVQ  y+24(FP), CX
 	MOVQ  n+8(FP), DX
 	XORQ  BX, BX
 	SUBQ  $+32, DX
-	JL    done_382
+	JL    done_394
 
-loop_381:
+loop_393:
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VMOVUPS      64(CX)(BX*1), Y2
@@ -7144,14 +7398,14 @@ loop_381:
 	VMOVUPS      Y3, 96(AX)(BX*1)
 	ADDQ         $+128, BX
 	SUBQ         $+32, DX
-	JGE          loop_381
+	JGE          loop_393
 
-done_382:
+done_394:
 	ADDQ $+32, DX
 	SUBQ $+8, DX
-	JL   done_384
+	JL   done_396
 
-loop_383:
+loop_395:
 	VMOVUPS      (CX)(BX*1), Y0
 	VFNMADD231PS Y0, Y0, Y0
 	VMOVUPS      (AX)(BX*1), Y1
@@ -7162,12 +7416,12 @@ loop_383:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	SUBQ         $+8, DX
-	JGE          loop_383
+	JGE          loop_395
 
-done_384:
+done_396:
 	ADDQ         $+8, DX
 	TESTQ        DX, DX
-	JZ           skip_385
+	JZ           skip_397
 	LEAQ         onesThenZeros<>+32(SB), SI
 	NEGQ         DX
 	VMOVUPS      (SI)(DX*4), Y0
@@ -7180,19 +7434,19 @@ done_384:
 	VANDPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(BX*1)
 
-skip_385:
+skip_397:
 	VZEROUPPER
 	RET
 
-float64_380:
+float64_392:
 	MOVQ delta+16(FP), AX
 	MOVQ y+24(FP), CX
 	MOVQ n+8(FP), DX
 	XORQ BX, BX
 	SUBQ $+16, DX
-	JL   done_387
+	JL   done_399
 
-loop_386:
+loop_398:
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VMOVUPS      64(CX)(BX*1), Y2
@@ -7227,14 +7481,14 @@ loop_386:
 	VMOVUPS      Y3, 96(AX)(BX*1)
 	ADDQ         $+128, BX
 	SUBQ         $+16, DX
-	JGE          loop_386
+	JGE          loop_398
 
-done_387:
+done_399:
 	ADDQ $+16, DX
 	SUBQ $+4, DX
-	JL   done_389
+	JL   done_401
 
-loop_388:
+loop_400:
 	VMOVUPS      (CX)(BX*1), Y0
 	VFNMADD231PD Y0, Y0, Y0
 	VMOVUPS      (AX)(BX*1), Y1
@@ -7245,12 +7499,12 @@ loop_388:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	SUBQ         $+4, DX
-	JGE          loop_388
+	JGE          loop_400
 
-done_389:
+done_401:
 	ADDQ         $+4, DX
 	TESTQ        DX, DX
-	JZ           skip_390
+	JZ           skip_402
 	LEAQ         onesThenZeros<>+32(SB), SI
 	NEGQ         DX
 	VMOVUPS      (SI)(DX*8), Y0
@@ -7263,7 +7517,7 @@ done_389:
 	VANDPS       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(BX*1)
 
-skip_390:
+skip_402:
 	VZEROUPPER
 	RET
 
@@ -7272,7 +7526,7 @@ skip_390:
 TEXT ·descendAVX2(SB), NOSPLIT, $0-48
 	MOVB         single+0(FP), AL
 	TESTB        AL, AL
-	JZ           float64_391
+	JZ           float64_403
 	MOVQ         weights+16(FP), AX
 	MOVQ         gradient+24(FP), CX
 	MOVQ         mean+32(FP), DX
@@ -7288,9 +7542,9 @@ TEXT ·descendAVX2(SB), NOSPLIT, $0-48
 	MOVQ         n+8(FP), BX
 	XORQ         SI, SI
 	SUBQ         $+16, BX
-	JL           done_393
+	JL           done_405
 
-loop_392:
+loop_404:
 	VMOVUPS      (CX)(SI*1), Y5
 	VMOVUPS      32(CX)(SI*1), Y6
 	VMOVUPS      (AX)(SI*1), Y7
@@ -7333,14 +7587,14 @@ loop_392:
 	VMOVUPS      Y6, 32(AX)(SI*1)
 	ADDQ         $+64, SI
 	SUBQ         $+16, BX
-	JGE          loop_392
+	JGE          loop_404
 
-done_393:
+done_405:
 	ADDQ $+16, BX
 	SUBQ $+8, BX
-	JL   done_395
+	JL   done_407
 
-loop_394:
+loop_406:
 	VMOVUPS      (CX)(SI*1), Y5
 	VMOVUPS      (AX)(SI*1), Y6
 	VFMADD231PS  Y1, Y6, Y5
@@ -7363,12 +7617,12 @@ loop_394:
 	VMOVUPS      Y5, (AX)(SI*1)
 	ADDQ         $+32, SI
 	SUBQ         $+8, BX
-	JGE          loop_394
+	JGE          loop_406
 
-done_395:
+done_407:
 	ADDQ         $+8, BX
 	TESTQ        BX, BX
-	JZ           skip_396
+	JZ           skip_408
 	LEAQ         onesThenZeros<>+32(SB), DI
 	NEGQ         BX
 	VMOVUPS      (DI)(BX*4), Y5
@@ -7393,11 +7647,11 @@ done_395:
 	VANDPS       Y0, Y2, Y0
 	VMASKMOVPS   Y0, Y5, (AX)(SI*1)
 
-skip_396:
+skip_408:
 	VZEROUPPER
 	RET
 
-float64_391:
+float64_403:
 	MOVQ         weights+16(FP), AX
 	MOVQ         gradient+24(FP), CX
 	MOVQ         mean+32(FP), DX
@@ -7413,9 +7667,9 @@ float64_391:
 	MOVQ         n+8(FP), BX
 	XORQ         SI, SI
 	SUBQ         $+8, BX
-	JL           done_398
+	JL           done_410
 
-loop_397:
+loop_409:
 	VMOVUPS      (CX)(SI*1), Y5
 	VMOVUPS      32(CX)(SI*1), Y6
 	VMOVUPS      (AX)(SI*1), Y7
@@ -7458,14 +7712,14 @@ loop_397:
 	VMOVUPS      Y6, 32(AX)(SI*1)
 	ADDQ         $+64, SI
 	SUBQ         $+8, BX
-	JGE          loop_397
+	JGE          loop_409
 
-done_398:
+done_410:
 	ADDQ $+8, BX
 	SUBQ $+4, BX
-	JL   done_400
+	JL   done_412
 
-loop_399:
+loop_411:
 	VMOVUPS      (CX)(SI*1), Y5
 	VMOVUPS      (AX)(SI*1), Y6
 	VFMADD231PD  Y1, Y6, Y5
@@ -7488,12 +7742,12 @@ loop_399:
 	VMOVUPS      Y5, (AX)(SI*1)
 	ADDQ         $+32, SI
 	SUBQ         $+4, BX
-	JGE          loop_399
+	JGE          loop_411
 
-done_400:
+done_412:
 	ADDQ         $+4, BX
 	TESTQ        BX, BX
-	JZ           skip_401
+	JZ           skip_413
 	LEAQ         onesThenZeros<>+32(SB), DI
 	NEGQ         BX
 	VMOVUPS      (DI)(BX*8), Y5
@@ -7518,7 +7772,7 @@ done_400:
 	VANDPS       Y0, Y2, Y0
 	VMASKMOVPD   Y0, Y5, (AX)(SI*1)
 
-skip_401:
+skip_413:
 	VZEROUPPER
 	RET
 
@@ -7527,7 +7781,7 @@ skip_401:
 TEXT ·descendAdaptivelyAVX2(SB), NOSPLIT, $0-56
 	MOVB         single+0(FP), AL
 	TESTB        AL, AL
-	JZ           float64_402
+	JZ           float64_414
 	MOVQ         weights+16(FP), AX
 	MOVQ         gradient+24(FP), CX
 	MOVQ         mean+32(FP), DX
@@ -7544,9 +7798,9 @@ TEXT ·descendAdaptivelyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         n+8(FP), SI
 	XORQ         DI, DI
 	SUBQ         $+16, SI
-	JL           done_404
+	JL           done_416
 
-loop_403:
+loop_415:
 	VMOVUPS      (CX)(DI*1), Y8
 	VMOVUPS      32(CX)(DI*1), Y9
 	VMOVUPS      (AX)(DI*1), Y10
@@ -7607,14 +7861,14 @@ loop_403:
 	VMOVUPS      Y9, 32(AX)(DI*1)
 	ADDQ         $+64, DI
 	SUBQ         $+16, SI
-	JGE          loop_403
+	JGE          loop_415
 
-done_404:
+done_416:
 	ADDQ $+16, SI
 	SUBQ $+8, SI
-	JL   done_406
+	JL   done_418
 
-loop_405:
+loop_417:
 	VMOVUPS      (CX)(DI*1), Y8
 	VMOVUPS      (AX)(DI*1), Y9
 	VFMADD231PS  Y1, Y9, Y8
@@ -7646,12 +7900,12 @@ loop_405:
 	VMOVUPS      Y8, (AX)(DI*1)
 	ADDQ         $+32, DI
 	SUBQ         $+8, SI
-	JGE          loop_405
+	JGE          loop_417
 
-done_406:
+done_418:
 	ADDQ         $+8, SI
 	TESTQ        SI, SI
-	JZ           skip_407
+	JZ           skip_419
 	LEAQ         onesThenZeros<>+32(SB), R8
 	NEGQ         SI
 	VMOVUPS      (R8)(SI*4), Y8
@@ -7685,11 +7939,11 @@ done_406:
 	VANDPS       Y0, Y2, Y0
 	VMASKMOVPS   Y0, Y8, (AX)(DI*1)
 
-skip_407:
+skip_419:
 	VZEROUPPER
 	RET
 
-float64_402:
+float64_414:
 	MOVQ         weights+16(FP), AX
 	MOVQ         gradient+24(FP), CX
 	MOVQ         mean+32(FP), DX
@@ -7706,9 +7960,9 @@ float64_402:
 	MOVQ         n+8(FP), SI
 	XORQ         DI, DI
 	SUBQ         $+8, SI
-	JL           done_409
+	JL           done_421
 
-loop_408:
+loop_420:
 	VMOVUPS      (CX)(DI*1), Y8
 	VMOVUPS      32(CX)(DI*1), Y9
 	VMOVUPS      (AX)(DI*1), Y10
@@ -7769,14 +8023,14 @@ loop_408:
 	VMOVUPS      Y9, 32(AX)(DI*1)
 	ADDQ         $+64, DI
 	SUBQ         $+8, SI
-	JGE          loop_408
+	JGE          loop_420
 
-done_409:
+done_421:
 	ADDQ $+8, SI
 	SUBQ $+4, SI
-	JL   done_411
+	JL   done_423
 
-loop_410:
+loop_422:
 	VMOVUPS      (CX)(DI*1), Y8
 	VMOVUPS      (AX)(DI*1), Y9
 	VFMADD231PD  Y1, Y9, Y8
@@ -7808,12 +8062,12 @@ loop_410:
 	VMOVUPS      Y8, (AX)(DI*1)
 	ADDQ         $+32, DI
 	SUBQ         $+4, SI
-	JGE          loop_410
+	JGE          loop_422
 
-done_411:
+done_423:
 	ADDQ         $+4, SI
 	TESTQ        SI, SI
-	JZ           skip_412
+	JZ           skip_424
 	LEAQ         onesThenZeros<>+32(SB), R8
 	NEGQ         SI
 	VMOVUPS      (R8)(SI*8), Y8
@@ -7847,7 +8101,7 @@ done_411:
 	VANDPS       Y0, Y2, Y0
 	VMASKMOVPD   Y0, Y8, (AX)(DI*1)
 
-skip_412:
+skip_424:
 	VZEROUPPER
 	RET
 
@@ -7868,7 +8122,7 @@ GLOBL x0df0000000000000<>(SB), RODATA|NOPTR, $32
 TEXT ·lookupAVX2(SB), NOSPLIT, $512-64
 	MOVB   single+0(FP), AL
 	TESTB  AL, AL
-	JZ     float64_413
+	JZ     float64_425
 	MOVQ   vectors+8(FP), AX
 	MOVQ   dst+16(FP), CX
 	MOVQ   src+24(FP), DX
@@ -7877,14 +8131,14 @@ TEXT ·lookupAVX2(SB), NOSPLIT, $512-64
 	MOVQ   lines+56(FP), DI
 	VXORPS Y0, Y0, Y0
 
-block_414:
+block_426:
 	MOVQ    $+16, R8
 	CMPQ    AX, R8
 	CMOVQLT AX, R8
 	SHLQ    $0x05, R8
 	XORQ    R9, R9
 
-stage_415:
+stage_427:
 	VADDPS   (DX)(R9*1), Y0, Y1
 	VPCMPGTD Y1, Y0, Y2
 	VPOR     x8000000080000000<>+0(SB), Y2, Y2
@@ -7892,101 +8146,11 @@ stage_415:
 	VMOVUPS  Y1, (SP)(R9*1)
 	ADDQ     $+32, R9
 	CMPQ     R9, R8
-	JL       stage_415
+	JL       stage_427
 	XORQ     R9, R9
 
-stage_416:
+stage_428:
 	MOVL    (SP)(R9*1), R10
-	MOVQ    R10, R11
-	SHRQ    $0x17, R11
-	MOVL    4(BX)(R11*8), R12
-	SHRXQ   R12, R10, R12
-	ADDL    (BX)(R11*8), R12
-	MOVLQSX (SI)(R12*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_417
-
-found_418:
-	LEAQ    16(R11), R12
-	CMPL    R10, (DI)(R11*1)
-	CMOVQHI R12, R11
-	MOVL    R11, (SP)(R9*1)
-	MOVL    4(SP)(R9*1), R10
-	MOVQ    R10, R11
-	SHRQ    $0x17, R11
-	MOVL    4(BX)(R11*8), R12
-	SHRXQ   R12, R10, R12
-	ADDL    (BX)(R11*8), R12
-	MOVLQSX (SI)(R12*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_419
-
-found_420:
-	LEAQ    16(R11), R12
-	CMPL    R10, (DI)(R11*1)
-	CMOVQHI R12, R11
-	MOVL    R11, 4(SP)(R9*1)
-	MOVL    8(SP)(R9*1), R10
-	MOVQ    R10, R11
-	SHRQ    $0x17, R11
-	MOVL    4(BX)(R11*8), R12
-	SHRXQ   R12, R10, R12
-	ADDL    (BX)(R11*8), R12
-	MOVLQSX (SI)(R12*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_421
-
-found_422:
-	LEAQ    16(R11), R12
-	CMPL    R10, (DI)(R11*1)
-	CMOVQHI R12, R11
-	MOVL    R11, 8(SP)(R9*1)
-	MOVL    12(SP)(R9*1), R10
-	MOVQ    R10, R11
-	SHRQ    $0x17, R11
-	MOVL    4(BX)(R11*8), R12
-	SHRXQ   R12, R10, R12
-	ADDL    (BX)(R11*8), R12
-	MOVLQSX (SI)(R12*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_423
-
-found_424:
-	LEAQ    16(R11), R12
-	CMPL    R10, (DI)(R11*1)
-	CMOVQHI R12, R11
-	MOVL    R11, 12(SP)(R9*1)
-	MOVL    16(SP)(R9*1), R10
-	MOVQ    R10, R11
-	SHRQ    $0x17, R11
-	MOVL    4(BX)(R11*8), R12
-	SHRXQ   R12, R10, R12
-	ADDL    (BX)(R11*8), R12
-	MOVLQSX (SI)(R12*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_425
-
-found_426:
-	LEAQ    16(R11), R12
-	CMPL    R10, (DI)(R11*1)
-	CMOVQHI R12, R11
-	MOVL    R11, 16(SP)(R9*1)
-	MOVL    20(SP)(R9*1), R10
-	MOVQ    R10, R11
-	SHRQ    $0x17, R11
-	MOVL    4(BX)(R11*8), R12
-	SHRXQ   R12, R10, R12
-	ADDL    (BX)(R11*8), R12
-	MOVLQSX (SI)(R12*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_427
-
-found_428:
-	LEAQ    16(R11), R12
-	CMPL    R10, (DI)(R11*1)
-	CMOVQHI R12, R11
-	MOVL    R11, 20(SP)(R9*1)
-	MOVL    24(SP)(R9*1), R10
 	MOVQ    R10, R11
 	SHRQ    $0x17, R11
 	MOVL    4(BX)(R11*8), R12
@@ -8000,8 +8164,8 @@ found_430:
 	LEAQ    16(R11), R12
 	CMPL    R10, (DI)(R11*1)
 	CMOVQHI R12, R11
-	MOVL    R11, 24(SP)(R9*1)
-	MOVL    28(SP)(R9*1), R10
+	MOVL    R11, (SP)(R9*1)
+	MOVL    4(SP)(R9*1), R10
 	MOVQ    R10, R11
 	SHRQ    $0x17, R11
 	MOVL    4(BX)(R11*8), R12
@@ -8015,13 +8179,103 @@ found_432:
 	LEAQ    16(R11), R12
 	CMPL    R10, (DI)(R11*1)
 	CMOVQHI R12, R11
+	MOVL    R11, 4(SP)(R9*1)
+	MOVL    8(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_433
+
+found_434:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 8(SP)(R9*1)
+	MOVL    12(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_435
+
+found_436:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 12(SP)(R9*1)
+	MOVL    16(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_437
+
+found_438:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 16(SP)(R9*1)
+	MOVL    20(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_439
+
+found_440:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 20(SP)(R9*1)
+	MOVL    24(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_441
+
+found_442:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
+	MOVL    R11, 24(SP)(R9*1)
+	MOVL    28(SP)(R9*1), R10
+	MOVQ    R10, R11
+	SHRQ    $0x17, R11
+	MOVL    4(BX)(R11*8), R12
+	SHRXQ   R12, R10, R12
+	ADDL    (BX)(R11*8), R12
+	MOVLQSX (SI)(R12*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_443
+
+found_444:
+	LEAQ    16(R11), R12
+	CMPL    R10, (DI)(R11*1)
+	CMOVQHI R12, R11
 	MOVL    R11, 28(SP)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, R8
-	JL      stage_416
+	JL      stage_428
 	XORQ    R9, R9
 
-stage_433:
+stage_445:
 	MOVL        (SP)(R9*1), R10
 	MOVL        16(SP)(R9*1), R11
 	VMOVUPS     (DI)(R10*1), X3
@@ -8052,126 +8306,12 @@ stage_433:
 	VMOVUPS     Y8, (CX)(R9*1)
 	ADDQ        $+32, R9
 	CMPQ        R9, R8
-	JL          stage_433
+	JL          stage_445
 	ADDQ        R8, DX
 	ADDQ        R8, CX
 	SUBQ        $+16, AX
-	JG          block_414
-	JMP         end_434
-
-crowded_417:
-	MOVQ    zooms+48(FP), R12
-	MOVQ    R10, R13
-	SARQ    $0x04, R11
-	NOTQ    R11
-	IMUL3Q  $+24, R11, R11
-	ADDQ    R11, R12
-	CMPQ    R13, 8(R12)
-	CMOVQCS 8(R12), R13
-	CMPQ    R13, 16(R12)
-	CMOVQHI 16(R12), R13
-	MOVL    4(R12), R11
-	SHRXQ   R11, R13, R11
-	ADDL    (R12), R11
-	MOVLQSX (SI)(R11*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_417
-	JMP     found_418
-
-crowded_419:
-	MOVQ    zooms+48(FP), R12
-	MOVQ    R10, R13
-	SARQ    $0x04, R11
-	NOTQ    R11
-	IMUL3Q  $+24, R11, R11
-	ADDQ    R11, R12
-	CMPQ    R13, 8(R12)
-	CMOVQCS 8(R12), R13
-	CMPQ    R13, 16(R12)
-	CMOVQHI 16(R12), R13
-	MOVL    4(R12), R11
-	SHRXQ   R11, R13, R11
-	ADDL    (R12), R11
-	MOVLQSX (SI)(R11*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_419
-	JMP     found_420
-
-crowded_421:
-	MOVQ    zooms+48(FP), R12
-	MOVQ    R10, R13
-	SARQ    $0x04, R11
-	NOTQ    R11
-	IMUL3Q  $+24, R11, R11
-	ADDQ    R11, R12
-	CMPQ    R13, 8(R12)
-	CMOVQCS 8(R12), R13
-	CMPQ    R13, 16(R12)
-	CMOVQHI 16(R12), R13
-	MOVL    4(R12), R11
-	SHRXQ   R11, R13, R11
-	ADDL    (R12), R11
-	MOVLQSX (SI)(R11*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_421
-	JMP     found_422
-
-crowded_423:
-	MOVQ    zooms+48(FP), R12
-	MOVQ    R10, R13
-	SARQ    $0x04, R11
-	NOTQ    R11
-	IMUL3Q  $+24, R11, R11
-	ADDQ    R11, R12
-	CMPQ    R13, 8(R12)
-	CMOVQCS 8(R12), R13
-	CMPQ    R13, 16(R12)
-	CMOVQHI 16(R12), R13
-	MOVL    4(R12), R11
-	SHRXQ   R11, R13, R11
-	ADDL    (R12), R11
-	MOVLQSX (SI)(R11*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_423
-	JMP     found_424
-
-crowded_425:
-	MOVQ    zooms+48(FP), R12
-	MOVQ    R10, R13
-	SARQ    $0x04, R11
-	NOTQ    R11
-	IMUL3Q  $+24, R11, R11
-	ADDQ    R11, R12
-	CMPQ    R13, 8(R12)
-	CMOVQCS 8(R12), R13
-	CMPQ    R13, 16(R12)
-	CMOVQHI 16(R12), R13
-	MOVL    4(R12), R11
-	SHRXQ   R11, R13, R11
-	ADDL    (R12), R11
-	MOVLQSX (SI)(R11*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_425
-	JMP     found_426
-
-crowded_427:
-	MOVQ    zooms+48(FP), R12
-	MOVQ    R10, R13
-	SARQ    $0x04, R11
-	NOTQ    R11
-	IMUL3Q  $+24, R11, R11
-	ADDQ    R11, R12
-	CMPQ    R13, 8(R12)
-	CMOVQCS 8(R12), R13
-	CMPQ    R13, 16(R12)
-	CMOVQHI 16(R12), R13
-	MOVL    4(R12), R11
-	SHRXQ   R11, R13, R11
-	ADDL    (R12), R11
-	MOVLQSX (SI)(R11*4), R11
-	SHLQ    $0x04, R11
-	JS      crowded_427
-	JMP     found_428
+	JG          block_426
+	JMP         end_446
 
 crowded_429:
 	MOVQ    zooms+48(FP), R12
@@ -8211,11 +8351,125 @@ crowded_431:
 	JS      crowded_431
 	JMP     found_432
 
-end_434:
+crowded_433:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_433
+	JMP     found_434
+
+crowded_435:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_435
+	JMP     found_436
+
+crowded_437:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_437
+	JMP     found_438
+
+crowded_439:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_439
+	JMP     found_440
+
+crowded_441:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_441
+	JMP     found_442
+
+crowded_443:
+	MOVQ    zooms+48(FP), R12
+	MOVQ    R10, R13
+	SARQ    $0x04, R11
+	NOTQ    R11
+	IMUL3Q  $+24, R11, R11
+	ADDQ    R11, R12
+	CMPQ    R13, 8(R12)
+	CMOVQCS 8(R12), R13
+	CMPQ    R13, 16(R12)
+	CMOVQHI 16(R12), R13
+	MOVL    4(R12), R11
+	SHRXQ   R11, R13, R11
+	ADDL    (R12), R11
+	MOVLQSX (SI)(R11*4), R11
+	SHLQ    $0x04, R11
+	JS      crowded_443
+	JMP     found_444
+
+end_446:
 	VZEROUPPER
 	RET
 
-float64_413:
+float64_425:
 	MOVQ   vectors+8(FP), AX
 	MOVQ   dst+16(FP), CX
 	MOVQ   src+24(FP), DX
@@ -8224,14 +8478,14 @@ float64_413:
 	MOVQ   lines+56(FP), DI
 	VXORPS Y0, Y0, Y0
 
-block_435:
+block_447:
 	MOVQ    $+16, R8
 	CMPQ    AX, R8
 	CMOVQLT AX, R8
 	SHLQ    $0x05, R8
 	XORQ    R9, R9
 
-stage_436:
+stage_448:
 	VADDPD   (DX)(R9*1), Y0, Y1
 	VPCMPGTQ Y1, Y0, Y2
 	VPOR     x8000000000000000<>+0(SB), Y2, Y2
@@ -8239,10 +8493,10 @@ stage_436:
 	VMOVUPS  Y1, (SP)(R9*1)
 	ADDQ     $+32, R9
 	CMPQ     R9, R8
-	JL       stage_436
+	JL       stage_448
 	XORQ     R9, R9
 
-stage_437:
+stage_449:
 	MOVQ    (SP)(R9*1), R10
 	MOVQ    R10, R11
 	SHRQ    $0x34, R11
@@ -8251,9 +8505,9 @@ stage_437:
 	ADDL    (BX)(R11*8), R12
 	MOVLQSX (SI)(R12*4), R11
 	SHLQ    $0x05, R11
-	JS      crowded_438
+	JS      crowded_450
 
-found_439:
+found_451:
 	LEAQ    32(R11), R12
 	CMPQ    R10, (DI)(R11*1)
 	CMOVQHI R12, R11
@@ -8266,9 +8520,9 @@ found_439:
 	ADDL    (BX)(R11*8), R12
 	MOVLQSX (SI)(R12*4), R11
 	SHLQ    $0x05, R11
-	JS      crowded_440
+	JS      crowded_452
 
-found_441:
+found_453:
 	LEAQ    32(R11), R12
 	CMPQ    R10, (DI)(R11*1)
 	CMOVQHI R12, R11
@@ -8281,9 +8535,9 @@ found_441:
 	ADDL    (BX)(R11*8), R12
 	MOVLQSX (SI)(R12*4), R11
 	SHLQ    $0x05, R11
-	JS      crowded_442
+	JS      crowded_454
 
-found_443:
+found_455:
 	LEAQ    32(R11), R12
 	CMPQ    R10, (DI)(R11*1)
 	CMOVQHI R12, R11
@@ -8296,19 +8550,19 @@ found_443:
 	ADDL    (BX)(R11*8), R12
 	MOVLQSX (SI)(R12*4), R11
 	SHLQ    $0x05, R11
-	JS      crowded_444
+	JS      crowded_456
 
-found_445:
+found_457:
 	LEAQ    32(R11), R12
 	CMPQ    R10, (DI)(R11*1)
 	CMOVQHI R12, R11
 	MOVL    R11, 24(SP)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, R8
-	JL      stage_437
+	JL      stage_449
 	XORQ    R9, R9
 
-stage_446:
+stage_458:
 	MOVL        (SP)(R9*1), R10
 	MOVL        16(SP)(R9*1), R11
 	VMOVUPS     (DI)(R10*1), X3
@@ -8331,14 +8585,14 @@ stage_446:
 	VMOVUPS     Y8, (CX)(R9*1)
 	ADDQ        $+32, R9
 	CMPQ        R9, R8
-	JL          stage_446
+	JL          stage_458
 	ADDQ        R8, DX
 	ADDQ        R8, CX
 	SUBQ        $+16, AX
-	JG          block_435
-	JMP         end_447
+	JG          block_447
+	JMP         end_459
 
-crowded_438:
+crowded_450:
 	MOVQ    zooms+48(FP), R12
 	MOVQ    R10, R13
 	SARQ    $0x05, R11
@@ -8354,10 +8608,10 @@ crowded_438:
 	ADDL    (R12), R11
 	MOVLQSX (SI)(R11*4), R11
 	SHLQ    $0x05, R11
-	JS      crowded_438
-	JMP     found_439
+	JS      crowded_450
+	JMP     found_451
 
-crowded_440:
+crowded_452:
 	MOVQ    zooms+48(FP), R12
 	MOVQ    R10, R13
 	SARQ    $0x05, R11
@@ -8373,10 +8627,10 @@ crowded_440:
 	ADDL    (R12), R11
 	MOVLQSX (SI)(R11*4), R11
 	SHLQ    $0x05, R11
-	JS      crowded_440
-	JMP     found_441
+	JS      crowded_452
+	JMP     found_453
 
-crowded_442:
+crowded_454:
 	MOVQ    zooms+48(FP), R12
 	MOVQ    R10, R13
 	SARQ    $0x05, R11
@@ -8392,10 +8646,10 @@ crowded_442:
 	ADDL    (R12), R11
 	MOVLQSX (SI)(R11*4), R11
 	SHLQ    $0x05, R11
-	JS      crowded_442
-	JMP     found_443
+	JS      crowded_454
+	JMP     found_455
 
-crowded_444:
+crowded_456:
 	MOVQ    zooms+48(FP), R12
 	MOVQ    R10, R13
 	SARQ    $0x05, R11
@@ -8411,9 +8665,9 @@ crowded_444:
 	ADDL    (R12), R11
 	MOVLQSX (SI)(R11*4), R11
 	SHLQ    $0x05, R11
-	JS      crowded_444
-	JMP     found_445
+	JS      crowded_456
+	JMP     found_457
 
-end_447:
+end_459:
 	VZEROUPPER
 	RET

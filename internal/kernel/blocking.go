@@ -8,6 +8,8 @@ import (
 const (
 	// depthBlock rows of a panel of b take 16 KB, half of the first-level cache.
 	depthBlock = 256
+	// streamDepth is the most rows in a panel of b when a is streamed whole.
+	streamDepth = 1024
 	// blockBytes of a stay in the second-level cache while the panels of b pass.
 	blockBytes = 192 << 10
 	// nearBytes is the span of memory that stays in the first-level cache at any stride.
@@ -18,7 +20,7 @@ const (
 type scratch struct{ a, b []float64 }
 
 var scratches = sync.Pool{New: func() any {
-	return &scratch{Aligned[float64](blockBytes / 8), Aligned[float64](depthBlock * lineBytes / 8)}
+	return &scratch{Aligned[float64](blockBytes / 8), Aligned[float64](streamDepth * lineBytes / 8)}
 }}
 
 // productAVX2 picks a method by the shape. No matrix is empty.
@@ -59,7 +61,9 @@ func evenly(n, limit int) int {
 func productByPanels[T Float](c, a, b *Matrix[T], f *Fusion[T]) {
 	size, depth := SizeOf[T](), evenly(a.cols, depthBlock)
 	height := a.rows
-	if height*depth*size > blockBytes {
+	if streams(a) {
+		depth = a.cols
+	} else if height*depth*size > blockBytes {
 		height = evenly(height, blockBytes/size/depth)
 	}
 	packA := !a.rowsContiguous() && depth*a.colStep*size > 2*nearBytes && c.cols > 8*lanes[T]()
@@ -82,6 +86,11 @@ func productByPanels[T Float](c, a, b *Matrix[T], f *Fusion[T]) {
 			multiplyBlock(c, &block, b, f, i, p, panel)
 		}
 	}
+}
+
+// streams reports whether a is too large for one block, but can be read from end to end with prefetches in place of blocks.
+func streams[T Float](a *Matrix[T]) bool {
+	return a.colStep == 1 && a.rowStep == a.cols && a.cols <= streamDepth && a.rows*a.cols*SizeOf[T]() > blockBytes
 }
 
 // packRows replaces a block of a, whose columns are contiguous, with a copy whose rows are.
@@ -115,9 +124,11 @@ func multiplyBlock[T Float](c, block, b *Matrix[T], f *Fusion[T], i, p int, pack
 		if f.Gate != nil && last {
 			gate = address(f.Gate[i*c.rowStep+j:])
 		}
-		ahead, aheadRow := uintptr(unsafe.Pointer(panel)), 0
-		if !b.rowsContiguous() {
+		ahead, aheadRow := uintptr(0), 0
+		if !b.rowsContiguous() && b.rows > depthBlock/2 {
 			ahead, aheadRow = nextPanel(b, p, j+width, depth), b.colStep*size
+		} else if streams(block) {
+			ahead = uintptr(unsafe.Pointer(panel))
 		}
 		if to := address(c.data[i*c.rowStep+j:]); second > 0 {
 			panelAVX2(isSingle[T](), to, address(block.data), panel, bias, gate, rows, depth,

@@ -72,7 +72,7 @@ func checkProduct[T Float](t *testing.T, random *rand.Rand, m, n, k int, aT, bT 
 
 func testProduct[T Float](t *testing.T) {
 	random := newRandom()
-	shapes := [][3]int{{200, 70, 257}, {30, 33, 600}, {2100, 3, 2}, {37, 5, 520}, {2, 40, 300}, {300, 1, 300}, {1, 1, 999}}
+	shapes := [][3]int{{200, 70, 257}, {50, 19, 1024}, {71, 17, 700}, {53, 9, 1100}, {30, 33, 600}, {2100, 3, 2}, {37, 5, 520}, {2, 40, 300}, {300, 1, 300}, {1, 1, 999}}
 	for range 1000 {
 		shapes = append(shapes, [3]int{random.IntN(16), random.IntN(42), random.IntN(40)})
 	}

@@ -8,12 +8,16 @@ import (
 // tileRows by two vectors makes 12 sums, which leaves registers for two vectors of b and two numbers of a.
 const tileRows = 6
 
+// unroll is the depth of one turn of the inner loop.
+const unroll = 4
+
 func productKernels() {
 	const parameters = "c, a, b, bias, gate *byte, rows, depth, cRow, aRow, aCol, bRow, second int, " +
 		"ahead uintptr, aheadRow int, add, relu bool"
 	kernel("panel", parameters,
 		"is a product whose columns are two vectors, which start second bytes apart and may overlap.\n"+
-			"Each tile prefetches depth numbers: the first from ahead, the next from aheadRow bytes further.",
+			"Unless ahead is 0, each tile prefetches what follows its rows of a, and depth numbers:\n"+
+			"the first tile from ahead, the next from aheadRow bytes further.",
 		func(p *precision) { panel(p, 2) })
 	kernel("halfPanel", parameters, "is a product whose columns are one vector.",
 		func(p *precision) { panel(p, 1) })
@@ -167,7 +171,6 @@ func (w *panelWalk) start(rows int) tile {
 // multiply adds the products to sums. A small tile keeps several sets of sums, because
 // eight multiplications must be under way at once to keep the processor busy.
 func (w *panelWalk) multiply(sums tile) {
-	const unroll = 4
 	rows, sets := len(sums), []tile{sums}
 	for len(sets) < unroll && 2*len(sets)*rows*w.vectors <= 2*tileRows {
 		for range len(sets) {
@@ -191,17 +194,15 @@ func (w *panelWalk) multiply(sums tile) {
 		a.advance(aCol)
 		asm.ADDQ(bRow, b)
 	}
-	ahead := argument("aheadRow")
-	asm.IMULQ(w.tiles, ahead)
-	asm.ADDQ(argument("ahead"), ahead)
-	asm.INCQ(w.tiles)
-	repeat(depth, unroll, func() {
-		asm.PREFETCHT1(mem{Base: ahead})
-		asm.ADDQ(immediate(unroll*w.size), ahead)
+	steps := func() {
 		for i := range unroll {
 			step(sets[i%len(sets)])
 		}
-	})
+	}
+	if rows == tileRows {
+		unlessZero(argument("ahead"), func() { w.repeatPrefetching(depth, aRow, steps) })
+	}
+	repeat(depth, unroll, steps)
 	repeat(depth, 1, func() { step(sums) })
 	for _, set := range sets[1:] {
 		for i, row := range set {
@@ -211,6 +212,24 @@ func (w *panelWalk) multiply(sums tile) {
 		}
 	}
 	skipRows(w.a, aRow, rows)
+}
+
+// repeatPrefetching spreads the prefetches for later tiles evenly among the steps of this one.
+func (w *panelWalk) repeatPrefetching(depth, aRow reg.Register, steps func()) {
+	nextA, nextB, stride := clone(w.a), argument("aheadRow"), tileRows*unroll*w.size
+	skipRows(nextA, aRow, tileRows)
+	asm.IMULQ(w.tiles, nextB)
+	asm.ADDQ(argument("ahead"), nextB)
+	asm.INCQ(w.tiles)
+	repeat(depth, unroll, func() {
+		asm.PREFETCHT1(mem{Base: nextB})
+		asm.ADDQ(immediate(unroll*w.size), nextB)
+		for offset := 0; offset < stride; offset += 2 * vectorBytes {
+			asm.PREFETCHT1(mem{Base: nextA, Disp: offset})
+		}
+		asm.ADDQ(immediate(stride), nextA)
+		steps()
+	})
 }
 
 func (w *panelWalk) finish(sums tile) {
