@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/slant-nn/slant/internal/construct"
 )
 
 const (
@@ -44,24 +46,21 @@ type Options struct {
 	Hasty     bool // skip the shaking, which takes most of the time and gains a few percent
 }
 
-// Line is a broken line by its knots, the ends included. X rises strictly.
-type Line struct{ X, Y []float64 }
-
 // ErrOneInputValue is returned for a table whose rows all have the same input.
 var ErrOneInputValue = errors.New("a broken line needs rows with at least two different inputs")
 
 // Fit returns the line of least squared error that it finds for the rows (x[i], y[i]),
 // which are finite and may come in any order. Once ctx is done it returns the best line so far.
-func Fit(ctx context.Context, x, y []float64, options Options) (Line, error) {
+func Fit(ctx context.Context, x, y []float64, options Options) (construct.Line, error) {
 	if options.Pieces < 0 || options.Pieces > MaxPieces {
-		return Line{}, fmt.Errorf("a least-squares line has from 1 to %d pieces, not %d", MaxPieces, options.Pieces)
+		return construct.Line{}, fmt.Errorf("a least-squares line has from 1 to %d pieces, not %d", MaxPieces, options.Pieces)
 	}
 	if len(x) == 0 {
-		return Line{}, ErrOneInputValue
+		return construct.Line{}, ErrOneInputValue
 	}
 	p := newPoints(x, y, options.Direction)
 	if len(p.all) < 2 {
-		return Line{}, ErrOneInputValue
+		return construct.Line{}, ErrOneInputValue
 	}
 	if !options.Hasty {
 		p.shakeWork = shakeWork
@@ -91,8 +90,8 @@ func (l *line) trimmed(ctx context.Context) *line {
 	return l
 }
 
-func (l *line) unscaled(direction Direction) Line {
-	out := Line{make([]float64, len(l.knots)), make([]float64, len(l.knots))}
+func (l *line) unscaled(direction Direction) construct.Line {
+	out := construct.Line{X: make([]float64, len(l.knots)), Y: make([]float64, len(l.knots))}
 	height := l.height(0)
 	for j, k := range l.knots {
 		// Rounding must not tilt a level piece, nor let any fall.

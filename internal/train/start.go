@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/slant-nn/slant/internal/backprop"
-	"github.com/slant-nn/slant/internal/curve"
+	"github.com/slant-nn/slant/internal/construct"
 	"github.com/slant-nn/slant/internal/kernel"
 	"github.com/slant-nn/slant/internal/network"
 )
@@ -118,7 +118,7 @@ func solveLayer(l *network.Layer, x, targets []float64, ridge float64) {
 }
 
 // setLine makes a placed network of one ReLU layer equal the line. Units to spare stay where they are, silent.
-func setLine(net *network.Network, line curve.Line) {
+func setLine(net *network.Network, line construct.Line) {
 	hidden, out := &net.Layers[0], &net.Layers[1]
 	clear(out.Weights)
 	pieces := len(line.X) - 1

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/slant-nn/slant/internal/backprop"
+	"github.com/slant-nn/slant/internal/construct"
 	"github.com/slant-nn/slant/internal/curve"
 	"github.com/slant-nn/slant/internal/kernel"
 	"github.com/slant-nn/slant/internal/network"
@@ -71,7 +72,7 @@ func (s *session) start(ctx context.Context, t *trial) *network.Network {
 	sample := func(rows int) backprop.Data[float64] {
 		return scaledRows[float64](&s.scaling, s.table, t.order[:min(rows, t.training)])
 	}
-	var line curve.Line
+	var line construct.Line
 	hidden := t.hidden
 	if s.isCurve() && !s.Random && t.activation == network.ReLU && (t.optimizer == "" || len(hidden) == 1) {
 		pieces := 0
