@@ -123,7 +123,7 @@ func (m *Model[T]) Gradient(ctx context.Context, gradient, params []T, data Data
 		clear(gradient)
 		return 0, ctx.Err()
 	}
-	m.batch.job = job[T]{ctx: ctx, params: params, gradient: gradient, data: data, rows: rows}
+	m.job = job[T]{ctx: ctx, params: params, gradient: gradient, data: data, rows: rows}
 	return m.run()
 }
 

@@ -125,7 +125,7 @@ func throughActivation[T kernel.Float](activation network.Activation, delta, val
 		kernel.SigmoidBackward(delta, values)
 	case activation == network.ReLU && !gated:
 		for i := range delta {
-			if !(values[i] > 0) {
+			if active := values[i] > 0; !active {
 				delta[i] = 0
 			}
 		}

@@ -87,8 +87,9 @@ func (m *Model[T]) runShard(member, shard int) {
 	m.losses[shard] = loss
 }
 
+// reduceTasks is at most the shards: parameters that one thread reads are best left in its cache.
 func (m *Model[T]) reduceTasks() int {
-	return max(1, min(m.team.Size(), m.size*m.shards/(16*reduceBlock)))
+	return max(1, min(m.team.Size(), m.shards, m.size*m.shards/(16*reduceBlock)))
 }
 
 // reduce adds up the shards' gradients over one range of the parameters.

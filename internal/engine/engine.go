@@ -17,8 +17,10 @@ const (
 	leastPanels = 4
 	// blockNumbers limits a layer's values for one block, so that memory is bounded for very wide layers.
 	blockNumbers = 1 << 20
-	// taskWork is the least multiplications in a thread's share of a batch: some 20 µs.
-	taskWork = 1 << 20
+	// threadWork is the least multiplications in a batch that threads share: some 40 µs.
+	threadWork = 1 << 21
+	// taskWork is the least that a thread takes at a time. It is small so that all finish together.
+	taskWork = threadWork / 16
 	// unitWork is the cost of a unit beyond its products, in multiplications.
 	unitWork = 8
 )
@@ -28,11 +30,11 @@ const (
 // Each neuron sums its own products and its bias, in an order that may depend on
 // the number of rows in the call but not on the number of threads.
 type Evaluator[T kernel.Float] struct {
-	layers              []layer[T]
-	inputs, outputs     int
-	widest              int
-	blockRows, taskRows int
-	calls               sync.Pool // of *call[T]
+	layers                          []layer[T]
+	inputs, outputs                 int
+	widest                          int
+	blockRows, taskRows, threadRows int
+	calls                           sync.Pool // of *call[T]
 }
 
 // New prepares net, which must be valid, for evaluation. It copies the weights.
@@ -50,6 +52,7 @@ func New[T kernel.Float](net *network.Network) *Evaluator[T] {
 		e.blockRows /= 2
 	}
 	e.taskRows = e.blockRows * (1 + taskWork/(work*e.blockRows))
+	e.threadRows = max(e.taskRows, threadWork/work)
 	return e
 }
 
@@ -67,11 +70,11 @@ func (e *Evaluator[T]) Eval(dst, src []T) {
 		c.task = c.evalTask
 	}
 	c.dst, c.src = dst, src
-	if tasks := (rows + e.taskRows - 1) / e.taskRows; tasks > 1 {
+	if rows > e.threadRows {
 		c.hire(runtime.GOMAXPROCS(0))
-		c.team.Run(tasks, c.task)
+		c.team.Run((rows+e.taskRows-1)/e.taskRows, c.task)
 	} else {
-		c.evalTask(0, 0)
+		c.evalRows(0, 0, rows)
 	}
 	c.dst, c.src = nil, nil
 	e.calls.Put(c)
@@ -92,15 +95,18 @@ func (c *call[T]) hire(threads int) {
 	}
 }
 
-// evalTask takes blocks of rows through all layers. Values have a row per neuron and a
-// column per row of the batch, so that vectors are full at any width.
 func (c *call[T]) evalTask(member, task int) {
+	c.evalRows(member, task*c.taskRows, min(len(c.src)/c.inputs, (task+1)*c.taskRows))
+}
+
+// evalRows takes blocks of rows through all layers. Values have a row per neuron and a
+// column per row of the batch, so that vectors are full at any width.
+func (c *call[T]) evalRows(member, start, end int) {
 	values := &c.values[member]
 	if values[0] == nil {
 		values[0], values[1] = kernel.Aligned[T](c.widest*c.blockRows), kernel.Aligned[T](c.widest*c.blockRows)
 	}
-	end := min(len(c.src)/c.inputs, (task+1)*c.taskRows)
-	for first := task * c.taskRows; first < end; first += c.blockRows {
+	for first := start; first < end; first += c.blockRows {
 		rows := min(c.blockRows, end-first)
 		x := kernel.View(c.src[first*c.inputs:], rows, c.inputs).T()
 		for i := range c.layers {

@@ -90,7 +90,7 @@ func NewLookup[T Float](pieces []Piece[T]) *Lookup[T] {
 		l.lines[i] = line[T]{anchor: p.Anchor, value: p.Value, slope: p.Slope}
 		last := uint64(math.MaxUint64)
 		if i < len(knots) {
-			if !(p.Start < pieces[i+1].Start) {
+			if increasing := p.Start < pieces[i+1].Start; !increasing {
 				panic("kernel: the pieces' starts must increase")
 			}
 			knots[i] = orderedKey(pieces[i+1].Start)

@@ -77,7 +77,7 @@ func (f *Fusion[T]) finish(c *Matrix[T]) {
 		}
 		if f.Gate != nil {
 			for j, gate := range f.Gate[i*c.rowStep:][:len(row)] {
-				if !(gate > 0) {
+				if open := gate > 0; !open {
 					row[j] = 0
 				}
 			}
