@@ -148,14 +148,7 @@ func (l *Line) pieceAt(x float64) int {
 }
 
 // Knots returns the knots strictly inside the cell, in order. The caller must not change them.
-func (l *Line) Knots(cell interval.Interval) []float64 {
-	first := l.pieceAt(cell.Lo) + 1
-	if first == len(l.starts) || l.starts[first] >= cell.Hi {
-		return nil
-	}
-	count, _ := slices.BinarySearch(l.starts[first:], cell.Hi)
-	return l.starts[first : first+count]
-}
+func (l *Line) Knots(cell interval.Interval) []float64 { return cell.Inside(l.starts) }
 
 // Over encloses the network, in real arithmetic, on a cell with no knot inside it.
 func (l *Line) Over(cell interval.Interval) taylor.Poly {

@@ -8,6 +8,7 @@ import (
 )
 
 // Add returns the network that gives the sum of two others, by setting their hidden layers side by side.
+// The caller validates it.
 func Add(a, b *network.Network) (*network.Network, error) {
 	if err := checkAlike(a, b); err != nil {
 		return nil, err
@@ -28,7 +29,7 @@ func Add(a, b *network.Network) (*network.Network, error) {
 		addInto(&layer, right, row, column, a.Precision)
 		total.Layers = append(total.Layers, layer)
 	}
-	return total, total.Validate()
+	return total, nil
 }
 
 func addInto(layer, part *network.Layer, row, column int, precision network.Precision) {

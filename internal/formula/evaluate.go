@@ -36,6 +36,18 @@ func (e *Evaluator) Enclose(box ...interval.Interval) interval.Interval {
 	return e.spans[len(e.tape)-1]
 }
 
+// MayJump reports whether a floor or a condition changes its value on the box, as far as intervals can tell.
+func (e *Evaluator) MayJump(box ...interval.Interval) bool {
+	e.Enclose(box...)
+	for i := range e.tape {
+		in := &e.tape[i]
+		if in.op == opFloor && !e.spans[i].IsPoint() || in.selects() && in.chooses(operand{Interval: e.spans[in.a]}) == doubtful {
+			return true
+		}
+	}
+	return false
+}
+
 // Expand returns a Taylor model of the formula on a bounded box. It is valid until the next call.
 func (e *Evaluator) Expand(box ...interval.Interval) *taylor.Model {
 	for i := range e.tape {

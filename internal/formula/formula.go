@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/words"
 )
 
 // Formula is a real function of named inputs. It is immutable; each evaluator has its own scratch memory.
@@ -36,7 +37,7 @@ func Parse(text string, inputs ...string) (*Formula, error) {
 func checkInputName(name string) error {
 	runes := []rune(name)
 	if len(runes) == 0 || !startsName(runes[0]) || skip(runes, 0, continuesName) < len(runes) {
-		return fmt.Errorf("%q cannot name an input: use a letter, then letters, digits or _", shorten(name))
+		return fmt.Errorf("%q cannot name an input: use a letter, then letters, digits or _", words.Shorten(name))
 	}
 	if _, isFunction := arity(name); isFunction || isConstant(name) {
 		return fmt.Errorf("%q cannot name an input, since it has a meaning in formulas", name)
@@ -55,13 +56,10 @@ func Constant(text string) (interval.Interval, error) {
 	case fault != nil:
 		return value, fmt.Errorf("%s is undefined: %s", fault.Part, fault.Reason)
 	case !value.Bounded():
-		return value, fmt.Errorf("%s is too large for float64", shorten(text))
+		return value, fmt.Errorf("%s is too large for float64", words.Shorten(text))
 	}
 	return value, nil
 }
 
 // String is the formula as parsed. It reads back as the same formula.
 func (f *Formula) String() string { return f.root.String() }
-
-// Continuous reports whether the formula is free of the operations that can jump.
-func (f *Formula) Continuous() bool { return !f.tape[len(f.tape)-1].jumps }

@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/words"
 )
 
 // Fault is a part of a formula that is not known to be defined.
@@ -73,7 +74,7 @@ func conclude(findings []finding) (interval.Interval, *Fault) {
 	if result.defined == holds {
 		return result.Interval, nil
 	}
-	return result.Interval, &Fault{shorten(result.blame.String()), result.reason, result.defined == fails}
+	return result.Interval, &Fault{words.Shorten(result.blame.String()), result.reason, result.defined == fails}
 }
 
 func (s *Inspector) atPoint(findings []finding, x float64) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/slant-nn/slant/internal/words"
 )
 
 // Limits on a formula's text, far above what people and generators write.
@@ -121,7 +123,7 @@ func (p *parser) product() *node {
 func (p *parser) ambiguous(at int, before, factor *node) *node {
 	inside := p.pool.make(nodeBinary, before.text, before.args[0], p.pool.make(nodeBinary, "*", before.args[1], factor))
 	outside := "(" + before.String() + ")*" + factor.bracketed(bindsSign)
-	return p.fail(at, "this can be read two ways: write %s or %s", shorten(outside), shorten(inside.String()))
+	return p.fail(at, "this can be read two ways: write %s or %s", words.Shorten(outside), words.Shorten(inside.String()))
 }
 
 func (p *parser) signed() *node {
@@ -187,7 +189,7 @@ func (p *parser) number(t token) *node {
 	digits, exponent, _ := strings.Cut(text, "e")
 	power, _ := strconv.Atoi(exponent) // an absent exponent gives 0, and a huge one the largest int
 	if _, err := strconv.ParseFloat(text, 64); err != nil {
-		return p.fail(t.start, "%s is too large for float64", shorten(text))
+		return p.fail(t.start, "%s is too large for float64", words.Shorten(text))
 	}
 	if len(digits) > maxDigits || power > maxExponent || power < -maxExponent {
 		return p.fail(t.start, "a number may have up to %d digits and an exponent up to ±%d", maxDigits, maxExponent)
@@ -207,12 +209,12 @@ func (p *parser) name(t token) *node {
 		kind, candidates = "function", FunctionNames()
 		advice = "the functions are " + strings.Join(candidates, " ")
 	} else if len(p.inputs) > 0 {
-		advice = "the inputs are " + shorten(strings.Join(p.inputs, ", ")) + ", each with a range"
+		advice = "the inputs are " + words.Shorten(strings.Join(p.inputs, ", ")) + ", each with a range"
 	}
 	if meant := nearest(t.text, candidates); meant != "" {
 		advice = "did you mean " + meant + "?"
 	}
-	return p.fail(t.start, "unknown %s %q; %s", kind, shorten(t.text), advice)
+	return p.fail(t.start, "unknown %s %q; %s", kind, words.Shorten(t.text), advice)
 }
 
 func (p *parser) call(name token) *node {
@@ -250,13 +252,4 @@ func (p *parser) fold(name string, args []*node) *node {
 	}
 	half := (len(args) + 1) / 2
 	return p.pool.make(nodeCall, name, p.fold(name, args[:half]), p.fold(name, args[half:]))
-}
-
-// shorten keeps a message readable when the text in it is long.
-func shorten(text string) string {
-	const most = 120
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
 }

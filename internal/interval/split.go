@@ -1,6 +1,9 @@
 package interval
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Split returns a number strictly inside the bounded interval x, or false if there is none.
 // It takes the roundest number of the middle half, or zero, because kinks, jumps and the edges of
@@ -23,4 +26,14 @@ func (x Interval) Split() (at float64, ok bool) {
 		return next, next < x.Hi
 	}
 	return middle, true
+}
+
+// Inside returns the part of a rising list that lies strictly inside x, with no room to append in place.
+func (x Interval) Inside(rising []float64) []float64 {
+	first, _ := slices.BinarySearch(rising, Next(x.Lo))
+	if first == len(rising) || rising[first] >= x.Hi {
+		return nil
+	}
+	count, _ := slices.BinarySearch(rising[first:], x.Hi)
+	return slices.Clip(rising[first : first+count])
 }

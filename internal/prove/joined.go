@@ -42,11 +42,7 @@ func (j *Joined) Target() Target {
 }
 
 // Knots implements Curve.
-func (j *Joined) Knots(cell interval.Interval) []float64 {
-	first, _ := slices.BinarySearch(j.X, interval.Next(cell.Lo))
-	count, _ := slices.BinarySearch(j.X[first:], cell.Hi)
-	return j.X[first : first+count]
-}
+func (j *Joined) Knots(cell interval.Interval) []float64 { return cell.Inside(j.X) }
 
 // Over implements Curve.
 func (j *Joined) Over(cell interval.Interval) taylor.Poly {

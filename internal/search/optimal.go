@@ -117,7 +117,9 @@ func (s *optimalSearch) leastError() ([]draft, error) {
 		}
 	}
 	gap := 1e-5
-	if best.maxPieces > maxPolishedPieces {
+	if s.options.Roughly {
+		gap = 0.1
+	} else if best.maxPieces > maxPolishedPieces {
 		gap = min(float64(best.maxPieces)*1e-7, 1e-2) // each attempt costs more, and gains less
 	}
 	best.descend(s.optional, gap)

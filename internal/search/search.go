@@ -17,6 +17,7 @@ type Options struct {
 	Units      int               // the least error with so many units
 	Pieces     int               // the least error with so many pieces
 	Side       prove.Side        // goes with Units and Pieces
+	Roughly    bool              // with those, stop within a tenth of the least error
 
 	Precision network.Precision
 	Threads   int

@@ -1,0 +1,145 @@
+package slant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/prove"
+	"github.com/slant-nn/slant/internal/search"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+// Method is a way to build a network.
+type Method string
+
+// The methods. Where one is asked for, "" means Auto.
+const (
+	Auto    Method = "auto"    // the smallest network that Slant can find
+	Uniform Method = "uniform" // evenly spaced slant steps
+)
+
+// defaultTolerance is what zero options ask for.
+const defaultTolerance = 1e-3
+
+// CompileOptions ask for the fewest units within a tolerance, or for the least error at a size.
+// With neither, the tolerance is 0.001.
+type CompileOptions struct {
+	// The error allowed is Tolerance + Relative·|f|. Tolerances, in place of Tolerance, gives each output its own.
+	Tolerance  float64
+	Tolerances []float64
+	Relative   float64
+
+	Units  int // at most this many hidden units
+	Pieces int // this many pieces of a broken line, at most unless the method is Uniform
+
+	Side      Side
+	Method    Method
+	Precision Precision
+
+	Threads  int            // 0 uses every core; the result does not depend on it
+	Progress func(Progress) // may be nil
+}
+
+// Compile builds a network for a target, and proves its error. The report comes with an error too,
+// and its verdict then says why there is no network.
+//
+// Near the context's deadline, Compile returns the best proven network in hand, with a note.
+func Compile(ctx context.Context, target Target, options CompileOptions) (net *Network, report Report, err error) {
+	defer report.timeSince(time.Now())
+	if target.Func != nil {
+		net, err = compileFunc(ctx, target, &options, &report)
+		return net, report, err
+	}
+	var asked Report
+	wanted, err := options.read(max(len(target.Formulas), 1), &asked)
+	if err != nil {
+		return nil, report, err
+	}
+	p, err := readProblem(ctx, target, &asked)
+	if err != nil {
+		return nil, asked, err
+	}
+	outcome, err := options.searcher()(ctx, p.targets, wanted)
+	if err != nil {
+		err = p.explainFailure(ctx, err, wanted, &asked)
+		return nil, asked, err
+	}
+
+	proof := prove.Join(outcome.Proofs)
+	claim := &model.Claim{
+		Scope: model.ScopeDomain, Formulas: asked.Formulas, Domain: p.savedDomain(),
+		Tolerance: asked.Tolerance, Relative: asked.Relative, Side: string(options.Side),
+		Bound: proof.Bound, Rounding: proof.Rounding, Pieces: outcome.Pieces, PiecesLowerBound: outcome.PiecesLowerBound,
+	}
+	if wanted.Tolerances == nil {
+		for _, output := range outcome.Proofs {
+			claim.Tolerance = append(claim.Tolerance, claimable(output))
+		}
+	}
+	net = wrap(&model.Model{Network: outcome.Network, Inputs: []string{p.ranges[0].Name}, Outputs: outputNames(len(p.targets)), Claim: claim})
+	report = net.Describe()
+	report.Verdict, report.Tolerance, report.Notes = Proved, slices.Clone(asked.Tolerance), asked.Notes
+	report.setProof(proof)
+	if outcome.Hurried {
+		report.Notes = append(report.Notes, "time ran short, so a smaller or more accurate network may exist")
+	}
+	return net, report, nil
+}
+
+func (o *CompileOptions) searcher() func(context.Context, []prove.Target, search.Options) (*search.Outcome, error) {
+	if o.Method == Uniform {
+		return search.Uniform
+	}
+	return search.Optimal
+}
+
+// read checks the options, and records the tolerance in the report.
+func (o *CompileOptions) read(outputs int, report *Report) (wanted search.Options, err error) {
+	wanted = search.Options{Units: o.Units, Pieces: o.Pieces, Threads: o.Threads, Progress: stageReporter(o.Progress)}
+	if wanted.Precision, err = network.ParsePrecision(string(cmp.Or(o.Precision, Float64))); err != nil {
+		return wanted, err
+	}
+	if wanted.Side, err = o.Side.read(); err != nil {
+		return wanted, err
+	}
+	switch {
+	case o.Method != "" && o.Method != Auto && o.Method != Uniform:
+		return wanted, fmt.Errorf("unknown method %q: use auto or uniform", o.Method)
+	case o.Method == Uniform && o.Side != "":
+		return wanted, errors.New("the uniform method passes through the function's values, so it cannot keep to one side")
+	}
+	allowed := newAllowance(o.Tolerance, o.Tolerances, o.Relative, o.Side)
+	if o.Units == 0 && o.Pieces == 0 {
+		if !allowed.given() {
+			allowed.absolute = []float64{defaultTolerance}
+		}
+		wanted.Tolerances, err = allowed.read(outputs, report)
+		return wanted, err
+	}
+	if allowed.given() || o.Units != 0 && o.Pieces != 0 {
+		return wanted, errors.New("give just one of a tolerance (for the fewest units), units or pieces (for the least error)")
+	}
+	return wanted, o.checkSize(outputs)
+}
+
+func (o *CompileOptions) checkSize(outputs int) error {
+	size, noun, least, most := o.Units+o.Pieces, "unit", outputs, network.MaxUnits
+	if o.Pieces != 0 {
+		noun = "piece"
+	}
+	if o.Method == Uniform && o.Pieces != 0 {
+		least, most = 1, search.UniformParts(network.MaxUnits, outputs)
+	} else if o.Method == Uniform {
+		least *= 3
+	}
+	if size < least || size > most {
+		return fmt.Errorf("%d %ss is out of range: this takes from %d to %s", size, noun, least, words.Count(most, noun))
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package slant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/slant-nn/slant/internal/construct"
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/prove"
+)
+
+// compileFunc runs the usual search on estimates in place of enclosures, and keeps none of what that "proves".
+func compileFunc(ctx context.Context, target Target, options *CompileOptions, report *Report) (*Network, error) {
+	if len(target.Formulas) > 0 {
+		return nil, errors.New("a target has formulas or a Func, not both")
+	}
+	wanted, err := options.read(1, &Report{})
+	if err != nil {
+		return nil, err
+	}
+	p, err := readDomain(target.Domain)
+	if err != nil {
+		return nil, err
+	}
+	p.domain.Outer, wanted.Threads = p.domain.Inner, 1
+	row := make([]float64, 1)
+	sampled := construct.NewSampled(p.domain.Inner, func(x float64) float64 {
+		row[0] = x
+		return target.Func(row)
+	})
+	outcome, err := options.searcher()(ctx, []prove.Target{{Domain: p.domain, NewCurve: func() prove.Curve { return sampled }}}, wanted)
+	if x, value, found := sampled.NotFinite(); found {
+		return nil, fmt.Errorf("the function gives %v at %s", value, p.place(x))
+	}
+	if err != nil {
+		return nil, p.explainFailure(ctx, err, wanted, report)
+	}
+	net := wrap(&model.Model{Network: outcome.Network, Inputs: []string{p.ranges[0].Name}, Outputs: outputNames(1)})
+	*report = net.Describe()
+	worst := outcome.Proofs[0].Worst
+	report.Domain, report.Pieces, report.Worst = p.ranges, outcome.Pieces, &Point{worst.At, worst.Error}
+	report.Notes = []string{"the error is sampled, not proven: a Go function can hide a spike between samples"}
+	return net, nil
+}

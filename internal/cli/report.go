@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/slant-nn/slant"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+// lines is a report for people: a label and a text on each line.
+type lines [][2]string
+
+func (l *lines) add(label, format string, args ...any) {
+	*l = append(*l, [2]string{label, fmt.Sprintf(format, args...)})
+}
+
+func (l lines) withSaved(path string) lines {
+	if path != "" {
+		l.add("saved", "%s", path)
+	}
+	return l
+}
+
+// print writes the lines, unless JSON was asked for.
+func (a *app) print(report lines) error {
+	if a.json {
+		return nil
+	}
+	var text strings.Builder
+	for _, line := range report {
+		fmt.Fprintf(&text, "%-11s%s\n", line[0], strings.ReplaceAll(printable(line[1]), "\n", " "))
+	}
+	_, err := fmt.Fprint(a.stdout, text.String())
+	return err
+}
+
+// printable keeps text from a file from driving the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func (a *app) printJSON(failure error) error {
+	out := struct {
+		*slant.Report
+		Units *int   `json:"units,omitzero"` // 0 units is a size, and no network has none
+		Error string `json:"error,omitzero"`
+	}{Report: a.report}
+	if a.report != nil && a.report.Shape != nil {
+		out.Units = &a.report.Units
+	}
+	if failure != nil {
+		out.Error = failure.Error()
+	}
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(out)
+}
+
+func reportLines(r *slant.Report) (out lines) {
+	for _, formula := range r.Formulas {
+		out.add("formula", "%s", formula)
+	}
+	for _, side := range r.Domain {
+		out.add("on", "%s from %s to %s", side.Name, side.Low, side.High)
+	}
+	if len(r.Domain) == 0 && len(r.Inputs) > 0 {
+		out.add("inputs", "%s", words.Shorten(strings.Join(r.Inputs, ", ")))
+	}
+	if len(r.Classes) > 0 {
+		out.add("classes", "%s", words.Shorten(strings.Join(r.Classes, ", ")))
+	}
+	out.add("network", "%s, %s, %s", shapeText(r.Shape), words.Count(r.Units, "unit"), r.Precision)
+	if r.Pieces > 0 {
+		out.add("pieces", "%s", piecesText(r))
+	}
+	out = append(out, claimLines(r)...)
+	for _, note := range r.Notes {
+		out.add("note", "%s", note)
+	}
+	if r.Seconds > 0 {
+		out.add("time", "%s", durationText(r.Seconds))
+	}
+	return out
+}
+
+func shapeText(shape []int) string {
+	widths := make([]string, len(shape))
+	for i, width := range shape {
+		widths[i] = strconv.Itoa(width)
+	}
+	return strings.Join(widths, "-")
+}
+
+func piecesText(r *slant.Report) string {
+	goal := "keeps the tolerance"
+	if r.Tolerance == nil {
+		goal = "reaches this bound"
+	}
+	switch {
+	case r.Verdict != slant.Proved || r.PiecesLowerBound <= 1:
+		return strconv.Itoa(r.Pieces)
+	case r.PiecesLowerBound == r.Pieces:
+		return fmt.Sprintf("%d, proven fewest: no broken line with fewer %s", r.Pieces, goal)
+	}
+	return fmt.Sprintf("%d; it is proven that no broken line with fewer than %d %s", r.Pieces, r.PiecesLowerBound, goal)
+}
+
+var scopeTexts = map[string]string{
+	"domain": "everywhere in the range", "line": "at the rows and on the line joining them", "rows": "at the rows only",
+}
+
+func claimLines(r *slant.Report) (out lines) {
+	if r.Bound > 0 {
+		label := "proved"
+		if r.Verdict != slant.Proved {
+			label = "claims"
+		}
+		out.add(label, "error ≤ %s %s, of which rounding %s", words.AtMost(r.Bound, 4), scopeTexts[r.Scope], words.About(r.Rounding, 2))
+	}
+	if r.Relative > 0 || r.Side != "" || len(slices.Compact(slices.Clone(r.Tolerance))) > 1 {
+		out.add("", "%s", toleranceText(r))
+	}
+	if r.Bound > 0 && r.Verdict == "" {
+		out.add("", "not checked here: 'slant verify' proves it afresh")
+	}
+	if r.Worst != nil {
+		at := make([]string, len(r.Worst.At))
+		for i, x := range r.Worst.At {
+			if at[i] = words.About(x, 7); i < len(r.Domain) {
+				at[i] = r.Domain[i].Name + " = " + at[i]
+			}
+		}
+		out.add("worst", "%s at %s", words.AtLeast(r.Worst.Error, 4), words.Shorten(strings.Join(at, ", ")))
+	}
+	return out
+}
+
+func toleranceText(r *slant.Report) string {
+	var limits, parts []string
+	for _, tolerance := range r.Tolerance {
+		limit := words.Exact(tolerance)
+		if r.Relative > 0 {
+			limit = strings.TrimPrefix(limit+" + "+words.Exact(r.Relative)+"·|f|", "0 + ")
+		}
+		limits = append(limits, limit)
+	}
+	if limits != nil {
+		parts = append(parts, "error ≤ "+strings.Join(limits, ", "))
+	}
+	if r.Side != "" {
+		parts = append(parts, "the network stays "+string(r.Side)+" the formula")
+	}
+	return strings.Join(parts, ", and ")
+}
+
+func durationText(seconds float64) string {
+	switch {
+	case seconds < 1:
+		return words.About(seconds*1000, 2) + " ms"
+	case seconds < 60:
+		return words.About(seconds, 2) + " s"
+	}
+	return (time.Duration(seconds) * time.Second).String()
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/slant-nn/slant"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+// A network with more weights than this is not written out neuron by neuron.
+const maxShownWeights = 100
+
+func (a *app) showCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "show MODEL",
+		Short: "Describe a model: its claim, its layers and, if they are few, its neurons",
+		Long: `Show describes a model: its claim, its layers and, if they are few, its neurons.
+It repeats the claim without checking it; verify does that.`,
+		Example:           "  slant show gelu.onnx\n  slant show steps.json --json",
+		Args:              needs(1, 1, "one model file"),
+		ValidArgsFunction: completeModel,
+		RunE: func(_ *cobra.Command, args []string) error {
+			net, err := slant.Load(args[0])
+			if err != nil {
+				return err
+			}
+			report := net.Describe()
+			a.report = &report
+			return a.print(append(reportLines(&report), layerLines(net, &report)...))
+		},
+	}
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var output outputFlag
+	command := &cobra.Command{
+		Use:               "export MODEL -o FILE",
+		Short:             "Write a model in another format",
+		Long:              "Export writes a model in the format that the extension names, with its precision and its claim.",
+		Example:           "  slant export gelu.json -o gelu.onnx\n  slant export theirs.onnx -o theirs.json",
+		Args:              needs(1, 1, "one model file"),
+		ValidArgsFunction: completeModel,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if output.path == "" {
+				return errors.New("say where to write it: -o FILE.onnx or -o FILE.json")
+			}
+			net, err := slant.Load(args[0])
+			if err != nil {
+				return err
+			}
+			if err := output.save(net); err != nil {
+				return err
+			}
+			report := net.Describe()
+			a.report = &report
+			return a.print(lines{}.withSaved(output.path))
+		},
+	}
+	output.add(command)
+	return command
+}
+
+func layerLines(net *slant.Network, report *slant.Report) (out lines) {
+	weights := 0
+	for i, width := range report.Shape[1:] {
+		weights += width * report.Shape[i]
+	}
+	layers, inputs := net.Layers(), namesOr(report.Inputs, "x", net.Inputs())
+	for depth, layer := range layers {
+		out.add(fmt.Sprintf("layer %d", depth+1), "%v", layer)
+		if weights > maxShownWeights {
+			continue
+		}
+		neurons := layer.Neurons()
+		if neurons == nil { // the next layer's inputs have no names now
+			weights = math.MaxInt
+		}
+		names := namesOr(nil, string(rune('a'+depth%23)), len(neurons))
+		if depth == len(layers)-1 {
+			names = namesOr(report.Outputs, "out", len(neurons))
+		}
+		for i, neuron := range neurons {
+			out.add("", "%s = %s", names[i], neuronText(neuron, layer.Activation(), inputs))
+		}
+		inputs = names
+	}
+	return out
+}
+
+// namesOr returns the names if there are enough, and otherwise numbers a stem.
+func namesOr(names []string, stem string, count int) []string {
+	switch {
+	case len(names) == count:
+		return names
+	case count == 1:
+		return []string{stem}
+	}
+	names = make([]string, count)
+	for i := range names {
+		names[i] = fmt.Sprint(stem, i+1)
+	}
+	return names
+}
+
+func neuronText(neuron slant.Neuron, activation slant.Activation, inputs []string) string {
+	var terms []string
+	for i, weight := range neuron.Weights {
+		if factor := words.About(weight, 6); factor == "1" || factor == "-1" {
+			terms = append(terms, strings.TrimSuffix(factor, "1")+inputs[i])
+		} else if weight != 0 {
+			terms = append(terms, factor+"*"+inputs[i])
+		}
+	}
+	if neuron.Bias != 0 || len(terms) == 0 {
+		terms = append(terms, words.About(neuron.Bias, 6))
+	}
+	sum := strings.ReplaceAll(strings.Join(terms, " + "), "+ -", "- ")
+	if activation == slant.Identity {
+		return sum
+	}
+	return fmt.Sprintf("%s(%s)", activation, sum)
+}

@@ -1,0 +1,112 @@
+// Package files loads and saves models in the format that a path's extension names.
+package files
+
+import (
+	"bufio"
+
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/modelfile"
+	"github.com/slant-nn/slant/internal/onnx"
+)
+
+type format struct {
+	read  func(r io.Reader, folder string) (*model.Model, error)
+	write func(w io.Writer, m *model.Model) error
+}
+
+func formatOf(path string) (format, error) {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".json":
+		return format{func(r io.Reader, _ string) (*model.Model, error) { return modelfile.Read(r) }, modelfile.Write}, nil
+	case ".onnx":
+		return format{readONNX, onnx.Write}, nil
+	}
+	return format{}, fmt.Errorf("%s: the name of a model file must end in .json or .onnx", path)
+}
+
+// readONNX lets a model keep its weights in other files, but only in its own folder.
+func readONNX(r io.Reader, folder string) (*model.Model, error) {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return onnx.ReadBeside(r, root.FS())
+}
+
+// Load reads a model. An error names the file.
+func Load(path string) (*model.Model, error) {
+	format, err := formatOf(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, about(path, err)
+	}
+	defer file.Close()
+	m, err := format.read(file, filepath.Dir(path))
+	return m, about(path, err)
+}
+
+// CheckDestination finds the likely reasons why Save would fail, before the work that it would waste.
+func CheckDestination(path string) error {
+	if _, err := formatOf(path); err != nil {
+		return err
+	}
+	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("%s: there is no folder %s", path, filepath.Dir(path))
+	}
+	if existing, err := os.Stat(path); err == nil && !existing.Mode().IsRegular() {
+		return fmt.Errorf("%s: it exists and is not a plain file", path)
+	}
+	return nil
+}
+
+// Save writes a model. If it fails, a file that was at the path stays as it was.
+func Save(path string, m *model.Model) error {
+	if err := CheckDestination(path); err != nil {
+		return err
+	}
+	format, _ := formatOf(path)
+	return about(path, replace(path, func(w io.Writer) error { return format.write(w, m) }))
+}
+
+// replace writes beside the path, or beside what it links to, and then renames.
+func replace(path string, write func(io.Writer) error) error {
+	if linked, err := filepath.EvalSymlinks(path); err == nil {
+		path = linked
+	}
+	file, err := os.OpenFile(filepath.Join(filepath.Dir(path), fmt.Sprintf(".slant-%x", rand.Uint64())), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	if existing, statErr := os.Stat(path); statErr == nil {
+		err = file.Chmod(existing.Mode().Perm())
+	}
+	buffered := bufio.NewWriterSize(file, 1<<16)
+	if err = errors.Join(err, write(buffered), buffered.Flush(), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+func about(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if direct, isPathError := err.(*fs.PathError); isPathError { //nolint:errorlint // a wrapped one names another file
+		err = direct.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

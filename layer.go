@@ -1,0 +1,123 @@
+package slant
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/construct"
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+// Activation is the function σ that a neuron applies to its weighted sum.
+type Activation string
+
+// The activations.
+const (
+	Identity Activation = "identity"
+	Step     Activation = "step" // 1 above 0, and 0 at 0 and below
+	Sigmoid  Activation = "sigmoid"
+	Tanh     Activation = "tanh"
+	ReLU     Activation = "relu"
+)
+
+// Neuron is σ(Weights·x + Bias). Its layer gives σ.
+type Neuron struct {
+	Weights []float64
+	Bias    float64
+}
+
+// Layer is a tuple of neurons that take the same inputs.
+type Layer struct {
+	layer network.Layer
+	err   error
+}
+
+// Dense returns the layer of the given neurons. [NewNetwork] reports a fault in them.
+func Dense(activation Activation, neurons ...Neuron) Layer {
+	parsed, err := network.ParseActivation(string(activation))
+	if err != nil || len(neurons) == 0 {
+		return Layer{err: err}
+	}
+	layer := network.NewDense(len(neurons[0].Weights), len(neurons), parsed)
+	for i, neuron := range neurons {
+		if len(neuron.Weights) != layer.Inputs {
+			return Layer{err: fmt.Errorf("neuron %d has %s, and neuron 1 has %d", i+1, words.Count(len(neuron.Weights), "weight"), layer.Inputs)}
+		}
+		copy(layer.Row(i), neuron.Weights)
+		layer.Bias[i] = neuron.Bias
+	}
+	return Layer{layer: layer}
+}
+
+// Activation returns the layer's σ.
+func (l Layer) Activation() Activation { return Activation(l.layer.Activation.String()) }
+
+// Neurons returns a copy of the neurons of a dense layer, and nil for a layer of another kind.
+func (l Layer) Neurons() []Neuron {
+	if l.layer.Kind != network.Dense {
+		return nil
+	}
+	neurons := make([]Neuron, l.layer.Outputs)
+	for i := range neurons {
+		neurons[i] = Neuron{slices.Clone(l.layer.Row(i)), l.layer.Bias[i]}
+	}
+	return neurons
+}
+
+// String describes the layer for people.
+func (l Layer) String() string {
+	return fmt.Sprintf("%v, %d → %d, %v", l.layer.Kind, l.layer.Inputs, l.layer.Outputs, l.layer.Activation)
+}
+
+// NewNetwork composes layers, the first of which takes the inputs, into a float64 network with no claim.
+func NewNetwork(layers ...Layer) (*Network, error) {
+	net := &network.Network{}
+	for i, l := range layers {
+		if l.err != nil {
+			return nil, fmt.Errorf("layer %d: %w", i+1, l.err)
+		}
+		net.Layers = append(net.Layers, l.layer)
+	}
+	return unclaimed(net)
+}
+
+func unclaimed(net *network.Network) (*Network, error) {
+	if err := net.Validate(); err != nil {
+		return nil, err
+	}
+	return wrap(&model.Model{Network: net}), nil
+}
+
+// Layers returns the layers in order.
+func (n *Network) Layers() []Layer {
+	layers := make([]Layer, len(n.model.Network.Layers))
+	for i, layer := range n.model.Network.Layers {
+		layers[i].layer = layer
+	}
+	return layers
+}
+
+// Constant returns the network of one input and one ReLU unit that always gives a finite value.
+func Constant(value float64) (*Network, error) { return unclaimed(construct.Constant(value)) }
+
+// SlantStep returns slope·(relu(x - start) - relu(x - stop)): a network of one input and two units
+// that is 0 up to start, rises at the slope up to stop, and is level from there on.
+func SlantStep(start, stop, slope float64) (*Network, error) {
+	if start > stop {
+		return nil, errors.New("a slant step cannot stop before it starts")
+	}
+	return unclaimed(construct.SlantStep(start, stop, slope))
+}
+
+// Sum returns the network that gives the sum of two others, with their hidden units side by side and no claim.
+// They must agree in inputs, outputs, depth, activations and precision, and end in an Identity layer.
+func Sum(a, b *Network) (*Network, error) {
+	net, err := construct.Add(a.model.Network, b.model.Network)
+	if err != nil {
+		return nil, err
+	}
+	return unclaimed(net)
+}

@@ -1,0 +1,112 @@
+package slant
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/slant-nn/slant/internal/engine"
+	"github.com/slant-nn/slant/internal/files"
+	"github.com/slant-nn/slant/internal/model"
+)
+
+// Precision is the floating-point format that a network is meant to be evaluated in.
+type Precision string
+
+// The precisions. Where one is asked for, "" means Float64.
+const (
+	Float64 Precision = "float64"
+	Float32 Precision = "float32"
+)
+
+// Network is layers composed, with whatever is claimed of their error.
+// It is immutable, and safe for concurrent use.
+type Network struct {
+	model  *model.Model
+	eval64 func() func(dst, src []float64)
+	eval32 func() func(dst, src []float32)
+}
+
+// wrap takes a valid model.
+func wrap(m *model.Model) *Network {
+	return &Network{
+		model:  m,
+		eval64: sync.OnceValue(func() func(dst, src []float64) { return engine.Fastest[float64](m.Network) }),
+		eval32: sync.OnceValue(func() func(dst, src []float32) { return engine.Fastest[float32](m.Network) }),
+	}
+}
+
+// Load reads Slant's own .json file or an .onnx file. It does not check the file's claim: [Verify] does.
+func Load(path string) (*Network, error) {
+	m, err := files.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return wrap(m), nil
+}
+
+// Save writes the network in the format that the path's extension names: .json or .onnx.
+// If it fails, a file that was at the path stays as it was.
+func (n *Network) Save(path string) error { return files.Save(path, n.model) }
+
+// Inputs is the length of a row that the network takes.
+func (n *Network) Inputs() int { return n.model.Network.Inputs() }
+
+// Outputs is the length of a row that the network gives.
+func (n *Network) Outputs() int { return n.model.Network.Outputs() }
+
+// EvalBatch reads rows of inputs from src and writes their outputs to dst, in order.
+// After the first call it does not allocate. A ReLU network of one input and one hidden layer
+// is evaluated by lookup, in time nearly independent of its size.
+//
+// It panics if src ends within a row or dst is too short.
+func (n *Network) EvalBatch(dst, src []float64) {
+	n.eval64()(dst[:n.outputLength(len(dst), len(src))], src)
+}
+
+// EvalBatch32 is EvalBatch in float32. The bound of a float64 network does not cover it.
+func (n *Network) EvalBatch32(dst, src []float32) {
+	n.eval32()(dst[:n.outputLength(len(dst), len(src))], src)
+}
+
+func (n *Network) outputLength(room, given int) int {
+	length := given / n.Inputs() * n.Outputs()
+	if given%n.Inputs() != 0 || room < length {
+		panic(fmt.Sprintf("slant: %d numbers in and room for %d out do not fit rows of %d inputs and %d outputs",
+			given, room, n.Inputs(), n.Outputs()))
+	}
+	return length
+}
+
+// Covers reports whether a row of inputs lies in the box of the network's claim. Without a claim, none does.
+func (n *Network) Covers(row []float64) bool {
+	if n.model.Claim == nil || len(row) != n.Inputs() {
+		return false
+	}
+	for i, side := range n.model.Claim.Domain {
+		if !(side.Proven[0] <= row[i] && row[i] <= side.Proven[1]) {
+			return false
+		}
+	}
+	return true
+}
+
+// Describe returns the network's size and names, and the claim saved with it.
+// The claim is not checked, so the report of a network that has one has no verdict.
+func (n *Network) Describe() Report {
+	m := n.model
+	report := Report{
+		Units: m.Network.Units(), Shape: m.Network.Shape(), Precision: Precision(m.Network.Precision.String()),
+		Inputs: slices.Clone(m.Inputs), Outputs: slices.Clone(m.Outputs), Classes: slices.Clone(m.Classes),
+	}
+	claim := m.Claim
+	if claim == nil {
+		report.Verdict = Fitted
+		return report
+	}
+	report.Scope, report.Formulas, report.Domain = claim.Scope, slices.Clone(claim.Formulas), rangesOf(claim.Domain)
+	report.Tolerance, report.Relative, report.Side = slices.Clone(claim.Tolerance), claim.Relative, Side(claim.Side)
+	report.Bound, report.Rounding = claim.Bound, claim.Rounding
+	report.Pieces, report.PiecesLowerBound = claim.Pieces, claim.PiecesLowerBound
+	return report
+}

@@ -1,0 +1,97 @@
+package slant
+
+import (
+	"math"
+	"time"
+
+	"github.com/slant-nn/slant/internal/prove"
+)
+
+// Verdict says what a report promises.
+type Verdict string
+
+// The verdicts. The report that comes with an error has one of the last three, or none if the input was bad.
+const (
+	Proved     Verdict = "proved"
+	Fitted     Verdict = "fitted"     // nothing is promised
+	Refuted    Verdict = "refuted"    // the network breaks the tolerance at Report.Worst
+	Impossible Verdict = "impossible" // no network of the kind asked for keeps the tolerance
+	Unknown    Verdict = "unknown"    // out of time, over a size limit, or beyond the precision
+)
+
+// Report says what was found. Its JSON form is what the command prints with --json.
+type Report struct {
+	Verdict Verdict `json:"verdict,omitzero"`
+
+	// Scope is where Bound holds: "domain", every real point of the box; "line", the rows of
+	// a table and the line that joins them; or "rows".
+	Scope    string   `json:"scope,omitzero"`
+	Formulas []string `json:"formulas,omitzero"` // as parsed
+	Domain   []Range  `json:"domain,omitzero"`
+
+	// The error that was to be proven: Tolerance[output] + Relative·|f|, on one Side or both.
+	Tolerance []float64 `json:"tolerance,omitzero"`
+	Relative  float64   `json:"relative,omitzero"`
+	Side      Side      `json:"side,omitzero"`
+
+	// Bound is proven to be at least the absolute error. It is 0 if none was reached.
+	// Rounding is the part of it that is due to rounding.
+	Bound    float64 `json:"bound,omitzero"`
+	Rounding float64 `json:"rounding,omitzero"`
+	Worst    *Point  `json:"worst,omitzero"`
+
+	Units     int       `json:"units"`          // the neurons of all hidden layers
+	Shape     []int     `json:"shape,omitzero"` // the inputs, the hidden widths and the outputs
+	Precision Precision `json:"precision,omitzero"`
+
+	// Pieces counts those of a broken line. It is proven that no continuous broken line of
+	// fewer than PiecesLowerBound keeps the tolerance or, where none was given, the bound.
+	Pieces           int `json:"pieces,omitzero"`
+	PiecesLowerBound int `json:"pieces_lower_bound,omitzero"`
+
+	// The names of the inputs and outputs, and a classifier's labels in output order, where known.
+	Inputs  []string `json:"inputs,omitzero"`
+	Outputs []string `json:"outputs,omitzero"`
+	Classes []string `json:"classes,omitzero"`
+
+	Notes   []string `json:"notes,omitzero"` // for people: what was done that they may not expect
+	Seconds float64  `json:"seconds"`
+}
+
+// Point is the input with the largest error found, and that error in real arithmetic.
+type Point struct {
+	At    []float64 `json:"at"`
+	Error float64   `json:"error"`
+}
+
+// Progress tells of long work.
+type Progress struct {
+	Stage string  // such as "proving"
+	Done  float64 // the share of the stage that is done, or below 0 if that is unknown
+	Loss  float64 // while training; otherwise 0
+}
+
+// setProof records a proof's figures.
+func (r *Report) setProof(result prove.Result) {
+	r.Bound, r.Rounding = 0, 0
+	if result.Bound <= math.MaxFloat64 {
+		r.Bound, r.Rounding = result.Bound, result.Rounding
+	}
+	worst := result.Worst
+	if result.Verdict == prove.Refuted {
+		worst = result.Trouble
+	}
+	r.Worst = &Point{worst.At, worst.Error}
+}
+
+// timeSince is meant to be deferred.
+func (r *Report) timeSince(began time.Time) { r.Seconds = time.Since(began).Seconds() }
+
+// stageReporter adapts a caller's callback, which may be nil.
+func stageReporter(progress func(Progress)) func(stage string, share float64) {
+	return func(stage string, share float64) {
+		if progress != nil {
+			progress(Progress{Stage: stage, Done: share})
+		}
+	}
+}
