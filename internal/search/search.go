@@ -19,9 +19,11 @@ type Options struct {
 	Side       prove.Side        // goes with Units and Pieces
 	Roughly    bool              // with those, stop within a tenth of the least error
 
-	Precision network.Precision
-	Threads   int
-	Progress  func(stage string, share float64) // may be nil; a share below 0 is unknown
+	Activation network.Activation // of the hidden layer; Optimal, Uniform and Table always use ReLU
+	Seed       uint64
+	Precision  network.Precision
+	Threads    int
+	Progress   func(stage string, share float64) // may be nil; a share below 0 is unknown
 }
 
 func (o *Options) report(stage string, share float64) {
