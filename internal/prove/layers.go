@@ -24,6 +24,8 @@ type pass struct {
 	roundings []int
 	signals   [2][]signal // the layers write to each in turn
 	constant  taylor.Model
+
+	activations activationScratch
 }
 
 func newPass(net *network.Network, space *taylor.Space) *pass {
@@ -120,35 +122,4 @@ func (p *pass) elementwise(z, x *signal, layer *network.Layer, i, roundings int,
 	terms := slope.Mag()*(x.size()+math.Abs(mean)) + bias.Mag()
 	own := precision.Gamma(float64(roundings))*terms + 4*float64(roundings)*(1+carried+math.Abs(mean))*precision.Underflow()
 	z.drift = p.unlessOverflow(interval.Pad(slope.Mag()*x.drift+own), max(terms, slope.Mag(), x.size()+math.Abs(mean)))
-}
-
-func (p *pass) activate(z *signal, activation network.Activation, rounded bool) {
-	if !rounded {
-		z.drift = 0
-	}
-	computed, overflows := z.Range.Add(interval.Around(0, z.drift)), z.drift > math.MaxFloat64
-	switch activation {
-	case network.ReLU:
-		p.space.ReLU(&z.Model, &z.Model)
-		if computed.Hi <= 0 {
-			z.drift = 0
-		}
-	case network.Step:
-		z.Constant(interval.Interval{Lo: activation.Apply(computed.Lo), Hi: activation.Apply(computed.Hi)})
-		z.drift = 0
-	case network.Tanh:
-		p.smooth(z, taylor.Tanh, min(1, 4*interval.Exp(interval.Point(-2).Scale(computed.Mig())).Hi))
-	case network.Sigmoid:
-		p.smooth(z, taylor.Sigmoid, min(0.25, interval.Exp(interval.Point(-computed.Mig())).Hi))
-	case network.Identity:
-	}
-	if overflows {
-		z.drift = math.Inf(1)
-	}
-}
-
-// smooth applies a function whose slope is at most steepest wherever rounding can take its argument.
-func (p *pass) smooth(z *signal, g taylor.Function, steepest float64) {
-	p.space.Compose(&z.Model, g, &z.Model)
-	z.drift = interval.Pad(steepest*z.drift + network.ActivationRoundoffs*p.net.Precision.Roundoff())
 }
