@@ -1,0 +1,94 @@
+version: "2"
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - gochecknoinits
+    - gocritic
+    - intrange
+    - makezero
+    - misspell
+    - nilerr
+    - nilnesserr
+    - nolintlint
+    - predeclared
+    - reassign
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    depguard:
+      rules:
+        # A proof depends on these packages alone, so they may import nothing else.
+        trusted:
+          list-mode: strict
+          files:
+            - "**/internal/interval/*.go"
+            - "**/internal/taylor/*.go"
+            - "**/internal/formula/*.go"
+            - "**/internal/network/*.go"
+            - "**/internal/brokenline/*.go"
+            - "**/internal/prove/*.go"
+            - "!$test"
+          allow:
+            - $gostd
+            - github.com/slant-nn/slant/internal/interval
+            - github.com/slant-nn/slant/internal/taylor
+            - github.com/slant-nn/slant/internal/formula
+            - github.com/slant-nn/slant/internal/network
+            - github.com/slant-nn/slant/internal/brokenline
+            - github.com/slant-nn/slant/internal/prove
+            - github.com/slant-nn/slant/internal/parallel
+            - github.com/slant-nn/slant/internal/words
+        library:
+          list-mode: lax
+          files:
+            - "!**/internal/cli/**"
+            - "!**/cmd/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/spf13
+              desc: users of the library must not link the command line
+            - pkg: github.com/slant-nn/slant/internal/cli
+              desc: users of the library must not link the command line
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    gocritic:
+      disabled-checks:
+        - ifElseChain
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    generated: strict
+    rules:
+      - linters: [errcheck]
+        source: '^\s*defer .*(Close|Remove|RemoveAll)\('
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes:
+        - github.com/slant-nn/slant
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+run:
+  allow-parallel-runners: true
