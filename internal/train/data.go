@@ -75,6 +75,9 @@ type scaling struct {
 	used            []int    // the inputs that vary
 }
 
+// ErrSameInputs is returned for a table in which no input varies.
+var ErrSameInputs = errors.New("every row has the same inputs, so there is nothing to learn from")
+
 func newScaling(t *Table) (scaling, error) {
 	s := scaling{inputs: measureColumns(t.X, t.Inputs)}
 	if t.Classes == 0 {
@@ -86,7 +89,7 @@ func newScaling(t *Table) (scaling, error) {
 		}
 	}
 	if len(s.used) == 0 {
-		return s, errors.New("every row has the same inputs, so there is nothing to learn from")
+		return s, ErrSameInputs
 	}
 	for _, columns := range [][]column{s.inputs, s.targets} {
 		for _, c := range columns {

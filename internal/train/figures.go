@@ -19,6 +19,28 @@ type Figures struct {
 // Measure evaluates net on all rows of the table, in net's precision.
 func Measure(net *network.Network, t *Table) Figures { return measureRows(net, t, allRows(t)) }
 
+// RoundingMatters tells whether evaluating net in float64 would shift its outputs, on some
+// of the rows, by more than a tenth of their error and a thousandth of the target's spread.
+func RoundingMatters(net *network.Network, t *Table) bool {
+	var rows []int32
+	for row := 0; row < t.Rows(); row += 1 + t.Rows()/1000 {
+		rows = append(rows, int32(row))
+	}
+	wide := &network.Network{Layers: net.Layers}
+	exact := &Table{Inputs: t.Inputs, Targets: net.Outputs()}
+	for _, row := range rows {
+		exact.X = append(exact.X, t.X[int(row)*t.Inputs:][:t.Inputs]...)
+	}
+	predict(wide, t, rows, func(outputs, _ []float64) { exact.Y = append(exact.Y, outputs...) })
+	shift, errors := Measure(net, exact), measureRows(net, t, rows).RMSE
+	for j, r2 := range shift.R2 {
+		if shift.RMSE[j] > 0 && r2 < 1-1e-6 && (errors == nil || shift.RMSE[j] > errors[j]/10) {
+			return true
+		}
+	}
+	return false
+}
+
 func measureRows(net *network.Network, t *Table, rows []int32) Figures {
 	total := newTally(t)
 	predict(net, t, rows, total.add)

@@ -21,14 +21,24 @@ const (
 	rivalUnits = 24
 )
 
+// Judgement is what a prover makes of a network.
+type Judgement uint8
+
+// The judgements.
+const (
+	Short     Judgement = iota // a closer fit might be proved
+	Proved                     // it keeps the tolerance, rounding included
+	TooCoarse                  // rounding breaks the tolerance, and rivals the error of the fit
+)
+
 // Within looks for the fewest units whose error at every row is at most the
 // tolerance of its target. Of the options it reads Activation, Precision, Seed,
-// Threads and Progress. It asks proves, which must be safe for concurrent use,
-// about each network that seems to pass. If none is proved it returns the closest, and false.
-func Within(ctx context.Context, table *Table, tolerance []float64, options Options, proves func(*network.Network) bool) (Result, bool, error) {
+// Threads and Progress. judge must be safe for concurrent use. If it proves no
+// network, Within returns the closest.
+func Within(ctx context.Context, table *Table, tolerance []float64, options Options, judge func(*network.Network) Judgement) (Result, error) {
 	s, err := newSession(table, options)
 	if err != nil {
-		return Result{}, false, err
+		return Result{}, err
 	}
 	activations := []network.Activation{network.Tanh, network.ReLU}
 	if options.Activation != nil {
@@ -37,7 +47,7 @@ func Within(ctx context.Context, table *Table, tolerance []float64, options Opti
 	var searches []*minimax
 	for _, activation := range activations {
 		searches = append(searches, &minimax{
-			session: s, activation: activation, tolerance: tolerance, proves: proves, aim: 1, closestRatio: math.Inf(1),
+			session: s, activation: activation, tolerance: tolerance, judge: judge, aim: 1, closestRatio: math.Inf(1),
 			active: slices.Clone(s.whole.order[:min(len(s.whole.order), firstActiveRows)]), random: rand.New(rand.NewPCG(s.Seed, 3)),
 		})
 	}
@@ -48,6 +58,9 @@ func Within(ctx context.Context, table *Table, tolerance []float64, options Opti
 		if best.proved != nil || best.spent(ctx) || s.parameters([]int{units + 1 + units/3}) > MaxMarquardtParameters {
 			break
 		}
+		if saved, err := s.scaling.unscale(best.closest, s.Precision); err != nil || judge(saved) == TooCoarse {
+			break
+		}
 		if units >= rivalUnits {
 			searches = []*minimax{best}
 		}
@@ -56,14 +69,14 @@ func Within(ctx context.Context, table *Table, tolerance []float64, options Opti
 	if best.proved == nil {
 		result.Stop = Epochs
 		if result.Network, err = s.scaling.unscale(best.closest, s.Precision); err != nil {
-			return Result{}, false, err
+			return Result{}, err
 		}
 	}
 	if ctx.Err() != nil {
 		result.Stop = stopOf(ctx)
 	}
 	result.Train = Measure(result.Network, table)
-	return result, best.proved != nil, nil
+	return result, nil
 }
 
 // minimax is the search with one activation.
@@ -71,7 +84,7 @@ type minimax struct {
 	*session
 	activation network.Activation
 	tolerance  []float64
-	proves     func(*network.Network) bool
+	judge      func(*network.Network) Judgement
 	random     *rand.Rand
 	active     []int32 // the rows in use
 	aim        float64 // the share of the tolerance that is left beside rounding
@@ -170,7 +183,7 @@ func (m *minimax) attempt(ctx context.Context, net *network.Network) (*network.N
 		}
 		if missed := m.missedRows(net); len(missed) > 0 {
 			m.active, m.closestRatio = append(m.active, missed...), math.Inf(1)
-		} else if saved, err := m.scaling.unscale(net, m.Precision); err == nil && m.proves(saved) {
+		} else if saved, err := m.scaling.unscale(net, m.Precision); err == nil && m.judge(saved) == Proved {
 			m.proved = saved
 			return net, ratio
 		} else {

@@ -21,25 +21,25 @@ func TestWithin(t *testing.T) {
 		"targets": {synthetic(6, 100, 2, 0, func(x []float64) []float64 { return []float64{1e3 * x[0] * x[1], 7, x[0]} }),
 			[]float64{10, 1e-9, 0.1}, 4},
 	} {
-		passes := func(net *network.Network) bool {
+		judge := func(net *network.Network) Judgement {
 			for j, worst := range Measure(net, c.table).MaxError {
 				if worst > c.tolerance[j] {
-					return false
+					return Short
 				}
 			}
-			return true
+			return Proved
 		}
-		r, proved, err := Within(t.Context(), c.table, c.tolerance, Options{}, passes)
-		if err != nil || !proved || !passes(r.Network) || r.Network.Units() > c.units {
-			t.Errorf("%s: %v, proved %v, %d units, errors %v", name, err, proved, r.Network.Units(), r.Train.MaxError)
+		r, err := Within(t.Context(), c.table, c.tolerance, Options{}, judge)
+		if err != nil || judge(r.Network) != Proved || r.Network.Units() > c.units {
+			t.Errorf("%s: %v, %d units, errors %v", name, err, r.Network.Units(), r.Train.MaxError)
 		}
 	}
 }
 
 func TestWithinGivesUpWhenNothingIsProved(t *testing.T) {
-	r, proved, err := Within(t.Context(), synthetic(7, 50, 2, 0, wave), []float64{0.1}, Options{}, func(*network.Network) bool { return false })
-	if err != nil || proved || r.Train.MaxError[0] > 0.1 {
-		t.Errorf("%v, proved %v, errors %v", err, proved, r.Train.MaxError)
+	r, err := Within(t.Context(), synthetic(7, 50, 2, 0, wave), []float64{0.1}, Options{}, func(*network.Network) Judgement { return Short })
+	if err != nil || r.Stop != Epochs || r.Train.MaxError[0] > 0.1 {
+		t.Errorf("%v, stop %q, errors %v", err, r.Stop, r.Train.MaxError)
 	}
 }
 

@@ -69,10 +69,9 @@ type Options struct {
 
 // Progress is the state of the network that is being trained.
 type Progress struct {
-	Optimizer     Optimizer
-	Hidden        []int
-	Epoch, Epochs int     // done, and at most
-	Loss          float64 // on the training rows, in scaled units
+	Stage string  // the optimiser and the hidden widths
+	Done  float64 // the share of its epochs, or below 0 if that is unknown
+	Loss  float64 // on the training rows, in scaled units
 }
 
 // Result is a trained network and how it came about.
@@ -138,11 +137,16 @@ func (s *session) parameters(hidden []int) int {
 }
 
 func (s *session) report(r recipe, epoch, epochs int, loss float64) {
-	if s.Progress != nil {
-		s.progress.Lock()
-		defer s.progress.Unlock()
-		s.Progress(Progress{r.optimizer, r.hidden, epoch, epochs, loss})
+	if s.Progress == nil {
+		return
 	}
+	progress := Progress{fmt.Sprintf("training %v by %s", r.hidden, r.optimizer), -1, loss}
+	if epochs > 0 {
+		progress.Done = float64(epoch) / float64(epochs)
+	}
+	s.progress.Lock()
+	defer s.progress.Unlock()
+	s.Progress(progress)
 }
 
 // Fit trains a network on the table. Once ctx is done it returns the best network so far.

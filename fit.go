@@ -1,0 +1,185 @@
+package slant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/slant-nn/slant/internal/construct"
+	"github.com/slant-nn/slant/internal/curve"
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/parallel"
+	"github.com/slant-nn/slant/internal/train"
+)
+
+// Figures say how well a network fits some rows, in its own precision. They are measured, and bound nothing.
+type Figures struct {
+	Rows int `json:"rows"`
+
+	// One for each target, in its units. A classifier has none.
+	RMSE     []float64 `json:"rmse,omitzero"`
+	MaxError []float64 `json:"max_error,omitzero"`
+	R2       []float64 `json:"r2,omitzero"`
+
+	// A classifier's share of right labels, and its mean cross-entropy. Other networks have none.
+	Accuracy *float64 `json:"accuracy,omitzero"`
+	LogLoss  *float64 `json:"log_loss,omitzero"`
+}
+
+// Training says how a network was trained.
+type Training struct {
+	Optimizer Optimizer `json:"optimizer,omitzero"` // none if a broken line, solved for, did best
+	Epochs    int       `json:"epochs"`             // of the first member, before any refit
+	// Stop is why it ended: "converged"; "plateau", the held-out loss stopped falling; "epochs",
+	// those asked for or budgeted have run; "diverged"; "timeout"; or "interrupted".
+	Stop    string `json:"stop"`
+	Members int    `json:"members"` // how many networks were averaged into this one
+	// Refitted says that the network has learned from the held-out rows too.
+	// Report.Validation then scores each of them by a member that had not yet.
+	Refitted bool `json:"refitted"`
+}
+
+// Fit returns a network for a table. With zero options it chooses the optimiser, the size, the activation
+// and the regularisation by validation. The network takes and gives the table's own units; a classifier
+// gives a logit for each class. The same table and options give the same network.
+//
+// Once ctx is done, Fit returns the best network so far, and the report says so.
+// With a tolerance it returns only a proven network; the verdict that comes with an error says why there is none.
+func Fit(ctx context.Context, data *Table, options FitOptions) (net *Network, report Report, err error) {
+	defer report.timeSince(time.Now())
+	f, err := newFitting(data, &options)
+	if err != nil {
+		return nil, report, err
+	}
+	report.Rows = f.rows.Rows()
+	switch {
+	case options.allowance().given():
+		err = f.within(ctx, &report)
+	case options.asksForLine():
+		err = f.line(ctx, &report)
+	default:
+		err = f.train(ctx, &report)
+	}
+	if err != nil {
+		return nil, report, err
+	}
+	if err := f.model.Validate(); err != nil {
+		return nil, Report{}, err
+	}
+	if err := f.measure(&report); err != nil {
+		return nil, Report{}, err
+	}
+	net = wrap(f.model)
+	about := net.Describe()
+	report.Units, report.Shape, report.Precision = about.Units, about.Shape, about.Precision
+	report.Inputs, report.Outputs, report.Classes = about.Inputs, about.Outputs, about.Classes
+	return net, report, nil
+}
+
+// fitting is a table on its way to a model.
+type fitting struct {
+	options    *FitOptions
+	wanted     train.Options
+	rows, test *train.Table
+	model      *model.Model
+}
+
+func newFitting(data *Table, options *FitOptions) (f *fitting, err error) {
+	f = &fitting{options: options}
+	if f.wanted, err = options.read(); err != nil {
+		return nil, err
+	}
+	if f.rows, err = data.read(); err != nil {
+		return nil, err
+	}
+	if f.rows.Classes > 0 && (options.asksForLine() || options.allowance().given()) {
+		return nil, fmt.Errorf("the target %q is a label, and --tol, --pieces and --monotone are for quantities", data.targetNames()[0])
+	}
+	f.model = &model.Model{Inputs: data.inputNames(), Outputs: data.targetNames(), Classes: slices.Clone(data.Classes)}
+	if test := options.Test; test != nil {
+		if f.test, err = test.read(); err != nil {
+			return nil, fmt.Errorf("the test table: %w", err)
+		}
+		if !slices.Equal(test.inputNames(), f.model.Inputs) || !slices.Equal(test.targetNames(), f.model.Outputs) || !slices.Equal(test.Classes, data.Classes) {
+			return nil, errors.New("the test table must have the same columns and classes as the other: read it with TableOptions.Like")
+		}
+	}
+	return f, nil
+}
+
+func (f *fitting) train(ctx context.Context, report *Report) error {
+	result, err := train.Fit(ctx, f.rows, f.wanted)
+	if err != nil {
+		return err
+	}
+	f.model.Network = result.Network
+	report.Verdict, report.Train, report.Validation = Fitted, f.figures(&result.Train), f.figures(result.Validation)
+	report.Training = &Training{Optimizer(result.Optimizer), result.Epochs, string(result.Stop), result.Members, result.Refitted}
+	return nil
+}
+
+func (f *fitting) line(ctx context.Context, report *Report) error {
+	if f.rows.Inputs != 1 {
+		return fmt.Errorf("a broken line (--pieces, --monotone) takes one input, and the table has %d: every column but the target is an input", f.rows.Inputs)
+	}
+	direction := map[Direction]curve.Direction{Increasing: curve.Increasing, Decreasing: curve.Decreasing}[f.options.Monotone]
+	wanted := curve.Options{Pieces: max(f.options.Pieces, 0), Direction: direction, Seed: f.options.Seed}
+	stageReporter(f.options.Progress)("placing knots", -1)
+	lines, failures := make([]construct.Line, f.rows.Targets), make([]error, f.rows.Targets)
+	parallel.For(parallel.Threads(f.options.Threads), len(lines), func(_, target int) {
+		lines[target], failures[target] = curve.Fit(ctx, f.rows.X, columnOf(f.rows.Y, len(lines), target), wanted)
+	})
+	if failures[0] != nil { // only the inputs, which the lines share, can be at fault
+		return failures[0]
+	}
+	if f.model.Network = curve.Network(lines, direction, f.wanted.Precision); f.model.Network.Validate() != nil {
+		return fmt.Errorf("the line's slopes do not fit %v in the table's units: use units nearer 1", f.wanted.Precision)
+	}
+	report.Verdict = Fitted
+	for i, line := range lines {
+		report.Pieces += line.Pieces()
+		if direction != curve.Free && line.Y[0] == line.Y[line.Pieces()] {
+			report.Notes = append(report.Notes, fmt.Sprintf("the best %s line for %q is level: check the direction", f.options.Monotone, f.model.Outputs[i]))
+		}
+		if wanted.Pieces == 0 && 10*line.Pieces() > 9*curve.MaxAutoPieces {
+			report.Notes = append(report.Notes, fmt.Sprintf("%q has so little noise that more pieces may fit it better still: --tol finds how many an error needs", f.model.Outputs[i]))
+		}
+	}
+	if ctx.Err() != nil {
+		report.Notes = append(report.Notes, "the search was cut short, so a better line may exist")
+	}
+	return nil
+}
+
+// measure adds the figures that are still missing.
+func (f *fitting) measure(report *Report) error {
+	net := f.model.Network
+	if report.Train == nil {
+		report.Train = f.figures(new(train.Measure(net, f.rows)))
+	}
+	if f.test != nil {
+		report.Test = f.figures(new(train.Measure(net, f.test)))
+	}
+	for _, set := range []*Figures{report.Train, report.Validation, report.Test} {
+		if set != nil && (slices.ContainsFunc(slices.Concat(set.RMSE, set.R2), notFinite) || set.LogLoss != nil && notFinite(*set.LogLoss)) {
+			return fmt.Errorf("the network overflows %v on some rows: use units nearer 1", net.Precision)
+		}
+	}
+	if net.Precision == network.Float32 && f.model.Claim == nil && train.RoundingMatters(net, f.rows) {
+		report.Notes = append(report.Notes, "rounding in float32 is a large part of the error: subtract any large offset from the columns, or use float64")
+	}
+	return nil
+}
+
+func (f *fitting) figures(measured *train.Figures) *Figures {
+	switch {
+	case measured == nil:
+		return nil
+	case f.rows.Classes > 0:
+		return &Figures{Rows: measured.Rows, Accuracy: new(measured.Accuracy), LogLoss: new(measured.LogLoss)}
+	}
+	return &Figures{Rows: measured.Rows, RMSE: measured.RMSE, MaxError: measured.MaxError, R2: measured.R2}
+}

@@ -1,0 +1,114 @@
+package slant
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/table"
+	"github.com/slant-nn/slant/internal/train"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+// Table is rows to learn from. [Fit] reads it in place and does not change it.
+type Table struct {
+	Inputs, Targets []float64 // row after row
+
+	// A name for each column. Without names there is one column.
+	InputNames, TargetNames []string
+
+	// Classes, if set, makes the one target a label: an index into Classes.
+	Classes []string
+
+	Notes []string // for people: what reading skipped or assumed
+
+	source *table.Table
+}
+
+// TableOptions say how to read a table. The zero value takes the last column as the target and drops nothing.
+type TableOptions struct {
+	Targets  []string // by name, or by number from 1; the other columns are inputs
+	Classify bool     // the target is a label even if it is a number; text always is
+
+	// Like, in place of the fields above, takes the columns and classes of a table read before, as a test set must.
+	Like *Table
+
+	DropBadRows bool // skip rows with a bad or empty cell, with a note
+	DecimalMark byte // '.' or ','; if it is 0 the table's own numbers must show which
+}
+
+// ReadTable reads CSV, text separated by tabs or spaces, or an xlsx workbook, with or without a header.
+// A bad or empty cell is an error that gives its line and column.
+func ReadTable(r io.Reader, options TableOptions) (*Table, error) {
+	roles := table.Roles{Targets: options.Targets, Classify: options.Classify}
+	if options.Like != nil {
+		if roles.Like = options.Like.source; roles.Like == nil {
+			return nil, errors.New("a table can only be read like one that ReadTable returned")
+		}
+	}
+	if mark := options.DecimalMark; mark != 0 && mark != '.' && mark != ',' {
+		return nil, fmt.Errorf("the decimal mark is %q, and must be a point or a comma", mark)
+	}
+	t, err := table.Read(r, roles, table.Options{DropBad: options.DropBadRows, Decimal: options.DecimalMark})
+	if err != nil {
+		return nil, err
+	}
+	notes := t.Notes
+	if t.Dropped > 0 {
+		notes = append(notes, fmt.Sprintf("dropped %s; the first: %v", words.Count(t.Dropped, "row"), t.FirstDropped))
+	}
+	return &Table{t.Inputs, t.Targets, t.InputNames, t.TargetNames, t.Classes, notes, t}, nil
+}
+
+func (t *Table) inputNames() []string  { return namesOrOne(t.InputNames, "x") }
+func (t *Table) targetNames() []string { return namesOrOne(t.TargetNames, "y") }
+
+func namesOrOne(names []string, one string) []string {
+	if len(names) == 0 {
+		return []string{one}
+	}
+	return slices.Clone(names)
+}
+
+// read checks the table, and returns a view of it.
+func (t *Table) read() (*train.Table, error) {
+	if t == nil || len(t.Inputs) == 0 {
+		return nil, errors.New("the table has no rows")
+	}
+	rows := &train.Table{Inputs: len(t.inputNames()), Targets: len(t.targetNames()), X: t.Inputs, Y: t.Targets, Classes: len(t.Classes)}
+	switch {
+	case len(rows.X)%rows.Inputs != 0 || len(rows.Y) != rows.Rows()*rows.Targets:
+		return nil, fmt.Errorf("%d inputs and %d targets do not make whole rows of %d and %d: give every column a name",
+			len(rows.X), len(rows.Y), rows.Inputs, rows.Targets)
+	case rows.Classes == 1:
+		return nil, fmt.Errorf("every row has the label %q, so there is nothing to tell apart", t.Classes[0])
+	case rows.Classes > 0 && rows.Targets > 1:
+		return nil, fmt.Errorf("a table with classes has one target, not %d", rows.Targets)
+	}
+	if i := slices.IndexFunc(rows.X, notFinite); i >= 0 {
+		return nil, fmt.Errorf("row %d: the input %q is %v", i/rows.Inputs+1, t.inputNames()[i%rows.Inputs], rows.X[i])
+	}
+	if i := slices.IndexFunc(rows.Y, notFinite); i >= 0 {
+		return nil, fmt.Errorf("row %d: the target %q is %v", i/rows.Targets+1, t.targetNames()[i%rows.Targets], rows.Y[i])
+	}
+	noClass := func(y float64) bool {
+		return rows.Classes > 0 && (y < 0 || y >= float64(rows.Classes) || y != math.Trunc(y))
+	}
+	if i := slices.IndexFunc(rows.Y, noClass); i >= 0 {
+		return nil, fmt.Errorf("row %d: the target is %v, and must be the index of one of the %d classes", i+1, rows.Y[i], rows.Classes)
+	}
+	return rows, nil
+}
+
+func notFinite(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }
+
+// columnOf copies one column of rows of the given width.
+func columnOf(values []float64, width, column int) []float64 {
+	out := make([]float64, len(values)/width)
+	for i := range out {
+		out[i] = values[i*width+column]
+	}
+	return out
+}

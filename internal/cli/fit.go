@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/slant-nn/slant"
+)
+
+// fitFlags are the flags of fit.
+type fitFlags struct {
+	options                               slant.FitOptions
+	reading                               slant.TableOptions
+	tolerance, pieces, hidden, init, test string
+	tables                                tableFlags
+	work                                  workFlags
+	output                                outputFlag
+}
+
+func (a *app) fitCommand() *cobra.Command {
+	var f fitFlags
+	command := &cobra.Command{
+		Use:   "fit DATA [-o FILE]",
+		Short: "Fit a network to a table",
+		Long: `Fit learns the last column of a table from the others. DATA is CSV, text or xlsx, or - for standard
+input. A target of text is a label. There are three ways to fit:
+
+  no flags     train a network, choosing the optimiser, size and regularisation by validation
+  --pieces N   the least-squares broken line through a table of one input
+  --tol E      the fewest units found, with a proof that the error is at most E at every row
+               and, for one input, on the line that joins the rows
+
+On Ctrl-C or --timeout, training stops and the best weights so far are saved.`,
+		Example: `  slant fit data.csv -o model.json
+  slant fit digits.csv --classify --test held_out.csv
+  slant fit sensor.csv --pieces auto --monotone increasing -o curve.json
+  slant fit thermocouple.csv --target temp_C --tol 0.05 -o curve.onnx
+  slant fit data.csv --hidden 64,64 --optimizer adam --epochs 100 --validation 0.2`,
+		Args: needs(1, 1, "one table, or - for standard input"),
+		RunE: func(command *cobra.Command, args []string) error { return a.fit(command, args[0], &f) },
+	}
+	f.add(command)
+	return command
+}
+
+func (f *fitFlags) add(command *cobra.Command) {
+	flags, o := command.Flags(), &f.options
+	flags.SortFlags = false
+	f.output.add(command)
+	flags.StringArrayVar(&f.reading.Targets, "target", nil, "the column `COL` to learn, by name or number from 1; repeatable (default the last)")
+	flags.BoolVar(&f.reading.Classify, "classify", false, "the target is a label, even if it is a number")
+	flags.StringVar(&f.test, "test", "", "also measure the network on the rows of `FILE`")
+	f.tables.add(command)
+	flags.StringVar(&f.tolerance, "tol", "", "find the fewest units whose error is at most `E`; E1,E2,... gives one per target")
+	flags.StringVar(&f.pieces, "pieces", "", "fit a broken line of at most `N` pieces; auto chooses N from the data")
+	choiceFlag(command, &o.Monotone, "monotone", "keep the broken line to one `DIRECTION`: increasing or decreasing", "", "increasing", "decreasing")
+	flags.StringVar(&f.hidden, "hidden", "", "the `WIDTHS` of the hidden layers, such as 64,64")
+	choiceFlag(command, &o.Activation, "activation", "the hidden units' `FUNCTION`: relu, tanh, sigmoid or identity", "", "relu", "tanh", "sigmoid", "identity")
+	choiceFlag(command, &o.Optimizer, "optimizer", "the `METHOD`: auto, sgd, rmsprop, adam, lbfgs or lm", "auto", "sgd", "rmsprop", "adam", "lbfgs", "lm")
+	flags.IntVar(&o.Epochs, "epochs", 0, "pass over the rows `N` times; for lbfgs and lm, take N steps")
+	flags.IntVar(&o.Batch, "batch", 0, "take a step every `N` rows")
+	flags.Float64Var(&o.Rate, "rate", 0, "use the constant learning rate `R` (default one that rises and falls)")
+	choiceFlag(command, &f.init, "init", "the `WEIGHTS` to start from: constructed or random", "constructed", "random")
+	flags.Float64Var(&o.Validation, "validation", 0, "hold out this `SHARE` of the rows for good; 0 holds out none and runs every epoch")
+	choiceFlag(command, &o.Precision, "precision", "the `TYPE` that the network runs in: float64 or float32", "float64", "float32")
+	f.work.add(command, 0)
+}
+
+// read completes the options.
+func (f *fitFlags) read(command *cobra.Command) (err error) {
+	o, given := &f.options, command.Flags().Changed
+	o.Seed, o.Threads, o.RandomStart = f.work.seed, f.work.threads, f.init == "random"
+	switch {
+	case !o.RandomStart && f.init != "constructed":
+		return fmt.Errorf("unknown start %q: use constructed or random", f.init)
+	case given("epochs") && o.Epochs < 1, given("batch") && o.Batch < 1, given("rate") && o.Rate <= 0:
+		return errors.New("--epochs, --batch and --rate must be above 0; leave one out to have it chosen")
+	case o.Validation < 0:
+		return fmt.Errorf("--validation %v: write a share from 0 up to 1, such as 0.2", o.Validation)
+	case given("validation") && o.Validation == 0:
+		o.Validation = slant.NoValidation
+	}
+	if strings.EqualFold(f.pieces, "auto") {
+		o.Pieces = slant.AutoPieces
+	} else if o.Pieces, err = strconv.Atoi(f.pieces); given("pieces") && (err != nil || o.Pieces < 1) {
+		return fmt.Errorf("--pieces %s: write a whole number above 0, or auto", f.pieces)
+	}
+	for text := range strings.SplitSeq(f.hidden, ",") {
+		if width, err := strconv.Atoi(strings.TrimSpace(text)); err == nil && width > 0 {
+			o.Hidden = append(o.Hidden, width)
+		} else if given("hidden") {
+			return fmt.Errorf("--hidden %s: write a width above 0 for each layer, such as 64,64", f.hidden)
+		}
+	}
+	if o.Tolerances, err = readTolerances(f.tolerance); err != nil {
+		return err
+	}
+	marks, err := f.tables.options()
+	f.reading.DropBadRows, f.reading.DecimalMark = marks.DropBad, marks.Decimal
+	return err
+}
+
+func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
+	if err := f.read(command); err != nil {
+		return err
+	}
+	if path == "-" && f.test == "-" {
+		return errors.New("standard input can give the table or the test rows, not both")
+	}
+	if err := f.output.check(); err != nil {
+		return err
+	}
+	ctx, cancel, err := f.work.start(command.Context())
+	if err != nil {
+		return err
+	}
+	defer cancel()
+	progress := a.startProgress()
+	f.options.Progress = progress.update
+	net, err := a.fitTables(ctx, path, f)
+	progress.stop()
+	if err != nil {
+		return err
+	}
+	if err := f.output.save(net); err != nil {
+		return err
+	}
+	return a.print(fitLines(a.report, net).withSaved(f.output.path))
+}
+
+func (a *app) fitTables(ctx context.Context, path string, f *fitFlags) (*slant.Network, error) {
+	data, err := a.readTable(ctx, path, f.reading)
+	if err != nil {
+		return nil, err
+	}
+	notes := data.Notes
+	if f.test != "" {
+		f.reading.Like = data
+		if f.options.Test, err = a.readTable(ctx, f.test, f.reading); err != nil {
+			return nil, err
+		}
+		notes = slices.Concat(notes, f.options.Test.Notes)
+	}
+	net, report, err := slant.Fit(ctx, data, f.options)
+	report.Notes, a.report = slices.Concat(notes, report.Notes), &report
+	return net, err
+}
+
+// readTable reads a file or standard input, and puts its name in any error and note.
+func (a *app) readTable(ctx context.Context, path string, options slant.TableOptions) (*slant.Table, error) {
+	var data io.Reader
+	if path == "-" {
+		path, data = "standard input", a.stdin
+	} else {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		data = file
+	}
+	var table *slant.Table
+	result := make(chan error, 1) // reading a terminal cannot be interrupted, only left behind
+	go func() {
+		var err error
+		table, err = slant.ReadTable(data, options)
+		result <- err
+	}()
+	select {
+	case err := <-result:
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, withTableAdvice(err))
+		}
+	case <-ctx.Done():
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return nil, errInterrupted
+		}
+		a.report = &slant.Report{Verdict: slant.Unknown}
+		return nil, fmt.Errorf("time ran out while reading %s; try a longer --timeout", path)
+	}
+	for i, note := range table.Notes {
+		table.Notes[i] = path + ": " + note
+	}
+	return table, nil
+}
