@@ -11,7 +11,8 @@ import (
 	"github.com/slant-nn/slant/internal/words"
 )
 
-// Activation is the function σ that a neuron applies to its weighted sum.
+// Activation is the function σ that a neuron applies to its weighted sum:
+// one of the constants, or a formula in x such as "x/(1+abs(x))".
 type Activation string
 
 // The activations.
@@ -21,6 +22,9 @@ const (
 	Sigmoid  Activation = "sigmoid"
 	Tanh     Activation = "tanh"
 	ReLU     Activation = "relu"
+	Softplus Activation = "softplus"
+	GELU     Activation = "gelu" // the exact one, by erf
+	SiLU     Activation = "silu"
 )
 
 // Neuron is σ(Weights·x + Bias). Its layer gives σ.

@@ -60,7 +60,7 @@ func checkAgainstApply[T kernel.Float](t *testing.T, net *network.Network, toler
 
 func TestEvalAgreesWithApply(t *testing.T) {
 	for _, shape := range [][]int{{1, 1}, {1, 9, 1}, {2, 64, 1}, {3, 7, 5, 2}, {8, 100, 17, 10}, {300, 20, 3}, {40, 2}} {
-		for activation := network.Identity; activation <= network.ReLU; activation++ {
+		for _, activation := range []network.Activation{network.Identity, network.Step, network.Sigmoid, network.Tanh, network.ReLU, network.GELU, "sin(x)"} {
 			rows := []int{0, 1, 2, 7, 8, 9, 23, 49, 401}
 			checkAgainstApply[float32](t, randomDense(activation, shape...), 2e-5, rows...)
 			checkAgainstApply[float64](t, randomDense(activation, shape...), 1e-13, rows...)

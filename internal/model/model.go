@@ -35,6 +35,11 @@ type Claim struct {
 	Relative  float64   `json:"relative,omitempty"`
 	Side      string    `json:"side,omitempty"` // "above", "below" or empty
 
+	// These apply to ScopeDomain alone.
+	Where  []string `json:"where,omitempty"`  // inequalities that cut the box down
+	Norm   float64  `json:"norm,omitempty"`   // the p of the norm that errors are in, at least 1; 0 is the max norm
+	Weight string   `json:"weight,omitempty"` // a formula for the density of that norm's measure; empty is 1
+
 	// What the proof found when the model was made.
 	Bound            float64 `json:"bound"`
 	Rounding         float64 `json:"rounding"`

@@ -54,6 +54,8 @@ func (m *Model) validateScope() error {
 		return errors.New("the scope domain takes formulas, not rows")
 	case c.Scope != ScopeDomain && len(c.Formulas) > 0:
 		return fmt.Errorf("the scope %s takes rows, not formulas", c.Scope)
+	case c.Scope != ScopeDomain && (len(c.Where) > 0 || c.Norm != 0 || c.Weight != ""):
+		return fmt.Errorf("the scope %s takes no where, norm or weight", c.Scope)
 	case c.Scope == ScopeLine && inputs != 1:
 		return fmt.Errorf("the scope line needs one input, and there are %d", inputs)
 	case len(c.Rows)%(inputs+outputs) != 0:
@@ -62,7 +64,7 @@ func (m *Model) validateScope() error {
 	if i := slices.IndexFunc(c.Rows, notFinite); i >= 0 {
 		return fmt.Errorf("row %d holds %v", i/(inputs+outputs)+1, c.Rows[i])
 	}
-	return isText(c.Formulas)
+	return isText(c.Formulas, c.Where, []string{c.Weight})
 }
 
 func (m *Model) validateDomain() error {
@@ -91,6 +93,10 @@ func (c *Claim) validateFigures(outputs int) error {
 		return fmt.Errorf("there are %d tolerances for %d outputs", len(c.Tolerance), outputs)
 	case c.Side != "" && c.Side != "above" && c.Side != "below":
 		return fmt.Errorf("unknown side %q: use above or below", c.Side)
+	case notFinite(c.Norm) || c.Norm != 0 && c.Norm < 1:
+		return fmt.Errorf("the norm is %v, and must be at least 1, or absent for the max norm", c.Norm)
+	case c.Weight != "" && c.Norm == 0:
+		return errors.New("a weight needs a norm other than the max norm")
 	}
 	for _, x := range append([]float64{c.Relative, c.Bound, c.Rounding, float64(c.Pieces), float64(c.PiecesLowerBound)}, c.Tolerance...) {
 		if notFinite(x) || x < 0 {

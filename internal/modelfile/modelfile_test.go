@@ -134,7 +134,7 @@ func TestRefusals(t *testing.T) {
 		{"formula", `"precision": "float64",`, ``, `lacks the field "precision"`},
 		{"formula", `"activation": "relu",`, ``, `lacks the field "activation"`},
 		{"formula", `"dense"`, `"sparse"`, `unknown layer kind "sparse"`},
-		{"formula", `"relu"`, `"sin(x)"`, `unknown activation "sin(x)"`},
+		{"formula", `"relu"`, `"sin(y)"`, `unknown activation "sin(y)"`},
 		{"formula", `[-1]`, `[null]`, `expected a number, found "null"`},
 		{"formula", `[-1]`, `null`, `expected '[', found "null"`},
 		{"formula", `[-1]`, `["-1"]`, `expected a number`},

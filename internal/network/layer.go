@@ -75,7 +75,7 @@ func (l *Layer) validate(precision Precision) error {
 	if l.Inputs < 1 || l.Outputs < 1 {
 		return fmt.Errorf("it has %d inputs and %d neurons, and needs at least one of each", l.Inputs, l.Outputs)
 	}
-	if int(l.Kind) >= len(kindNames) || int(l.Activation) >= len(activationNames) {
+	if int(l.Kind) >= len(kindNames) || !l.Activation.valid() {
 		return errors.New("its kind or its activation is unknown")
 	}
 	rowLength := l.Inputs

@@ -53,6 +53,15 @@ func summary(c *model.Claim) (entries [][2]string) {
 	for i, r := range c.Domain {
 		sides[i] = r.Name + "=" + r.Low + ":" + r.High
 	}
+	if len(c.Where) > 0 {
+		entries = append(entries, [2]string{"where", strings.Join(c.Where, "; ")})
+	}
+	if c.Norm != 0 {
+		entries = append(entries, [2]string{"norm", strconv.FormatFloat(c.Norm, 'g', -1, 64)})
+	}
+	if c.Weight != "" {
+		entries = append(entries, [2]string{"weight", c.Weight})
+	}
 	return append(entries,
 		[2]string{"domain", strings.Join(sides, " ")},
 		[2]string{"scope", c.Scope},

@@ -26,7 +26,7 @@ func randomLayer(random *rand.Rand, p network.Precision, kind network.Kind, inpu
 	for i := range l.Variance {
 		l.Variance[i], l.Epsilon = p.Round(0.5+random.Float64()), 0x1p-7
 	}
-	if kind == network.Scale && a%2 == 0 {
+	if kind == network.Scale && len(a)%2 == 0 {
 		l.Beta = p.Round(0.3)
 	}
 	return l
@@ -37,7 +37,7 @@ func everyLayer() map[string]*model.Model {
 	random, models := rand.New(rand.NewPCG(1, 2)), map[string]*model.Model{}
 	for _, p := range []network.Precision{network.Float64, network.Float32} {
 		for kind := network.Dense; kind <= network.Normalize; kind++ {
-			for a := network.Identity; a <= network.ReLU; a++ {
+			for _, a := range []network.Activation{network.Identity, network.Step, network.Sigmoid, network.Tanh, network.ReLU} {
 				models[fmt.Sprintf("%v-%v-%v", p, kind, a)] = &model.Model{Network: &network.Network{Precision: p, Layers: []network.Layer{
 					randomLayer(random, p, kind, 3, 3, a), randomLayer(random, p, network.Dense, 3, 2, network.Identity),
 					randomLayer(random, p, kind, 2, 2, a), randomLayer(random, p, kind, 2, 2, a),

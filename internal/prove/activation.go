@@ -30,6 +30,9 @@ func (p *pass) activate(z *signal, activation network.Activation, rounded bool) 
 	case network.Sigmoid:
 		p.smooth(z, taylor.Sigmoid, min(0.25, interval.Exp(interval.Point(-computed.Mig())).Hi))
 	case network.Identity:
+	default:
+		z.Constant(interval.Entire())
+		z.drift = math.Inf(1)
 	}
 	if overflows {
 		z.drift = math.Inf(1)
