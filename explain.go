@@ -64,7 +64,7 @@ func (p *problem) explainUndefined(err error, f *formula.Formula, report *Report
 		return &explained{"stopped before it was shown that the formula is defined on the whole range: " + err.Error(), err}
 	}
 	const advice = "choose a range that leaves this point out"
-	switch place := p.place(u.At); {
+	switch place := p.place(u.At...); {
 	case u.Fault == nil:
 		return fmt.Errorf("%s is unbounded, or too large for float64, near %s; %s", words.Shorten(f.String()), place, advice)
 	case u.Fault.Certain:

@@ -77,7 +77,11 @@ func (in *instruction) expand(s *taylor.Space, dst, a, b, c *taylor.Model) {
 	case opMul:
 		s.Mul(dst, a, b)
 	case opDiv:
-		s.Div(dst, a, b)
+		if patch := in.patchFor(c.Range); patch != nil {
+			s.Compose(dst, *patch, c)
+		} else {
+			s.Div(dst, a, b)
+		}
 	case opPow:
 		s.Pow(dst, a, b)
 	case opMin:

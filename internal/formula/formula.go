@@ -17,7 +17,37 @@ type Formula struct {
 
 // Parse reads a formula of the given inputs. An error in the text is a *SyntaxError.
 func Parse(text string, inputs ...string) (*Formula, error) {
-	p := parser{text: []rune(text), inputs: inputs, known: map[string]int{}, pool: nodePool{}}
+	return parse(text, inputs, func(*lowering) {})
+}
+
+// ParseTarget is Parse for a function to approximate on the set where some conditions from ParseConditions hold.
+// Outside that set its values mean nothing. A removable 0/0, as in sin(x)/x, stands for its limit.
+func ParseTarget(text string, where []*Formula, inputs ...string) (*Formula, error) {
+	return parse(text, inputs, func(l *lowering) {
+		var conditions []int
+		for _, condition := range where {
+			conditions = append(conditions, l.expression(excessOf(condition.root, l.pool)))
+		}
+		l.conditions, l.takesLimits = conditions, true
+	})
+}
+
+func parse(text string, inputs []string, prepare func(*lowering)) (*Formula, error) {
+	p, err := newParser(text, inputs)
+	if err != nil {
+		return nil, err
+	}
+	root := p.parse()
+	if p.err != nil {
+		return nil, p.err
+	}
+	l := p.lowering()
+	prepare(l)
+	return &Formula{root: root, tape: l.run(root)}, nil
+}
+
+func newParser(text string, inputs []string) (*parser, error) {
+	p := &parser{text: []rune(text), inputs: inputs, known: map[string]int{}, pool: nodePool{}}
 	for i, name := range inputs {
 		if err := checkInputName(name); err != nil {
 			return nil, err
@@ -27,11 +57,7 @@ func Parse(text string, inputs ...string) (*Formula, error) {
 		}
 		p.known[name] = i
 	}
-	root := p.parse()
-	if p.err != nil {
-		return nil, p.err
-	}
-	return &Formula{root: root, tape: lower(root, p.pool, p.known)}, nil
+	return p, nil
 }
 
 func checkInputName(name string) error {

@@ -11,7 +11,8 @@ import (
 type Fault struct {
 	Part    string // the subexpression
 	Reason  string
-	Certain bool // it is undefined at every point inspected
+	Certain bool  // it is undefined at every point inspected
+	Inputs  []int // that the subexpression reads
 }
 
 // finding is an instruction's value on the points inspected.
@@ -19,29 +20,44 @@ type finding struct {
 	jet
 	exact   *big.Rat
 	defined verdict
-	blame   *node // with reason, unless it is defined
+	blame   int // the instruction at fault, with the reason, unless it is defined
 	reason  string
 }
 
-// Inspector decides where a formula of one input is defined. Use one per goroutine.
+// Inspector decides where a formula is defined. Use one per goroutine.
 type Inspector struct {
 	tape                 []instruction
+	inputsUsed           [][]int
+	assured              []bool
 	left, right, between []finding
 }
 
-// Inspector returns an inspector for a formula of at most one input.
+// Inspector returns an inspector for the formula.
 func (f *Formula) Inspector() *Inspector {
 	n := len(f.tape)
-	return &Inspector{f.tape, make([]finding, n), make([]finding, n), make([]finding, n)}
+	return &Inspector{f.tape, f.inputsUsed(), make([]bool, n), make([]finding, n), make([]finding, n), make([]finding, n)}
 }
 
-// At encloses the formula at a finite x, as narrowly as rational arithmetic allows.
-func (s *Inspector) At(x float64) (interval.Interval, *Fault) {
-	s.atPoint(s.left, x)
-	return conclude(s.left)
+// Assure records that a part is defined at every point that will be inspected.
+func (s *Inspector) Assure(part Part) { s.assured[part.place] = true }
+
+// Over encloses the formula on a closed box, in plain intervals.
+func (s *Inspector) Over(box ...interval.Interval) (interval.Interval, *Fault) {
+	for i := range s.tape {
+		if s.between[i] = s.inspect(i, s.between, box); s.assured[i] {
+			s.between[i].defined = holds
+		}
+	}
+	return s.conclude(s.between)
 }
 
-// Between encloses the formula at the points strictly between a and b.
+// At encloses the formula at a finite point, as narrowly as rational arithmetic allows.
+func (s *Inspector) At(x ...float64) (interval.Interval, *Fault) {
+	s.atPoint(s.left, x...)
+	return s.conclude(s.left)
+}
+
+// Between encloses a formula of one input at the points strictly between a and b.
 // It uses the values at the ends and the signs of derivatives, so it sees that x - x² is not
 // negative next to 0, which plain intervals cannot see however narrow they are.
 func (s *Inspector) Between(a, b float64) (interval.Interval, *Fault) {
@@ -49,13 +65,13 @@ func (s *Inspector) Between(a, b float64) (interval.Interval, *Fault) {
 	s.atPoint(s.right, b)
 	cell := interval.Interval{Lo: a, Hi: b}
 	for i := range s.tape {
-		found := s.tape[i].inspect(s.between, cell)
+		found := s.inspect(i, s.between, []interval.Interval{cell})
 		if !s.tape[i].jumps && found.defined == holds && s.left[i].defined == holds && s.right[i].defined == holds {
 			found.narrow(&s.left[i], &s.right[i], cell.Width())
 		}
 		s.between[i] = found
 	}
-	return conclude(s.between)
+	return s.conclude(s.between)
 }
 
 // narrow applies the mean value theorem to a value that is continuous on the closed cell.
@@ -69,18 +85,22 @@ func (f *finding) narrow(left, right *finding, width float64) {
 	}
 }
 
-func conclude(findings []finding) (interval.Interval, *Fault) {
+func (s *Inspector) conclude(findings []finding) (interval.Interval, *Fault) {
 	result := findings[len(findings)-1]
 	if result.defined == holds {
 		return result.Interval, nil
 	}
-	return result.Interval, &Fault{words.Shorten(result.blame.String()), result.reason, result.defined == fails}
+	return result.Interval, &Fault{words.Shorten(s.tape[result.blame].source.String()), result.reason, result.defined == fails, s.inputsUsed[result.blame]}
 }
 
-func (s *Inspector) atPoint(findings []finding, x float64) {
+func (s *Inspector) atPoint(findings []finding, x ...float64) {
+	box := make([]interval.Interval, len(x))
+	for i := range x {
+		box[i] = interval.Point(x[i])
+	}
 	for i := range s.tape {
 		in := &s.tape[i]
-		found := in.inspect(findings, interval.Point(x))
+		found := s.inspect(i, findings, box)
 		if in.op > opInput && !in.selects() {
 			found.exact = in.exactly(findings[in.a].exact, findings[in.b].exact)
 		}
@@ -93,27 +113,34 @@ func (s *Inspector) atPoint(findings []finding, x float64) {
 	}
 }
 
-func (in *instruction) inspect(earlier []finding, x interval.Interval) (found finding) {
+// inspect works out one instruction. Its derivatives mean something only where there is one input.
+func (s *Inspector) inspect(place int, earlier []finding, box []interval.Interval) (found finding) {
+	in := &s.tape[place]
 	switch {
 	case in.op == opConstant:
 		found.Interval, found.exact = in.value, in.exact
 		return found
 	case in.op == opInput:
-		found.Interval, found.slope = x, interval.Point(1)
+		found.Interval, found.slope = box[in.a], interval.Point(1)
 		return found
 	case in.selects():
 		return in.inspectSelection(&earlier[in.a], &earlier[in.b], &earlier[in.c])
 	}
-	a, b := &earlier[in.a], &earlier[in.b]
-	found.Interval = in.enclose(a.Interval, b.Interval, b.Interval)
+	a, b, c := &earlier[in.a], &earlier[in.b], &earlier[in.c]
+	if patch := in.patchFor(c.Interval); patch != nil {
+		found.jet = c.through(*patch)
+		found.inherit(c)
+		return found
+	}
+	found.Interval = in.enclose(a.Interval, b.Interval, c.Interval)
 	found.avoidsZero = in.avoidsZero(a.operand, b.operand)
-	found.slope, found.bend = in.derivatives(a.jet, b.jet, x.IsPoint())
+	found.slope, found.bend = in.derivatives(a.jet, b.jet, box[0].IsPoint())
 	if found.inherit(a); in.op > opCall {
 		found.inherit(b)
 	}
 	if found.defined == holds {
 		found.defined, found.reason = in.admits(a.operand, b.operand)
-		found.blame = in.source
+		found.blame = place
 	}
 	return found
 }

@@ -15,10 +15,16 @@ type lowering struct {
 	constants map[string]int
 	guarded   map[*node]int // what the enclosing conditions have made of some subexpressions
 	source    *node
+
+	conditions  []int // at most 0 wherever the formula is used
+	takesLimits bool
 }
 
-func lower(root *node, pool nodePool, inputs map[string]int) []instruction {
-	l := lowering{pool: pool, inputs: inputs, merged: map[operation]int{}, constants: map[string]int{}, guarded: map[*node]int{}}
+func (p *parser) lowering() *lowering {
+	return &lowering{pool: p.pool, inputs: p.known, merged: map[operation]int{}, constants: map[string]int{}, guarded: map[*node]int{}}
+}
+
+func (l *lowering) run(root *node) []instruction {
 	result := l.expression(root)
 	return prune(l.tape[:result+1])
 }
@@ -68,15 +74,22 @@ func (l *lowering) expression(n *node) int {
 }
 
 var directOps = map[string]opcode{
-	"+": opAdd, "-": opSub, "*": opMul, "/": opDiv, "^": opPow,
+	"+": opAdd, "-": opSub, "*": opMul, "^": opPow,
 	"pow": opPow, "min": opMin, "max": opMax, "abs": opAbs, "floor": opFloor,
 }
 
 func (l *lowering) function(name string, a, b int) int {
+	if name == "sqrt" || name == "^" || name == "pow" {
+		if _, whole := l.tape[b].value.Whole(); name == "sqrt" || !whole {
+			a = l.assumeNotNegative(a)
+		}
+	}
 	if op, direct := directOps[name]; direct {
 		return l.apply(op, a, b)
 	}
 	switch name {
+	case "/":
+		return l.quotient(a, b)
 	case "relu":
 		return l.apply(opMax, a, l.constant("0"))
 	case "step":

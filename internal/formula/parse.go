@@ -29,11 +29,15 @@ type parser struct {
 	err    *SyntaxError
 }
 
-func (p *parser) parse() *node {
+func (p *parser) begin() {
 	if len(p.text) > maxLength {
 		p.fail(maxLength, "the formula is longer than the limit of %d characters", maxLength)
 	}
 	p.advance()
+}
+
+func (p *parser) parse() *node {
+	p.begin()
 	root := p.sum()
 	if p.next.kind != tokenEnd {
 		p.unexpected("an operator")

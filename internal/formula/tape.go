@@ -31,6 +31,7 @@ type operation struct {
 	op      opcode
 	a, b, c int // earlier instructions; for opInput, a is the input
 	call    *elementary
+	limit   *limit // of a quotient, or nil
 }
 
 type instruction struct {
@@ -50,7 +51,7 @@ func (o *operation) operands() []*int {
 		return nil
 	case o.op <= opCall:
 		return []*int{&o.a}
-	case !o.selects():
+	case !o.selects() && o.limit == nil:
 		return []*int{&o.a, &o.b}
 	}
 	return []*int{&o.a, &o.b, &o.c}
@@ -77,6 +78,9 @@ func (in *instruction) enclose(a, b, c interval.Interval) interval.Interval {
 		}
 		return a.Mul(b)
 	case opDiv:
+		if patch := in.patchFor(c); patch != nil {
+			return patch.Enclose(c)
+		}
 		return a.Div(b)
 	case opPow:
 		return interval.Pow(a, b)

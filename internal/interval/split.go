@@ -37,3 +37,8 @@ func (x Interval) Inside(rising []float64) []float64 {
 	count, _ := slices.BinarySearch(rising[first:], x.Hi)
 	return slices.Clip(rising[first : first+count])
 }
+
+// Along returns about the point a share of the way through the bounded interval x.
+func (x Interval) Along(share float64) float64 {
+	return min(max((1-share)*x.Lo+share*x.Hi, x.Lo), x.Hi)
+}

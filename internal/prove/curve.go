@@ -37,14 +37,16 @@ func (c formulaCurve) Over(cell interval.Interval) taylor.Poly {
 
 func (c formulaCurve) At(x float64) interval.Interval { return c.evaluator.Enclose(interval.Point(x)) }
 
+var irregularShares = [2]float64{0.381966011250105, 0.707106781186548}
+
 // Noise estimates the width below which splitting a cell cannot narrow the curve's enclosure.
 // It tries two irregular points: round ones are computed exactly, and one alone may sit on a jump.
 func Noise(c Curve, cell interval.Interval) float64 {
 	at := func(share float64) float64 {
-		value := c.At(min(max((1-share)*cell.Lo+share*cell.Hi, cell.Lo), cell.Hi))
+		value := c.At(cell.Along(share))
 		return value.Width() + interval.Roundoff*value.Mig()
 	}
-	return min(at(0.381966011250105), at(0.707106781186548)) + 0x1p-1000
+	return min(at(irregularShares[0]), at(irregularShares[1])) + 0x1p-1000
 }
 
 // Stalled reports whether a remainder has stopped shrinking because it is all rounding.

@@ -19,7 +19,8 @@ func Between(low, high interval.Interval) Domain {
 
 // Undefined is a point at or next to which a formula is not known to be defined and bounded.
 type Undefined struct {
-	At        float64
+	At        []float64
+	Formula   *formula.Formula
 	Fault     *formula.Fault // nil if it is only unbounded
 	Unbounded bool
 }
@@ -30,14 +31,15 @@ func (u *Undefined) Error() string { return fmt.Sprintf("the formula may be unde
 // An end at which f is undefined only once it is rounded outward is rounded inward.
 func Define(ctx context.Context, f *formula.Formula, domain Domain) (Domain, error) {
 	inspector := f.Inspector()
-	if checkPoint(inspector, domain.Outer.Lo) != nil {
+	checkPoint := func(x float64) error { return checkPoint(f, inspector, x) }
+	if checkPoint(domain.Outer.Lo) != nil {
 		domain.Outer.Lo = domain.Inner.Lo
 	}
-	if checkPoint(inspector, domain.Outer.Hi) != nil {
+	if checkPoint(domain.Outer.Hi) != nil {
 		domain.Outer.Hi = domain.Inner.Hi
 	}
 	for _, end := range []float64{domain.Outer.Lo, domain.Outer.Hi} {
-		if err := checkPoint(inspector, end); err != nil {
+		if err := checkPoint(end); err != nil {
 			return domain, err
 		}
 	}
@@ -53,9 +55,9 @@ func Define(ctx context.Context, f *formula.Formula, domain Domain) (Domain, err
 		}
 		at, divisible := cell.Split()
 		if !divisible {
-			return domain, &Undefined{cell.Mid(), fault, !value.Bounded()}
+			return domain, &Undefined{[]float64{cell.Mid()}, f, fault, !value.Bounded()}
 		}
-		if err := checkPoint(inspector, at); err != nil {
+		if err := checkPoint(at); err != nil {
 			return domain, err
 		}
 		open = append(open, interval.Interval{Lo: at, Hi: cell.Hi}, interval.Interval{Lo: cell.Lo, Hi: at})
@@ -63,9 +65,9 @@ func Define(ctx context.Context, f *formula.Formula, domain Domain) (Domain, err
 	return domain, nil
 }
 
-func checkPoint(inspector *formula.Inspector, x float64) error {
-	if value, fault := inspector.At(x); fault != nil || !value.Bounded() {
-		return &Undefined{x, fault, !value.Bounded()}
+func checkPoint(f *formula.Formula, inspector *formula.Inspector, x ...float64) error {
+	if value, fault := inspector.At(x...); fault != nil || !value.Bounded() {
+		return &Undefined{x, f, fault, !value.Bounded()}
 	}
 	return nil
 }

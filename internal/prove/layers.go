@@ -24,6 +24,7 @@ type pass struct {
 	roundings []int
 	signals   [2][]signal // the layers write to each in turn
 	constant  taylor.Model
+	lastSums  []taylor.Model // if not nil, it gets what the last hidden layer applies its activation to
 
 	activations activationScratch
 }
@@ -69,6 +70,9 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 			} else {
 				p.elementwise(&y[i], &x[i], layer, i, p.roundings[depth], carried)
 			}
+			if p.lastSums != nil && depth == len(p.net.Layers)-2 {
+				p.space.Copy(&p.lastSums[i], &y[i].Model)
+			}
 			p.activate(&y[i], layer.Activation, rounded)
 		}
 		x = y
@@ -92,10 +96,11 @@ func (p *pass) dense(z *signal, x []signal, weights []float64, bias float64, rou
 			roundings-- // an exact zero
 			continue
 		}
-		p.space.AddScaled(&z.Model, &z.Model, w, &x[j].Model)
+		p.space.Accumulate(&z.Model, w, &x[j].Model)
 		inherited += math.Abs(w) * x[j].drift
 		terms += math.Abs(w) * x[j].size()
 	}
+	p.space.Confine(&z.Model, z.Range)
 	precision := p.net.Precision
 	own := precision.Gamma(float64(roundings))*terms + 4*float64(roundings)*precision.Underflow()
 	z.drift = p.unlessOverflow(interval.Pad(inherited+own), terms)

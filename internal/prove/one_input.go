@@ -1,130 +1,193 @@
 package prove
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/network"
-	"github.com/slant-nn/slant/internal/parallel"
+	"github.com/slant-nn/slant/internal/taylor"
 )
 
-// Options bound a proof's work.
-type Options struct {
-	Threads  int                 // 0 means every core
-	Progress func(share float64) // told what share of the domain is settled; may be nil
-}
-
-// The work goes in rounds of tasks, and tasks learn from each other only between rounds,
-// so that the result does not depend on the number of threads.
 const (
-	cellsPerTask  = 1024
-	tasksPerRound = 64
-	// Effort past this many cells, and this many for each knot, goes to the verdict alone.
+	cellsPerTask                 = 1024
 	leisureCells, leisurePerKnot = 50_000, 40
-	// More open cells than this (32 MB) means that the proof is going nowhere.
-	maxOpenCells = 1 << 20
 )
-
-// How far the bound may stay above the worst error found: at leisure, and in haste without a tolerance.
-const tightGap, looseGap = 1e-5, 8e-3
-
-// open is a cell that is not settled yet.
-type open struct {
-	cell            interval.Interval
-	error, rounding float64 // what is known to hold on it
-}
-
-// findings is what tasks have learnt.
-type findings struct {
-	bound, approximation float64 // over the settled cells
-	worst                point
-	verdict              Verdict
-	trouble              point
-	cells                int
-}
-
-type point struct{ at, error, excess float64 }
-
-func (f *findings) merge(other *findings) {
-	f.bound, f.approximation = max(f.bound, other.bound), max(f.approximation, other.approximation)
-	f.cells += other.cells
-	if other.worst.error > f.worst.error {
-		f.worst = other.worst
-	}
-	f.note(other.verdict, other.trouble)
-}
-
-// note keeps the most telling reason against a proof, at the point where it is strongest.
-func (f *findings) note(verdict Verdict, at point) {
-	if verdict != Proved && (f.verdict == Proved || verdict < f.verdict || verdict == f.verdict && at.excess > f.trouble.excess) {
-		f.verdict, f.trouble = verdict, at
-	}
-}
 
 // OneInput bounds the error of one output of a network of one input, by splitting the domain into cells.
 func OneInput(ctx context.Context, target Target, net *network.Network, output int, tolerance Tolerance, options Options) Result {
 	newApproximant := approximantsOf(net, output)
-	workers := make([]*worker, min(parallel.Threads(options.Threads), tasksPerRound))
-	hire := func(i int) *worker {
-		if workers[i] == nil {
-			workers[i] = &worker{ctx: ctx, f: target.NewCurve(), net: newApproximant(), inner: target.Domain.Inner, tolerance: tolerance}
-		}
-		return workers[i]
+	hire := func() *worker {
+		return &worker{ctx: ctx, f: target.NewCurve(), net: newApproximant(), inner: target.Domain.Inner}
 	}
-	first, whole := hire(0), target.Domain.Outer
-	scale := first.survey()
-	all := first.findings
+	first, whole := hire(), target.Domain.Outer
+	first.tolerance, first.gap = tolerance, tightGap
+	first.negligible = first.survey()
 	leisure := leisureCells + leisurePerKnot*(len(first.net.Knots(whole))+len(first.f.Knots(whole)))
-
-	pending := []open{{whole, math.Inf(1), 0}}
-	for len(pending) > 0 {
-		hurried := all.cells > leisure
-		if ctx.Err() != nil || len(pending) > maxOpenCells {
-			all.note(OutOfTime, point{at: pending[0].cell.Mid()})
-			break
-		}
-		if hurried && all.verdict != Proved && (all.verdict == Refuted || all.cells > 8*leisure) {
-			break
-		}
-		tasks := pending[max(len(pending)-tasksPerRound, 0):]
-		pending = pending[:len(pending)-len(tasks)]
-		learnt, left := make([]findings, len(tasks)), make([][]open, len(tasks))
-		parallel.For(len(workers), len(tasks), func(thread, i int) {
-			learnt[i], left[i] = hire(thread).run(tasks[i], all, scale, hurried)
-		})
-		for i := range learnt {
-			all.merge(&learnt[i])
-			pending = append(pending, left[i]...)
-		}
-		slices.SortStableFunc(pending, func(a, b open) int { return cmp.Compare(a.error, b.error) }) // the worst go first
-		if options.Progress != nil {
-			options.Progress(settledShare(whole, pending))
-		}
-	}
-	return all.result(pending)
+	return settleAll(ctx, open{cell: whole}, first.ledger, leisure, first, func() settler { return hire() }, options)
 }
 
-func settledShare(whole interval.Interval, pending []open) float64 {
-	share := 1.0
-	for _, o := range pending {
-		share -= o.cell.Width() / whole.Width()
-	}
-	return max(share, 0)
+// worker is the settler for one input.
+type worker struct {
+	ledger
+	ctx   context.Context
+	f     Curve
+	net   approximant
+	inner interval.Interval
+	left  []open
 }
 
-func (f *findings) result(pending []open) Result {
-	for _, o := range pending {
-		f.bound, f.approximation = max(f.bound, interval.AddUp(o.error, o.rounding)), max(f.approximation, o.error)
+// survey looks at a few points, and returns a size of error that is lost among the roundings.
+func (w *worker) survey() (negligible float64) {
+	const points = 16
+	w.worst.at = w.inner.Lo
+	for i := range points + 1 {
+		x := w.inner.Along(float64(i) / points)
+		w.witnessAt(x)
+		negligible = max(negligible, 2*interval.Roundoff*w.f.At(x).Mig())
+		if rounding := w.net.Rounding(interval.Point(x)); rounding <= math.MaxFloat64 {
+			negligible = max(negligible, rounding/256)
+		}
 	}
-	result := Result{
-		Verdict: f.verdict, Bound: f.bound, Rounding: f.bound - max(f.approximation, f.worst.error),
-		Worst: Witness{[]float64{f.worst.at}, f.worst.error}, Trouble: Witness{[]float64{f.trouble.at}, f.trouble.error},
+	return negligible
+}
+
+func (w *worker) run(task open, known ledger) (findings, []open) {
+	w.ledger, w.left = known, nil
+	w.visit(task, nil, math.Inf(1))
+	return w.findings, w.left
+}
+
+// visit settles a cell or leaves it for the next round. The target's model on a larger cell may be at hand.
+func (w *worker) visit(o open, model *taylor.Poly, parentRem float64) {
+	if w.cells++; w.cells > cellsPerTask || w.cells%16 == 0 && w.ctx.Err() != nil {
+		w.cells = cellsPerTask
+		w.left = append(w.left, o)
+		return
 	}
-	if math.IsNaN(result.Rounding) {
-		result.Rounding = 0
+	if knots := w.f.Knots(o.cell); len(knots) > 0 {
+		w.split(o, knots[len(knots)/2], nil, parentRem)
+		return
 	}
-	return result
+	if knots := w.net.Knots(o.cell); len(knots) > 0 {
+		if model == nil || model.Rem > 1e-7*w.worst.error+16*w.negligible {
+			fresh := w.f.Over(o.cell)
+			model = &fresh
+		}
+		w.split(o, knots[len(knots)/2], model, parentRem)
+		return
+	}
+	if model == nil {
+		fresh := w.f.Over(o.cell)
+		model = &fresh
+	}
+	w.examine(o, model, parentRem)
+}
+
+func (w *worker) split(o open, at float64, model *taylor.Poly, rem float64) {
+	left, right := o, o
+	left.cell.Hi, right.cell.Lo = at, at
+	w.visit(left, model, rem)
+	w.visit(right, model, rem)
+}
+
+// examine bounds the error on a cell where neither the target nor the network has a known corner.
+func (w *worker) examine(o open, model *taylor.Poly, parentRem float64) {
+	f, net := model.Restrict(o.cell), w.net.Over(o.cell)
+	difference := net.AddScaled(-1, &f)
+	above, highest := difference.Peak(1)
+	below, lowest := difference.Peak(-1)
+	o.error, o.rounding = max(above, below), w.net.Rounding(o.cell)
+	peak := highest
+	if below > above {
+		peak = lowest
+	}
+	overshoot := o.error - w.witnessIn(&difference, &f, peak)
+
+	excess := math.Inf(-1)
+	if w.minding() {
+		var at float64
+		if excess, at = w.excess(&difference, &f); !o.within(excess) {
+			w.witnessIn(&difference, &f, at)
+			overshoot = max(overshoot, w.checkRounding(&difference, &f, at, excess))
+		}
+	}
+	if w.enough(&o, excess) {
+		w.settle(&o, excess, 0)
+		return
+	}
+
+	blurred := !(difference.Rem < overshoot/8) // it is the remainder that keeps the bound high
+	if blurred && model.Cell != o.cell && f.Rem > net.Rem {
+		w.visit(o, nil, parentRem)
+		return
+	}
+	at, divisible := o.cell.Split()
+	noise := func() float64 { return Noise(w.f, o.cell) + Noise(w.net, o.cell) }
+	switch {
+	case !divisible:
+		w.witnessAt(o.cell.Lo)
+		w.witnessAt(o.cell.Hi)
+		w.settle(&o, excess, 0)
+	case blurred && Stalled(difference.Rem, parentRem, noise):
+		w.settle(&o, excess, 2*difference.Rem)
+	case blurred:
+		w.witnessAt(at)
+		w.split(o, at, nil, difference.Rem)
+	default:
+		w.split(o, at, model, difference.Rem)
+	}
+}
+
+// excess bounds how far the error, in real arithmetic, passes what is allowed on the cell, and says where.
+func (w *worker) excess(difference, f *taylor.Poly) (excess, at float64) {
+	var size interval.Interval
+	if w.tolerance.Relative > 0 {
+		size = f.Range()
+	}
+	excess = math.Inf(-1)
+	for _, sign := range signs {
+		over, allowed := *difference, w.tolerance.Allowed(sign, interval.Interval{}).Lo
+		if !size.Contains(0) && float64(w.tolerance.Side) != -sign { // the allowance is a multiple of f
+			over = difference.AddScaled(-sign*math.Copysign(asTyped(w.tolerance.Relative).Lo, size.Lo), f)
+		}
+		peak, where := over.Peak(sign)
+		if peak = interval.AddUp(peak, -allowed); peak >= excess {
+			excess, at = peak, where
+		}
+	}
+	return excess, at
+}
+
+// excessAt bounds from below how far an error passes what is allowed at a point.
+func (t Tolerance) excessAt(difference, f interval.Interval) float64 {
+	return max(interval.AddDown(difference.Lo, -t.Allowed(1, f.Abs()).Hi), interval.AddDown(-difference.Hi, -t.Allowed(-1, f.Abs()).Hi))
+}
+
+// checkRounding notes if rounding rules out a proof at x, and returns how far the cell's excess overshoots that at x.
+func (w *worker) checkRounding(difference, f *taylor.Poly, x, cellExcess float64) float64 {
+	there := difference.At(x)
+	excess := w.tolerance.excessAt(there, f.At(x))
+	if total := excess + w.net.Rounding(interval.Point(x)); total > 0 {
+		w.note(RoundsTooFar, point{at: x, error: there.Mig(), excess: total})
+	}
+	return cellExcess - excess
+}
+
+// witnessIn learns from the models' values at x, and returns the least error there.
+func (w *worker) witnessIn(difference, f *taylor.Poly, x float64) float64 {
+	there := difference.At(x)
+	w.witness(x, there, f.At(x))
+	return there.Mig()
+}
+
+func (w *worker) witnessAt(x float64) {
+	value := w.f.At(x)
+	w.witness(x, w.net.At(x).Sub(value), value)
+}
+
+func (w *worker) witness(x float64, difference, f interval.Interval) {
+	if w.inner.Contains(x) {
+		w.ledger.witness(point{at: x}, difference, f)
+	}
 }

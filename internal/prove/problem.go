@@ -1,8 +1,11 @@
 package prove
 
 import (
+	"slices"
+
 	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/taylor"
 )
 
 // Problem is some formulas on a compact set, and the norm that errors are measured in.
@@ -16,6 +19,8 @@ type Problem struct {
 	// measure on the set whose density is proportional to Weight, or to 1 if that is nil.
 	Norm   float64
 	Weight *formula.Formula
+
+	member []float64 // a point of the set
 }
 
 // Outer returns the box with its ends rounded outward.
@@ -34,4 +39,53 @@ func (p *Problem) Targets() []Target {
 		targets[i] = FormulaTarget(f, p.Box[0])
 	}
 	return targets
+}
+
+// Sampler returns a function, for one goroutine, that writes the formulas' values at a point, within a few
+// roundings, and reports whether the point lies in the set. Outside it the values mean nothing.
+func (p *Problem) Sampler() func(x, values []float64) (inside bool) {
+	space := taylor.NewSpace(0, 2)
+	set, formulas := newSet(p.Where, space), newSet(p.Formulas, space).conditions
+	return func(x, values []float64) bool {
+		for i, f := range formulas {
+			values[i] = f.Enclose(set.pointBox(x)...).Mid()
+		}
+		return set.holds(x)
+	}
+}
+
+// set evaluates the conditions that cut a box down.
+type set struct {
+	conditions []*formula.Evaluator
+	scratch    []interval.Interval
+}
+
+func newSet(where []*formula.Formula, space *taylor.Space) *set {
+	s := &set{}
+	for _, condition := range where {
+		s.conditions = append(s.conditions, condition.Evaluator(space))
+	}
+	return s
+}
+
+// pointBox is valid until the next call.
+func (s *set) pointBox(x []float64) []interval.Interval {
+	s.scratch = s.scratch[:0]
+	for _, coordinate := range x {
+		s.scratch = append(s.scratch, interval.Point(coordinate))
+	}
+	return s.scratch
+}
+
+// holds reports whether a point is proven to lie in the set.
+func (s *set) holds(x []float64) bool { return s.covers(s.pointBox(x)) }
+
+// covers reports whether all of a box is proven to lie in the set.
+func (s *set) covers(box []interval.Interval) bool {
+	return !slices.ContainsFunc(s.conditions, func(g *formula.Evaluator) bool { return g.Enclose(box...).Hi > 0 })
+}
+
+// misses reports whether no point of a box does.
+func (s *set) misses(box []interval.Interval) bool {
+	return slices.ContainsFunc(s.conditions, func(g *formula.Evaluator) bool { return g.Expand(box...).Range.Lo > 0 })
 }

@@ -60,7 +60,7 @@ func (f *findings) addRow(row int, value interval.Interval, rounding, target flo
 	wanted := interval.Point(target)
 	difference := value.Sub(wanted)
 	computed := difference.Add(interval.Around(0, rounding))
-	found := point{float64(row), difference.Mig(), tolerance.excessAt(difference, wanted)}
+	found := point{at: float64(row), error: difference.Mig(), excess: tolerance.excessAt(difference, wanted)}
 	f.merge(&findings{bound: computed.Mag(), approximation: difference.Mag(), worst: found})
 	switch given := tolerance.Given(); {
 	case given && found.excess > 0:

@@ -32,6 +32,7 @@ type Space struct {
 	product, normsA, normsB []float64
 	offset, spare           Model
 	near, far               []interval.Interval
+	layout                  *layout // made when first needed
 }
 
 // NewSpace returns the space of polynomials in some variables up to an order of at least 2.

@@ -111,12 +111,7 @@ func (p *Poly) AddScaled(c float64, q *Poly) Poly {
 // Peak bounds sign·function from above on the cell, for a sign of ±1, and returns a point near its maximum.
 // The quadratic part is maximised exactly, so the excess shrinks with the cube of the cell's width.
 func (p *Poly) Peak(sign float64) (bound, at float64) {
-	slope, bend := sign*p.C[1], sign*p.C[2]
-	t, rise := math.Copysign(1, slope), math.Abs(slope)+bend
-	if math.Abs(slope)/2 < -bend {
-		t = slope / -bend / 2
-		rise = slope * t / 2
-	}
+	t, rise := Vertex(sign*p.C[1], sign*p.C[2])
 	slack := interval.Pad(sumAbs(p.C[3:]) + p.Rem + 4*roundoff*sumAbs(p.C[1:3]))
 	bound = orInfinite(interval.AddUp(sign*p.C[0], interval.AddUp(rise, slack)))
 	return bound, min(max(p.Centre+t*p.Radius, p.Cell.Lo), p.Cell.Hi)

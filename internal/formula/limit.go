@@ -1,0 +1,171 @@
+package formula
+
+import (
+	"slices"
+
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/taylor"
+)
+
+// limit marks a quotient whose top and bottom are smooth functions of
+// one subexpression, its operand c, and vanish together at some of its values.
+type limit struct{ patches []taylor.Patch }
+
+// Larger tops and bottoms are not searched for a removable 0/0, so that reading a formula takes linear time.
+const maxLimitInstructions = 64
+
+// patchFor returns the function of the operand c that stands in for the quotient where c lies in x, or nil.
+func (o *operation) patchFor(x interval.Interval) *taylor.Function {
+	if o.limit != nil {
+		for i := range o.limit.patches {
+			if patch := &o.limit.patches[i]; patch.Smooth(x) {
+				return &patch.Function
+			}
+		}
+	}
+	return nil
+}
+
+// Limits describes each 0/0 that may be met on the box and stands for its limit.
+func (f *Formula) Limits(box ...interval.Interval) (found []string) {
+	if !slices.ContainsFunc(f.tape, func(in instruction) bool { return in.limit != nil }) {
+		return nil
+	}
+	e := f.Evaluator(taylor.NewSpace(0, 2))
+	e.Enclose(box...)
+	for _, in := range f.tape {
+		if in.limit != nil && slices.ContainsFunc(in.limit.patches, func(p taylor.Patch) bool { return e.spans[in.c].Contains(p.At) }) {
+			found = append(found, in.source.String())
+		}
+	}
+	return found
+}
+
+// quotient lowers top/bottom. It looks for a subexpression that the bottom and some factors of the top depend on alone.
+func (l *lowering) quotient(top, bottom int) int {
+	if l.takesLimits {
+		below, factors := l.between(bottom, -1), l.factors(top, 8)
+		for _, inner := range slices.Backward(below) {
+			if place, found := l.patched(factors, bottom, inner); found {
+				return place
+			}
+		}
+	}
+	return l.apply(opDiv, top, bottom)
+}
+
+func (l *lowering) factors(place, depth int) []int {
+	if in := l.tape[place]; depth > 0 && in.op == opMul {
+		return append(l.factors(in.a, depth-1), l.factors(in.b, depth-1)...)
+	}
+	return []int{place}
+}
+
+// between lists, in order, the instructions that make one from an inner one, which is left out.
+// It returns nil if they are too many, or if an input is reached another way than through a given inner one.
+func (l *lowering) between(outer, inner int) []int {
+	places := []int{inner, outer}
+	for i := 1; i < len(places) && outer != inner; i++ {
+		in := &l.tape[places[i]]
+		if len(places) > maxLimitInstructions || in.op == opInput && inner >= 0 {
+			return nil
+		}
+		for _, operand := range in.operands() {
+			if !slices.Contains(places, *operand) {
+				places = append(places, *operand)
+			}
+		}
+	}
+	if outer == inner {
+		return []int{}
+	}
+	slices.Sort(places[1:])
+	return places[1:]
+}
+
+func (l *lowering) patched(factors []int, bottom, inner int) (place int, found bool) {
+	if l.tape[inner].op == opConstant || l.between(bottom, inner) == nil {
+		return 0, false
+	}
+	top, others := l.constant("1"), []int(nil)
+	for _, factor := range factors {
+		if l.between(factor, inner) == nil {
+			others = append(others, factor)
+		} else {
+			top = l.apply(opMul, top, factor)
+		}
+	}
+	above := l.between(top, inner)
+	if above == nil {
+		return 0, false
+	}
+	steps := slices.Compact(slices.Sorted(slices.Values(append(above, l.between(bottom, inner)...))))
+	expand := func(x interval.Interval, terms int) (_, _ taylor.Series, smooth bool) {
+		series, smooth := l.series(steps, inner, x, terms)
+		return series[top], series[bottom], smooth
+	}
+	var patches []taylor.Patch
+	for _, at := range l.likelyZeros(steps) {
+		if a, b, smooth := expand(interval.Point(at), 3); smooth && a[0] == b[0] && b[0] == (interval.Interval{}) {
+			if patch, removable := taylor.NewPatch(at, expand); removable {
+				patches = append(patches, patch)
+			}
+		}
+	}
+	if patches == nil {
+		return 0, false
+	}
+	place = l.emit(operation{op: opDiv, a: top, b: bottom, c: inner, limit: &limit{patches}})
+	for _, factor := range others {
+		place = l.apply(opMul, factor, place)
+	}
+	return place, true
+}
+
+// likelyZeros lists 0, ±1 and the constants that the steps use, of either sign.
+func (l *lowering) likelyZeros(steps []int) []float64 {
+	zeros := []float64{0, 1, -1}
+	for _, place := range steps {
+		if in := &l.tape[place]; in.op == opConstant && in.value.IsPoint() {
+			zeros = append(zeros, in.value.Lo, -in.value.Lo)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(zeros)))
+}
+
+// series runs some steps on Taylor series in an inner instruction's value.
+func (l *lowering) series(steps []int, inner int, x interval.Interval, terms int) (series map[int]taylor.Series, smooth bool) {
+	zero := make(taylor.Series, terms)
+	series = map[int]taylor.Series{inner: append(taylor.Series{x, interval.Point(1)}, zero[2:]...)}
+	for _, place := range steps {
+		in := &l.tape[place]
+		a, b, result, smooth := series[in.a], series[in.b], taylor.Series(nil), true
+		switch {
+		case in.op == opConstant:
+			result = append(taylor.Series{in.value}, zero[1:]...)
+		case in.op == opNeg:
+			result = zero.Add(-1, a)
+		case in.op == opAdd:
+			result = a.Add(1, b)
+		case in.op == opSub:
+			result = a.Add(-1, b)
+		case in.op == opMul:
+			result = a.Mul(b)
+		case in.op == opDiv:
+			result, smooth = a.Div(b)
+		case in.op == opCall:
+			result, smooth = a.Through(*in.call.Function)
+		case in.op == opPow && l.tape[in.b].op == opConstant:
+			result, smooth = a.Through(taylor.Pow(b[0]))
+		case in.op == opPow && l.tape[in.a].op == opConstant && a[0].Lo > 0:
+			result, smooth = b.Mul(append(taylor.Series{interval.Log(a[0])}, zero[1:]...)).Through(taylor.Exp)
+		default:
+			smooth = false
+		}
+		if !smooth {
+			return nil, false
+		}
+		series[place] = result
+	}
+	return series, true
+}

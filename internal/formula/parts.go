@@ -1,0 +1,47 @@
+package formula
+
+import "slices"
+
+// Part is a subexpression that may be undefined somewhere, and depends on one input alone.
+type Part struct {
+	*Formula     // of that one input
+	Input    int // its place among the inputs of the whole
+	place    int
+}
+
+// More parts than this are left to plain intervals, since each costs a pass over the tape.
+const maxParts = 256
+
+// Parts lists such subexpressions, inner ones first. What the inspector can show of one input, it can show of them.
+func (f *Formula) Parts() (parts []Part) {
+	for place, inputs := range f.inputsUsed() {
+		if in := &f.tape[place]; len(inputs) == 1 && len(parts) < maxParts && (in.op == opDiv || in.op == opPow || in.op == opCall && in.call.domain != nil) {
+			tape := prune(slices.Clone(f.tape[:place+1]))
+			for i := range tape {
+				if tape[i].op == opInput {
+					tape[i].a = 0
+				}
+			}
+			parts = append(parts, Part{&Formula{root: in.source, tape: tape}, inputs[0], place})
+		}
+	}
+	return parts
+}
+
+// Uses lists the inputs that the formula reads, in order.
+func (f *Formula) Uses() []int { return f.inputsUsed()[len(f.tape)-1] }
+
+func (f *Formula) inputsUsed() [][]int {
+	used := make([][]int, len(f.tape))
+	for i, in := range f.tape {
+		if in.op == opInput {
+			used[i] = []int{in.a}
+		}
+		for _, operand := range in.operands() {
+			used[i] = append(used[i], used[*operand]...)
+		}
+		slices.Sort(used[i])
+		used[i] = slices.Compact(used[i])
+	}
+	return used
+}

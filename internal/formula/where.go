@@ -1,0 +1,121 @@
+package formula
+
+import (
+	"math/big"
+	"slices"
+)
+
+// ParseConditions reads A <= B, A >= B or a chain of them, such as 0 <= x + y <= 1. Each formula returned
+// is at most 0 where its condition holds, and prints as the condition. A set must be closed, so < means <=.
+func ParseConditions(text string, inputs ...string) ([]*Formula, error) {
+	p, err := newParser(text, inputs)
+	if err != nil {
+		return nil, err
+	}
+	var comparisons []*node
+	p.begin()
+	for left := p.sum(); p.sees("<", "<=", ">", ">="); {
+		operator := p.advance().text[:1] + "="
+		right := p.sum()
+		comparisons, left = append(comparisons, p.pool.make(nodeBinary, operator, left, right)), right
+	}
+	if comparisons == nil || p.next.kind != tokenEnd {
+		p.fail(p.next.start, "a condition compares with <= or >=, as in x^2 + y^2 <= 1")
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	conditions := make([]*Formula, len(comparisons))
+	for i, comparison := range comparisons {
+		conditions[i] = &Formula{root: comparison, tape: p.lowering().run(excessOf(comparison, p.pool))}
+	}
+	return conditions, nil
+}
+
+func excessOf(comparison *node, pool nodePool) *node {
+	if comparison.text == ">=" {
+		return pool.make(nodeBinary, "-", comparison.args[1], comparison.args[0])
+	}
+	return pool.make(nodeBinary, "-", comparison.args[0], comparison.args[1])
+}
+
+// assumeNotNegative returns max(a, 0) in place of a if a condition of the set shows that the two are equal.
+// Intervals alone cannot see that 1 - x^2 - y^2 has a root wherever x^2 + y^2 <= 1.
+func (l *lowering) assumeNotNegative(a int) int {
+	for _, excess := range l.conditions {
+		if form, limit := l.linear(a, 0), l.linear(excess, 0); form.followsFrom(limit) {
+			return l.apply(opMax, a, l.constant("0"))
+		}
+	}
+	return a
+}
+
+// linearForm is a sum of rational multiples of instructions. The key of the constant term is -1.
+type linearForm map[int]*big.Rat
+
+// linear writes an instruction as a linear form, down to a depth that keeps this quick.
+func (l *lowering) linear(place, depth int) linearForm {
+	const maxDepth = 12
+	in, form := &l.tape[place], linearForm{}
+	add := func(place int, factor *big.Rat) {
+		for key, c := range l.linear(place, depth+1) {
+			if form[key] == nil {
+				form[key] = new(big.Rat)
+			}
+			form[key].Add(form[key], new(big.Rat).Mul(c, factor))
+		}
+	}
+	one, minusOne := big.NewRat(1, 1), big.NewRat(-1, 1)
+	switch {
+	case in.op == opConstant && in.exact != nil:
+		form[-1] = in.exact
+	case depth == maxDepth || in.op <= opInput:
+		form[place] = one
+	case in.op == opNeg:
+		add(in.a, minusOne)
+	case in.op == opAdd:
+		add(in.a, one)
+		add(in.b, one)
+	case in.op == opSub:
+		add(in.a, one)
+		add(in.b, minusOne)
+	case in.op == opMul && l.tape[in.a].exact != nil:
+		add(in.b, l.tape[in.a].exact)
+	case in.op == opMul && l.tape[in.b].exact != nil:
+		add(in.a, l.tape[in.b].exact)
+	case in.op == opDiv && l.tape[in.b].exact != nil && l.tape[in.b].exact.Sign() != 0:
+		add(in.a, new(big.Rat).Inv(l.tape[in.b].exact))
+	default:
+		form[place] = one
+	}
+	return form
+}
+
+func (f linearForm) at(key int) *big.Rat {
+	if f[key] == nil {
+		return new(big.Rat)
+	}
+	return f[key]
+}
+
+// followsFrom reports whether f is a negative multiple of excess, plus a constant of at least 0.
+func (f linearForm) followsFrom(excess linearForm) bool {
+	var keys []int
+	for _, form := range []linearForm{f, excess} {
+		for key := range form {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	lead := slices.IndexFunc(keys, func(key int) bool { return key >= 0 && excess.at(key).Sign() != 0 })
+	if lead < 0 {
+		return false
+	}
+	multiple := new(big.Rat).Quo(f.at(keys[lead]), excess.at(keys[lead]))
+	for _, key := range keys {
+		if rest := f.at(key).Cmp(new(big.Rat).Mul(multiple, excess.at(key))); rest < 0 || rest > 0 && key >= 0 {
+			return false
+		}
+	}
+	return multiple.Sign() < 0
+}

@@ -1,0 +1,153 @@
+package prove
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/formula"
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/taylor"
+)
+
+// ErrEmpty is returned for conditions that no point of the box is found to meet.
+var ErrEmpty = errors.New("no point of the box was found to meet the conditions")
+
+// DefineProblem proves that the conditions are defined and bounded on the box, and the formulas and the weight on
+// the set. It returns the problem with any ends that had to be rounded inward, or an *Undefined, or ErrEmpty.
+func DefineProblem(ctx context.Context, given Problem) (*Problem, error) {
+	p := &given
+	p.Box = slices.Clone(p.Box)
+	for _, condition := range p.Where {
+		if err := p.define(ctx, condition, nil); err != nil {
+			return nil, err
+		}
+	}
+	for _, f := range append(slices.Clone(p.Formulas), p.Weight) {
+		if f != nil {
+			if err := p.define(ctx, f, p.Where); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return p, p.findMember(ctx)
+}
+
+func (p *Problem) define(ctx context.Context, f *formula.Formula, where []*formula.Formula) error {
+	if len(p.Box) == 1 {
+		side, err := Define(ctx, f, p.Box[0])
+		if err == nil {
+			p.Box[0] = side
+		}
+		if err == nil || where == nil {
+			return err
+		}
+	}
+	inspector := f.Inspector()
+	for _, part := range f.Parts() {
+		if side, err := Define(ctx, part.Formula, p.Box[part.Input]); err == nil {
+			p.Box[part.Input] = side
+			inspector.Assure(part)
+		}
+	}
+	set := newSet(where, taylor.NewSpace(len(p.Box), 2))
+	for open := [][]interval.Interval{p.Outer()}; len(open) > 0; {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		box := open[len(open)-1]
+		open = open[:len(open)-1]
+		value, fault := inspector.Over(box...)
+		if fault == nil && value.Bounded() || set.misses(box) {
+			continue
+		}
+		points := p.landmarks(box)
+		for _, x := range points {
+			if !set.holds(x) {
+				continue
+			}
+			if err := checkPoint(f, inspector, x...); err != nil {
+				return err
+			}
+		}
+		inputs := f.Uses()
+		if fault != nil {
+			inputs = fault.Inputs
+		}
+		if fault != nil && fault.Certain || !set.covers(box) {
+			inputs = nil
+		}
+		halves := p.halve(box, inputs)
+		if halves == nil {
+			halves = p.halve(box, nil) // another input may decide a condition
+		}
+		if halves == nil {
+			if fault != nil {
+				fault.Certain = false // the box may lie outside the set
+			}
+			return &Undefined{points[0], f, fault, !value.Bounded()}
+		}
+		open = append(open, halves[1], halves[0])
+	}
+	return nil
+}
+
+// landmarks returns the middle and two opposite corners of a box, each moved into the inner box.
+func (p *Problem) landmarks(box []interval.Interval) [3][]float64 {
+	var points [3][]float64
+	for i, side := range box {
+		side = side.Meet(p.Box[i].Inner)
+		points[0], points[1], points[2] = append(points[0], side.Mid()), append(points[1], side.Lo), append(points[2], side.Hi)
+	}
+	return points
+}
+
+// halve splits a box along the relatively widest of some inputs, or of all if there are none. It returns nil if it cannot.
+func (p *Problem) halve(box []interval.Interval, inputs []int) [][]interval.Interval {
+	scores := make([]float64, len(box))
+	for i, side := range box {
+		if inputs == nil || slices.Contains(inputs, i) {
+			scores[i] = max(side.Width()/p.Box[i].Outer.Width(), 0x1p-1074)
+		}
+	}
+	input, at, divisible := bestSplit(box, scores)
+	if !divisible {
+		return nil
+	}
+	low, high := slices.Clone(box), slices.Clone(box)
+	low[input].Hi, high[input].Lo = at, at
+	return [][]interval.Interval{low, high}
+}
+
+// bestSplit picks the input of highest score above 0 among those whose side can be split.
+func bestSplit(box []interval.Interval, scores []float64) (input int, at float64, divisible bool) {
+	best := 0.0
+	for i, score := range scores {
+		if score > best {
+			if middle, ok := box[i].Split(); ok {
+				input, at, divisible, best = i, middle, true, score
+			}
+		}
+	}
+	return input, at, divisible
+}
+
+// findMember looks for a point of the set, breadth first, and keeps it.
+func (p *Problem) findMember(ctx context.Context) error {
+	const patience = 200_000
+	set, queue := newSet(p.Where, taylor.NewSpace(len(p.Box), 2)), [][]interval.Interval{p.Outer()}
+	for tried := 0; len(queue) > 0 && tried < patience && ctx.Err() == nil; tried, queue = tried+1, queue[1:] {
+		if set.misses(queue[0]) {
+			continue
+		}
+		for _, x := range p.landmarks(queue[0]) {
+			if set.holds(x) {
+				p.member = x
+				return nil
+			}
+		}
+		queue = append(queue, p.halve(queue[0], nil)...)
+	}
+	return cmp.Or(ctx.Err(), ErrEmpty)
+}

@@ -1,0 +1,133 @@
+package prove
+
+import (
+	"math"
+
+	"github.com/slant-nn/slant/internal/formula"
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/taylor"
+)
+
+// gauge evaluates one output's error afresh, on boxes and at points. Use one per goroutine.
+type gauge struct {
+	problem *Problem
+	output  int
+	space   *taylor.Space
+	f       *formula.Evaluator
+	set     *set
+	pass    *pass
+	last    *network.Layer // the output layer, if it sums ReLUs
+
+	targetRem float64 // of the last box
+}
+
+// orderFor trades the count of boxes against that of coefficients, which is 45 for two inputs and 84 for three.
+// Where the network is piecewise linear its kinks keep the boxes small, and a high order is wasted.
+func orderFor(net *network.Network) int {
+	orders := []int{9, 8, 6, 4, 4, 3, 3, 3, 2}
+	order := orders[min(net.Inputs(), len(orders))-1]
+	for i := range net.Layers {
+		if a := net.Layers[i].Activation; a != network.Identity && a != network.ReLU && a != network.Step {
+			return order
+		}
+	}
+	return min(order, 4)
+}
+
+func newGauge(problem *Problem, net *network.Network, output int) *gauge {
+	space := taylor.NewSpace(net.Inputs(), orderFor(net))
+	g := &gauge{
+		problem: problem, output: output, space: space,
+		f: problem.Formulas[output].Evaluator(space), set: newSet(problem.Where, space), pass: newPass(net, space),
+	}
+	if depth := len(net.Layers); depth >= 2 {
+		hidden, last := &net.Layers[depth-2], &net.Layers[depth-1]
+		if hidden.Activation == network.ReLU && last.Kind == network.Dense && last.Activation == network.Identity {
+			g.last, g.pass.lastSums = last, make([]taylor.Model, hidden.Outputs)
+			for i := range g.pass.lastSums {
+				g.pass.lastSums[i] = space.New()
+			}
+		}
+	}
+	return g
+}
+
+// expand fills in the error on a box. It reports false if the box misses the set.
+func (g *gauge) expand(l *local, box []interval.Interval) bool {
+	l.terms = l.terms[:0]
+	for _, condition := range g.set.conditions {
+		if g.space.Copy(l.spare(g.space), condition.Expand(box...)); !l.admit(g.space, 0) {
+			return false
+		}
+	}
+	g.space.Copy(&l.target, g.f.Expand(box...))
+	result := &g.pass.run(true, box...)[g.output]
+	l.rounding, g.targetRem = result.drift, l.target.Rem
+	if g.last == nil {
+		g.space.Sub(&l.smooth, &result.Model, &l.target)
+		return true
+	}
+	l.smooth.Constant(interval.Point(g.last.Bias[g.output]))
+	g.space.Accumulate(&l.smooth, -1, &l.target)
+	for unit, weight := range g.last.Row(g.output) {
+		if weight != 0 {
+			g.space.Copy(l.spare(g.space), &g.pass.lastSums[unit])
+			l.admit(g.space, weight)
+		}
+	}
+	g.space.Confine(&l.smooth, l.smooth.Range)
+	return true
+}
+
+// at encloses the error and the target at a point of the set, in real arithmetic.
+func (g *gauge) at(x []float64) (difference, f interval.Interval) {
+	box := g.set.pointBox(x)
+	f = g.f.Enclose(box...)
+	return g.pass.run(false, box...)[g.output].Range.Sub(f), f
+}
+
+func (g *gauge) roundingAt(x []float64) float64 {
+	return g.pass.run(true, g.set.pointBox(x)...)[g.output].drift
+}
+
+// noise estimates the width below which splitting cannot narrow an enclosure, as Noise does.
+func (g *gauge) noise(box []interval.Interval) float64 {
+	least, x := math.Inf(1), make([]float64, len(box))
+	for _, share := range irregularShares {
+		for i, side := range box {
+			x[i], share = side.Along(share), 1-share*share
+		}
+		difference, f := g.at(x)
+		least = min(least, difference.Width()+2*interval.Roundoff*f.Mig())
+	}
+	return least + 0x1p-1000
+}
+
+// influence estimates how much each input moves the output, from the sizes of the weights alone.
+func influence(net *network.Network, output int) []float64 {
+	weights := make([]float64, net.Outputs())
+	weights[output] = 1
+	for depth := len(net.Layers) - 1; depth >= 0; depth-- {
+		layer, total := &net.Layers[depth], 0x1p-1000
+		before := make([]float64, layer.Inputs)
+		for i, weight := range weights {
+			if layer.Kind != network.Dense {
+				slope, _ := layer.Line(i)
+				before[i] = weight * math.Abs(slope)
+				continue
+			}
+			for j, w := range layer.Row(i) {
+				before[j] += weight * math.Abs(w)
+			}
+		}
+		for _, weight := range before {
+			total = max(total, weight)
+		}
+		for j := range before {
+			before[j] /= total
+		}
+		weights = before
+	}
+	return weights
+}

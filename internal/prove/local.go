@@ -1,0 +1,238 @@
+package prove
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/taylor"
+)
+
+// local is the error on a box: smooth + Σ weight·relu(sum), at the points where every cut is at most 0.
+// Keeping the kinks apart, and not in the remainder, makes the bound second order across them.
+type local struct {
+	smooth   taylor.Model
+	target   taylor.Model // kept for a relative tolerance only
+	terms    []term
+	rounding float64
+}
+
+// term is a ReLU that switches inside the box or, with no weight, a condition whose edge crosses it.
+type term struct {
+	taylor.Model
+	weight float64
+}
+
+func (t *term) isCut() bool { return t.weight == 0 }
+
+// spare returns a model to fill, just past the terms.
+func (l *local) spare(space *taylor.Space) *taylor.Model {
+	l.terms = slices.Grow(l.terms, 1)
+	next := &l.terms[:len(l.terms)+1][len(l.terms)]
+	if next.C == nil {
+		next.Model = space.New()
+	}
+	return &next.Model
+}
+
+// admit takes in the model from spare. It reports false for a condition that no point of the box meets.
+func (l *local) admit(space *taylor.Space, weight float64) bool {
+	terms := l.terms[:len(l.terms)+1]
+	next := &terms[len(l.terms)]
+	switch next.weight = weight; {
+	case next.Range.Hi <= 0:
+	case next.isCut() && next.Range.Lo > 0:
+		return false
+	case !next.isCut() && next.Range.Lo >= 0:
+		space.Accumulate(&l.smooth, weight, &next.Model)
+	default:
+		l.terms = terms
+	}
+	return true
+}
+
+// restrict makes l the parent's error on a part of one side. It reports false if that part misses the set.
+func (l *local) restrict(space *taylor.Space, parent *local, input int, side, part interval.Interval, relative bool) bool {
+	l.terms, l.rounding = l.terms[:0], parent.rounding
+	space.Restrict(&l.smooth, &parent.smooth, input, side, part)
+	if relative {
+		space.Restrict(&l.target, &parent.target, input, side, part)
+	}
+	for i := range parent.terms {
+		space.Restrict(l.spare(space), &parent.terms[i].Model, input, side, part)
+		if !l.admit(space, parent.terms[i].weight) {
+			return false
+		}
+	}
+	space.Confine(&l.smooth, l.smooth.Range)
+	return true
+}
+
+// blur is the part of a bound that splitting the models cannot remove.
+func (l *local) blur() float64 {
+	blur := l.smooth.Rem
+	for i := range l.terms {
+		blur += math.Abs(l.terms[i].weight) * l.terms[i].Rem
+	}
+	return blur
+}
+
+// estimate returns about the error at t, and whether t seems to lie in the set.
+func (l *local) estimate(space *taylor.Space, t []float64) (value float64, inside bool) {
+	value, inside = space.Estimate(&l.smooth, t), true
+	for i := range l.terms {
+		sum := space.Estimate(&l.terms[i].Model, t)
+		value += l.terms[i].weight * max(sum, 0)
+		inside = inside && !(l.terms[i].isCut() && sum > 0)
+	}
+	return value, inside
+}
+
+// climber bounds a local error from above.
+//
+// A term that bends upward, a·relu(z) with a > 0, is the larger of 0 and a·z: both cases are tried.
+// One that bends downward is at most μ·z for any μ from a to 0, and a cut z ≤ 0 may add μ·z for any μ ≤ 0.
+// Any such μ is sound, so they are chosen by plain floating point.
+type climber struct {
+	space              *taylor.Space
+	base, phase, chord taylor.Model
+	upward, downward   []*term
+	multipliers        []float64
+	slopes, bends, t   []float64
+}
+
+const (
+	maxCases      = 3 // upward terms that are tried both ways; the others are bounded by their chords
+	maxMultiplied = 6 // downward terms whose multipliers are worth tuning
+)
+
+func newClimber(space *taylor.Space, inputs int) *climber {
+	return &climber{
+		space: space, base: space.New(), phase: space.New(), chord: space.New(),
+		slopes: make([]float64, inputs), bends: make([]float64, inputs), t: make([]float64, inputs),
+	}
+}
+
+// peak bounds sign·error + share·target, and writes to at a place near its maximum.
+// It takes less care where the bound is already at most goal.
+func (c *climber) peak(l *local, sign, share, goal float64, at []float64) float64 {
+	c.base.Constant(interval.Interval{})
+	c.space.Accumulate(&c.base, sign, &l.smooth)
+	c.space.Accumulate(&c.base, share, &l.target)
+	c.upward, c.downward = c.upward[:0], c.downward[:0]
+	for i := range l.terms {
+		if t := &l.terms[i]; sign*t.weight > 0 {
+			c.upward = append(c.upward, t)
+		} else {
+			c.downward = append(c.downward, t)
+		}
+	}
+	if len(c.upward) > maxCases {
+		slices.SortStableFunc(c.upward, func(a, b *term) int { return cmp.Compare(b.height(), a.height()) })
+		for _, t := range c.upward[maxCases:] {
+			c.space.ReLU(&c.chord, &t.Model)
+			c.space.Accumulate(&c.base, sign*t.weight, &c.chord)
+		}
+		c.upward = c.upward[:maxCases]
+	}
+	highest := math.Inf(-1)
+	for on := range 1 << len(c.upward) {
+		bound := c.peakOfCase(on, sign, false)
+		if bound > max(goal, highest) && len(c.downward) > 0 && len(c.downward) <= maxMultiplied {
+			bound = min(bound, c.peakOfCase(on, sign, true))
+		}
+		if bound >= highest {
+			highest = bound
+			copy(at, c.t)
+		}
+	}
+	return highest
+}
+
+// height is about how far the term is from its chord.
+func (t *term) height() float64 { return math.Abs(t.weight) * min(t.Range.Hi, -t.Range.Lo) }
+
+// peakOfCase takes the upward terms whose bits are set as on, and the others as off.
+func (c *climber) peakOfCase(on int, sign float64, tune bool) float64 {
+	c.space.Copy(&c.phase, &c.base)
+	for i, t := range c.upward {
+		if on>>i&1 == 1 {
+			c.space.Accumulate(&c.phase, sign*t.weight, &t.Model)
+		}
+	}
+	c.multipliers = c.multipliers[:0]
+	for _, t := range c.downward {
+		multiplier := 0.0
+		if t.C[0] > 0 {
+			multiplier = sign * t.weight
+		}
+		c.multipliers = append(c.multipliers, multiplier)
+	}
+	if tune {
+		c.tune(sign)
+	}
+	for i, t := range c.downward {
+		c.space.Accumulate(&c.phase, c.multipliers[i], &t.Model)
+	}
+	return c.space.Peak(&c.phase, c.t)
+}
+
+// tune lowers the peak of the parabolas, which is convex in each multiplier, by bisecting on one after another.
+func (c *climber) tune(sign float64) {
+	const halvings = 12
+	for v := range c.slopes {
+		c.slopes[v], c.bends[v] = c.space.Along(&c.phase, v)
+	}
+	for i, t := range c.downward {
+		c.shift(t, c.multipliers[i])
+	}
+	for range min(len(c.downward), 2) {
+		for i, t := range c.downward {
+			c.shift(t, -c.multipliers[i])
+			low, high := c.lowest(t, sign), 0.0
+			for range halvings {
+				if middle := low/2 + high/2; c.sumAtPeak(t, middle) > 0 {
+					high = middle
+				} else {
+					low = middle
+				}
+			}
+			c.multipliers[i] = high
+			c.shift(t, high)
+		}
+	}
+}
+
+// lowest is the end of a multiplier's range: for a cut, where its slope outweighs the error's.
+func (c *climber) lowest(t *term, sign float64) float64 {
+	if !t.isCut() {
+		return sign * t.weight
+	}
+	var own, other float64
+	for v, slope := range c.slopes {
+		along, _ := c.space.Along(&t.Model, v)
+		own, other = own+math.Abs(along), other+math.Abs(slope)+2*math.Abs(c.bends[v])
+	}
+	if ratio := 2 * other / own; ratio <= math.MaxFloat64 {
+		return -ratio
+	}
+	return 0
+}
+
+func (c *climber) shift(t *term, multiplier float64) {
+	for v := range c.slopes {
+		along, _ := c.space.Along(&t.Model, v)
+		c.slopes[v] += multiplier * along
+	}
+}
+
+func (c *climber) sumAtPeak(t *term, multiplier float64) float64 {
+	sum := t.C[0]
+	for v, slope := range c.slopes {
+		along, _ := c.space.Along(&t.Model, v)
+		at, _ := taylor.Vertex(slope+multiplier*along, c.bends[v])
+		sum += along * at
+	}
+	return sum
+}
