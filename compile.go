@@ -22,6 +22,7 @@ type Method string
 const (
 	Auto    Method = "auto"    // the smallest network that Slant can find
 	Uniform Method = "uniform" // evenly spaced slant steps
+	Theorem Method = "theorem" // the construction in the proof of the universal approximation theorem
 )
 
 // defaultTolerance is what zero options ask for.
@@ -38,10 +39,17 @@ type CompileOptions struct {
 	Units  int // at most this many hidden units
 	Pieces int // this many pieces of a broken line, at most unless the method is Uniform
 
-	Side      Side
-	Method    Method
-	Precision Precision
+	// Norm is 0 for the worst error. A p of at least 1 asks for the p-norm, under the probability
+	// measure on the domain whose density is proportional to the formula Weight, or uniform without one.
+	Norm   float64
+	Weight string
 
+	Side       Side
+	Activation Activation // of the hidden layer; "" means ReLU
+	Method     Method
+	Precision  Precision
+
+	Seed     uint64         // of the search's random starts
 	Threads  int            // 0 uses every core; the result does not depend on it
 	Progress func(Progress) // may be nil
 }
@@ -61,11 +69,14 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 	if err != nil {
 		return nil, report, err
 	}
-	p, err := readProblem(ctx, target, &asked)
+	p, err := readProblem(ctx, target, measure{options.Norm, options.Weight}, &asked)
 	if err != nil {
 		return nil, asked, err
 	}
-	outcome, err := options.searcher()(ctx, p.targets, wanted)
+	if err := options.checkApplies(p, wanted); err != nil {
+		return nil, asked, err
+	}
+	outcome, err := options.search(ctx, p, wanted)
 	if err != nil {
 		err = p.explainFailure(ctx, err, wanted, &asked)
 		return nil, asked, err
@@ -75,6 +86,7 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 	claim := &model.Claim{
 		Scope: model.ScopeDomain, Formulas: asked.Formulas, Domain: p.savedDomain(),
 		Tolerance: asked.Tolerance, Relative: asked.Relative, Side: string(options.Side),
+		Where: asked.Where, Norm: asked.Norm, Weight: asked.Weight,
 		Bound: proof.Bound, Rounding: proof.Rounding, Pieces: outcome.Pieces, PiecesLowerBound: outcome.PiecesLowerBound,
 	}
 	if wanted.Tolerances == nil {
@@ -82,7 +94,7 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 			claim.Tolerance = append(claim.Tolerance, claimable(output))
 		}
 	}
-	net = wrap(&model.Model{Network: outcome.Network, Inputs: []string{p.ranges[0].Name}, Outputs: outputNames(len(p.targets)), Claim: claim})
+	net = wrap(&model.Model{Network: outcome.Network, Inputs: p.names(), Outputs: outputNames(len(p.Formulas)), Claim: claim})
 	report = net.Describe()
 	report.Verdict, report.Tolerance, report.Notes = Proved, slices.Clone(asked.Tolerance), asked.Notes
 	report.setProof(proof)
@@ -92,25 +104,42 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 	return net, report, nil
 }
 
-func (o *CompileOptions) searcher() func(context.Context, []prove.Target, search.Options) (*search.Outcome, error) {
+func (o *CompileOptions) search(ctx context.Context, p *problem, wanted search.Options) (*search.Outcome, error) {
 	if o.Method == Uniform {
-		return search.Uniform
+		return search.Uniform(ctx, p.Targets(), wanted)
 	}
-	return search.Optimal
+	return search.Auto(ctx, &p.Problem, wanted)
+}
+
+// checkApplies refuses the options that are about broken lines, where the network is not one.
+func (o *CompileOptions) checkApplies(p *problem, wanted search.Options) error {
+	brokenLine := len(p.Box) == 1 && p.Where == nil && wanted.Activation == network.ReLU
+	switch {
+	case o.Method == Uniform && (!brokenLine || p.Norm != 0):
+		return errors.New("the uniform method builds slant steps: it takes one input, relu, the max norm and no condition")
+	case o.Pieces != 0 && (!brokenLine || o.Method == Theorem):
+		return errors.New("only a broken line (one input, relu, no condition) has pieces: give units instead")
+	case o.Side != "" && p.Norm != 0:
+		return errors.New("keeping to one side holds point by point, so it needs the max norm")
+	}
+	return nil
 }
 
 // read checks the options, and records the tolerance in the report.
 func (o *CompileOptions) read(outputs int, report *Report) (wanted search.Options, err error) {
-	wanted = search.Options{Units: o.Units, Pieces: o.Pieces, Threads: o.Threads, Progress: stageReporter(o.Progress)}
+	wanted = search.Options{Units: o.Units, Pieces: o.Pieces, Seed: o.Seed, Threads: o.Threads, Progress: stageReporter(o.Progress)}
 	if wanted.Precision, err = network.ParsePrecision(string(cmp.Or(o.Precision, Float64))); err != nil {
+		return wanted, err
+	}
+	if wanted.Activation, err = network.ParseActivation(string(cmp.Or(o.Activation, ReLU))); err != nil {
 		return wanted, err
 	}
 	if wanted.Side, err = o.Side.read(); err != nil {
 		return wanted, err
 	}
 	switch {
-	case o.Method != "" && o.Method != Auto && o.Method != Uniform:
-		return wanted, fmt.Errorf("unknown method %q: use auto or uniform", o.Method)
+	case o.Method != "" && o.Method != Auto && o.Method != Uniform && o.Method != Theorem:
+		return wanted, fmt.Errorf("unknown method %q: use auto, uniform or theorem", o.Method)
 	case o.Method == Uniform && o.Side != "":
 		return wanted, errors.New("the uniform method passes through the function's values, so it cannot keep to one side")
 	}

@@ -6,30 +6,28 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 
-	"github.com/slant-nn/slant/internal/construct"
-	"github.com/slant-nn/slant/internal/formula"
-	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/prove"
-	"github.com/slant-nn/slant/internal/search"
 	"github.com/slant-nn/slant/internal/words"
 )
 
 // place names a point, with enough digits to tell it within a narrow range far from zero.
 func (p *problem) place(at ...float64) string {
-	digits := 9
-	if whole := p.domain.Outer; whole.Width() < 1e-4*whole.Mag() {
-		digits = 17
-	}
 	parts := make([]string, len(at))
 	for i, x := range at {
-		if math.Abs(x) < 1e-300*p.domain.Outer.Width() { // the neighbour of a jump or a pole at 0
-			x = 0
+		digits := 9
+		if p.Box != nil {
+			side := p.Box[i].Outer
+			if side.Width() < 1e-4*side.Mag() {
+				digits = 17
+			}
+			if side.Contains(0) && math.Abs(x) < 1e-100*side.Width() { // the neighbour of a jump or a pole at 0
+				x = 0
+			}
 		}
 		parts[i] = p.ranges[i].Name + " = " + words.About(x, digits)
 	}
-	return strings.Join(parts, ", ")
+	return words.Shorten(strings.Join(parts, ", "))
 }
 
 // explainStop words the end of a context.
@@ -40,7 +38,7 @@ func explainStop(ctx context.Context, doing string, report *Report) error {
 	}
 	reached := ""
 	if report.Bound > 0 && report.Worst != nil {
-		reached = fmt.Sprintf("; the worst error lies between %s and %s", words.AtLeast(report.Worst.Error, 4), words.AtMost(report.Bound, 4))
+		reached = fmt.Sprintf("; the error lies between %s and %s", words.AtLeast(report.Worst.Error, 4), words.AtMost(report.Bound, 4))
 	}
 	if ctx.Err() == nil {
 		return fmt.Errorf("the proof passed its limit on open cells%s; try a narrower range or a larger tolerance", reached)
@@ -57,8 +55,14 @@ type explained struct {
 func (e *explained) Error() string { return e.message }
 func (e *explained) Unwrap() error { return e.cause }
 
-func (p *problem) explainUndefined(err error, f *formula.Formula, report *Report) error {
+func (p *problem) explainUndefined(err error, report *Report) error {
 	u, isUndefined := errors.AsType[*prove.Undefined](err)
+	if errors.Is(err, prove.ErrEmpty) || errors.Is(err, prove.ErrNoMass) {
+		return err
+	}
+	if negative, is := errors.AsType[*prove.NegativeWeight](err); is {
+		return fmt.Errorf("the weight is a density, and is not shown to be at least 0 near %s", p.place(negative.At...))
+	}
 	if !isUndefined {
 		report.Verdict = Unknown
 		return &explained{"stopped before it was shown that the formula is defined on the whole range: " + err.Error(), err}
@@ -66,7 +70,7 @@ func (p *problem) explainUndefined(err error, f *formula.Formula, report *Report
 	const advice = "choose a range that leaves this point out"
 	switch place := p.place(u.At...); {
 	case u.Fault == nil:
-		return fmt.Errorf("%s is unbounded, or too large for float64, near %s; %s", words.Shorten(f.String()), place, advice)
+		return fmt.Errorf("%s is unbounded, or too large for float64, near %s; %s", words.Shorten(u.Formula.String()), place, advice)
 	case u.Fault.Certain:
 		return fmt.Errorf("%s is undefined at %s: %s; %s", u.Fault.Part, place, u.Fault.Reason, advice)
 	case u.Unbounded:
@@ -90,6 +94,10 @@ func (p *problem) conclude(ctx context.Context, result prove.Result, report *Rep
 	if report.Bound > 0 {
 		reached = "the best bound is " + words.AtMost(report.Bound, 4)
 	}
+	if p.Norm != 0 && result.Verdict == prove.Refuted {
+		report.Verdict = Refuted
+		return fmt.Errorf("%s is at least %s in the %v-norm, more than the tolerance allows", subject, words.AtLeast(report.Worst.Error, 4), p.Norm)
+	}
 	switch result.Verdict {
 	case prove.Proved:
 		report.Verdict = Proved
@@ -111,97 +119,4 @@ func (p *problem) conclude(ctx context.Context, result prove.Result, report *Rep
 	default:
 		return explainStop(ctx, "proving", report)
 	}
-}
-
-// explainFailure words the error of a search, and gives the report its verdict.
-func (p *problem) explainFailure(ctx context.Context, err error, wanted search.Options, report *Report) error {
-	if ctx.Err() != nil {
-		return explainStop(ctx, "searching for a network", report)
-	}
-	report.Verdict, report.Precision = Unknown, Precision(wanted.Precision.String())
-	var (
-		output    int
-		tolerance prove.Tolerance
-		reason    string
-	)
-	if failure, is := errors.AsType[*search.Failure](err); is && wanted.Tolerances != nil {
-		output, tolerance = failure.Output, wanted.Tolerances[failure.Output]
-	}
-	if obstacle, is := errors.AsType[*construct.Obstacle](err); is {
-		if obstacle.Atomic && p.formulas != nil {
-			if size, found := prove.Jump(p.formulas[output], p.domain, obstacle.At, tolerance); found {
-				report.Verdict = Impossible
-				return p.explainJump(output, size, obstacle.At.Hi, tolerance)
-			}
-		}
-		reason = p.explainObstacle(obstacle, tolerance, wanted.Precision)
-	} else if tooMany, is := errors.AsType[*construct.TooMany](err); is {
-		reason = p.explainTooMany(tooMany)
-	} else if unproven, is := errors.AsType[*search.Unproven](err); is {
-		reason = "the network found could not be proven near " + p.place(unproven.Trouble.At...)
-		if unproven.Verdict == prove.RoundsTooFar {
-			reason = fmt.Sprintf("rounding in %v takes the error past the tolerance near %s", wanted.Precision, p.place(unproven.Trouble.At...))
-		}
-	} else {
-		return err
-	}
-	if len(p.targets) > 1 {
-		reason = fmt.Sprintf("formula %d: %s", output+1, reason)
-	}
-	return errors.New(reason + p.bestReached(ctx, output, wanted))
-}
-
-func (p *problem) explainJump(output int, size, at float64, tolerance prove.Tolerance) error {
-	least := size / 2
-	if tolerance.Side != prove.Either {
-		least = size
-	}
-	return fmt.Errorf("%s has a jump of %s at %s, and a ReLU network is continuous, so its error there is at least %s; "+
-		"try a tolerance above that, or a range on one side of the jump",
-		words.Shorten(p.formulas[output].String()), words.About(size, 4), p.place(at), words.About(least, 4))
-}
-
-func (p *problem) explainObstacle(obstacle *construct.Obstacle, tolerance prove.Tolerance, precision network.Precision) string {
-	place, wider := p.place(obstacle.At.Mid()), ""
-	if precision == network.Float32 {
-		wider = ", or --precision float64"
-	}
-	switch {
-	case math.IsInf(obstacle.Reserved, 1):
-		return fmt.Sprintf("the network would overflow %v near %s; try scaling the formula or its input%s", precision, place, wider)
-	case tolerance.Absolute == 0 && tolerance.Relative > 1e3*precision.Roundoff():
-		return fmt.Sprintf("the formula is so close to 0 near %s that a relative tolerance alone leaves no room for rounding in %v; add an absolute one with --tol", place, precision)
-	case obstacle.Atomic:
-		return fmt.Sprintf("near %s the formula jumps, or changes between neighbouring float64 numbers, by as much as the tolerance allows; try a larger tolerance or another range", place)
-	case obstacle.Reserved > 0:
-		return fmt.Sprintf("the tolerance is below what %v can hold: near %s rounding alone may reach %s; try a larger tolerance%s",
-			precision, place, words.AtMost(obstacle.Reserved, 2), wider)
-	}
-	return fmt.Sprintf("the tolerance is below what float64 can hold: near %s it is lost in the rounding of the formula itself; try a larger tolerance", place)
-}
-
-func (p *problem) explainTooMany(tooMany *construct.TooMany) string {
-	const advice = "try a larger tolerance or a narrower range"
-	limit := words.Count(network.MaxUnits, "unit")
-	if tooMany.Estimate > network.MaxUnits {
-		return fmt.Sprintf("this needs about %s units, and the limit is %s; %s", words.About(tooMany.Estimate, 2), limit, advice)
-	}
-	return fmt.Sprintf("the limit of %s, or the limit on the formula's detail, was reached near %s; %s", limit, p.place(tooMany.Reached), advice)
-}
-
-// bestReached says how well a quick search does, so that the user has a tolerance that works.
-func (p *problem) bestReached(ctx context.Context, output int, wanted search.Options) string {
-	const pieces, patience = 20_000, 2 * time.Second
-	if wanted.Tolerances == nil || p.formulas == nil || wanted.Tolerances[output].Absolute == 0 {
-		return ""
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	wanted.Tolerances, wanted.Pieces, wanted.Roughly = nil, pieces, true
-	best, err := search.Optimal(ctx, p.targets[output:output+1], wanted)
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprintf("; the best bound that a quick search reached is %s, with %s",
-		words.AtMost(best.Proofs[0].Bound*1.02, 2), words.Count(best.Network.Units(), "unit"))
 }

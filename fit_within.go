@@ -89,7 +89,8 @@ func (f *fitting) onLine(ctx context.Context, claim *model.Claim, tolerances []p
 	}
 	if err != nil {
 		p := &problem{ranges: rangesOf(claim.Domain)}
-		p.domain.Outer.Lo, p.domain.Outer.Hi = claim.Domain[0].Proven[0], claim.Domain[0].Proven[1]
+		p.Box = make([]prove.Domain, 1)
+		p.Box[0].Outer.Lo, p.Box[0].Outer.Hi = claim.Domain[0].Proven[0], claim.Domain[0].Proven[1]
 		return prove.Result{}, p.explainFailure(ctx, err, wanted, report)
 	}
 	if outcome.Hurried {

@@ -7,7 +7,9 @@ import (
 
 	"github.com/slant-nn/slant/internal/construct"
 	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/prove"
+	"github.com/slant-nn/slant/internal/search"
 )
 
 // compileFunc runs the usual search on estimates in place of enclosures, and keeps none of what that "proves".
@@ -23,13 +25,19 @@ func compileFunc(ctx context.Context, target Target, options *CompileOptions, re
 	if err != nil {
 		return nil, err
 	}
-	p.domain.Outer, wanted.Threads = p.domain.Inner, 1
+	if len(p.Box) > 1 || target.Where != nil || wanted.Activation != network.ReLU || options.Norm != 0 || options.Weight != "" || options.Method == Theorem {
+		return nil, errors.New("a Func is approximated by a broken line: it takes one input, relu, the max norm and no condition")
+	}
+	domain, find := prove.Domain{Outer: p.Box[0].Inner, Inner: p.Box[0].Inner}, search.Optimal
+	if wanted.Threads = 1; options.Method == Uniform {
+		find = search.Uniform
+	}
 	row := make([]float64, 1)
-	sampled := construct.NewSampled(p.domain.Inner, func(x float64) float64 {
+	sampled := construct.NewSampled(domain.Inner, func(x float64) float64 {
 		row[0] = x
 		return target.Func(row)
 	})
-	outcome, err := options.searcher()(ctx, []prove.Target{{Domain: p.domain, NewCurve: func() prove.Curve { return sampled }}}, wanted)
+	outcome, err := find(ctx, []prove.Target{{Domain: domain, NewCurve: func() prove.Curve { return sampled }}}, wanted)
 	if x, value, found := sampled.NotFinite(); found {
 		return nil, fmt.Errorf("the function gives %v at %s", value, p.place(x))
 	}

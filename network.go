@@ -22,17 +22,19 @@ const (
 // Network is layers composed, with whatever is claimed of their error.
 // It is immutable, and safe for concurrent use.
 type Network struct {
-	model  *model.Model
-	eval64 func() func(dst, src []float64)
-	eval32 func() func(dst, src []float32)
+	model           *model.Model
+	eval64          func() func(dst, src []float64)
+	eval32          func() func(dst, src []float32)
+	meetsConditions func() func(row []float64) bool
 }
 
 // wrap takes a valid model.
 func wrap(m *model.Model) *Network {
 	return &Network{
-		model:  m,
-		eval64: sync.OnceValue(func() func(dst, src []float64) { return engine.Fastest[float64](m.Network) }),
-		eval32: sync.OnceValue(func() func(dst, src []float32) { return engine.Fastest[float32](m.Network) }),
+		model:           m,
+		eval64:          sync.OnceValue(func() func(dst, src []float64) { return engine.Fastest[float64](m.Network) }),
+		eval32:          sync.OnceValue(func() func(dst, src []float32) { return engine.Fastest[float32](m.Network) }),
+		meetsConditions: sync.OnceValue(func() func([]float64) bool { return conditionsOf(m.Claim) }),
 	}
 }
 
@@ -78,7 +80,7 @@ func (n *Network) outputLength(room, given int) int {
 	return length
 }
 
-// Covers reports whether a row of inputs lies in the box of the network's claim. Without a claim, none does.
+// Covers reports whether a row of inputs lies in the domain of the network's claim. Without a claim, none does.
 func (n *Network) Covers(row []float64) bool {
 	if n.model.Claim == nil || len(row) != n.Inputs() {
 		return false
@@ -88,7 +90,7 @@ func (n *Network) Covers(row []float64) bool {
 			return false
 		}
 	}
-	return true
+	return n.model.Claim.Where == nil || n.meetsConditions()(row)
 }
 
 // Describe returns the network's size and names, and the claim saved with it.
@@ -106,6 +108,7 @@ func (n *Network) Describe() Report {
 	}
 	report.Scope, report.Formulas, report.Domain = claim.Scope, slices.Clone(claim.Formulas), rangesOf(claim.Domain)
 	report.Tolerance, report.Relative, report.Side = slices.Clone(claim.Tolerance), claim.Relative, Side(claim.Side)
+	report.Where, report.Norm, report.Weight = slices.Clone(claim.Where), claim.Norm, claim.Weight
 	report.Bound, report.Rounding = claim.Bound, claim.Rounding
 	report.Pieces, report.PiecesLowerBound = claim.Pieces, claim.PiecesLowerBound
 	return report

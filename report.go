@@ -28,6 +28,12 @@ type Report struct {
 	Scope    string   `json:"scope,omitzero"`
 	Formulas []string `json:"formulas,omitzero"` // as parsed
 	Domain   []Range  `json:"domain,omitzero"`
+	Where    []string `json:"where,omitzero"` // conditions that cut the box down
+
+	// Norm is 0 if the figures are of the worst error. Otherwise they are of the error in this p-norm,
+	// under the probability measure whose density is proportional to Weight, or uniform without one.
+	Norm   float64 `json:"norm,omitzero"`
+	Weight string  `json:"weight,omitzero"`
 
 	// The error that was to be proven: Tolerance[output] + Relative·|f|, on one Side or both.
 	Tolerance []float64 `json:"tolerance,omitzero"`
@@ -66,6 +72,7 @@ type Report struct {
 }
 
 // Point is the input with the largest error found, and that error in real arithmetic.
+// In a p-norm, Error is a proven lower bound on the norm, and At is where most of it arises.
 type Point struct {
 	At    []float64 `json:"at"`
 	Error float64   `json:"error"`

@@ -1,9 +1,12 @@
 package slant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/slant-nn/slant/internal/model"
@@ -18,6 +21,10 @@ type VerifyOptions struct {
 	Tolerances []float64
 	Relative   float64
 
+	// Norm and Weight are as in CompileOptions. Since 0 takes the claim's norm, +Inf asks for the worst error.
+	Norm   float64
+	Weight string
+
 	Threads  int            // 0 uses every core; the result does not depend on it
 	Progress func(Progress) // may be nil
 }
@@ -25,19 +32,28 @@ type VerifyOptions struct {
 // Verify proves a network's error afresh, trusting no figure saved with it. The error is nil only if the verdict is [Proved].
 //
 // What the target and the options leave out comes from the network's claim, so with zero values for both it
-// proves that claim. Given formulas and no tolerance, it brackets the worst error between Report.Worst and Report.Bound.
+// proves that claim. Given formulas or a norm, and no tolerance, it brackets the worst error between Report.Worst and Report.Bound.
 func Verify(ctx context.Context, net *Network, target Target, options VerifyOptions) (report Report, err error) {
 	defer report.timeSince(time.Now())
 	saved, claim := net.Describe(), net.model.Claim
 	report = Report{Units: saved.Units, Shape: saved.Shape, Precision: saved.Precision}
 	allowed := newAllowance(options.Tolerance, options.Tolerances, options.Relative, "")
+	measured := measure{options.Norm, options.Weight}
+	if len(target.Formulas) == 0 && claim != nil {
+		if measured.norm == 0 {
+			measured = measure{claim.Norm, cmp.Or(options.Weight, claim.Weight)}
+		}
+		if !allowed.given() && options.Weight == "" && options.Norm == 0 {
+			allowed = allowance{claim.Tolerance, claim.Relative, Side(claim.Side)}
+		}
+	}
 	switch {
 	case target.Func != nil:
 		return report, errors.New("a Go function can only be sampled, so nothing can be proven of it: give a formula")
 	case len(target.Formulas) == 0 && claim == nil:
 		return report, errors.New("the model claims nothing: give a formula to check it against, and --on for each input")
-	case len(target.Formulas) == 0 && !allowed.given():
-		allowed = allowance{claim.Tolerance, claim.Relative, Side(claim.Side)}
+	case len(target.Formulas) == 0 && claim.Scope != model.ScopeDomain && (len(target.Domain)+len(target.Where) > 0 || measured != measure{}):
+		return report, errors.New("the model's claim is about a table, so a range, a condition or a norm needs a formula with it")
 	}
 	tolerances := make([]prove.Tolerance, net.Outputs())
 	if allowed.given() {
@@ -49,41 +65,37 @@ func Verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 	limits := prove.Options{Threads: options.Threads, Progress: func(share float64) { progress("proving", share) }}
 
 	if len(target.Formulas) == 0 && claim.Scope != model.ScopeDomain {
-		err = verifyTable(ctx, net, target, tolerances, limits, &report)
+		err = verifyTable(ctx, net, tolerances, limits, &report)
 		return report, err
 	}
 	if len(target.Formulas) == 0 {
 		target.Formulas = saved.Formulas
 	}
 	if len(target.Domain) == 0 {
-		target.Domain = saved.Domain
+		target.Domain, target.Where = saved.Domain, append(saved.Where, target.Where...)
 	}
-	err = verifyFormulas(ctx, net, target, tolerances, limits, &report)
+	err = verifyFormulas(ctx, net, target, measured, tolerances, limits, &report)
 	return report, err
 }
 
-func verifyFormulas(ctx context.Context, net *Network, target Target, tolerances []prove.Tolerance, limits prove.Options, report *Report) error {
+func verifyFormulas(ctx context.Context, net *Network, target Target, measured measure, tolerances []prove.Tolerance, limits prove.Options, report *Report) error {
 	if len(target.Domain) != net.Inputs() || len(target.Formulas) != net.Outputs() {
 		return fmt.Errorf("the model has %s and %s, so it needs a range (--on) for each input and a formula for each output: it has %d and %d",
 			words.Count(net.Inputs(), "input"), words.Count(net.Outputs(), "output"), len(target.Domain), len(target.Formulas))
 	}
-	p, err := readProblem(ctx, target, report)
+	p, err := readProblem(ctx, target, measured, report)
 	if err != nil {
 		return err
 	}
-	results := make([]prove.Result, len(p.targets))
-	for i, t := range p.targets {
-		results[i] = prove.OneInput(ctx, t, net.model.Network, i, tolerances[i], limits)
+	if own, given := net.model.Inputs, p.names(); !slices.Equal(own, given) && slices.Equal(slices.Sorted(slices.Values(own)), slices.Sorted(slices.Values(given))) {
+		report.Notes = append(report.Notes, "the inputs were taken in the order of their ranges, though the model lists them as "+words.Shorten(strings.Join(own, ", ")))
 	}
-	return p.conclude(ctx, prove.Join(results), report)
+	return p.conclude(ctx, prove.Join(p.Prove(ctx, net.model.Network, tolerances, limits)), report)
 }
 
-func verifyTable(ctx context.Context, net *Network, target Target, tolerances []prove.Tolerance, limits prove.Options, report *Report) error {
+func verifyTable(ctx context.Context, net *Network, tolerances []prove.Tolerance, limits prove.Options, report *Report) error {
 	claim := net.model.Claim
-	switch {
-	case len(target.Domain) > 0:
-		return errors.New("the model's claim is about a table, so a range (--on) needs a formula with it")
-	case len(claim.Rows) == 0:
+	if len(claim.Rows) == 0 {
 		return errors.New("the model's claim is about a table whose rows this file does not hold: verify the .json file")
 	}
 	p := &problem{ranges: rangesOf(claim.Domain)}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,26 +21,31 @@ func (a *app) compileCommand() *cobra.Command {
 		work    workFlags
 		output  outputFlag
 		options slant.CompileOptions
+		depth   string
 	)
 	command := &cobra.Command{
-		Use:   "compile FORMULA... --on NAME=LO:HI (--tol E | --units N) [-o FILE]",
+		Use:   "compile FORMULA... --on NAME=LO:HI... (--tol E | --units N) [-o FILE]",
 		Short: "Build a network for a formula, and prove its error",
-		Long: `Compile builds a ReLU network for a formula of one input, and proves its worst-case error,
-rounding included. Each formula is one output.
+		Long: `Compile builds a network of one hidden layer for a formula, and proves its worst-case error,
+rounding included. Each formula is one output, and the inputs are in the order of their ranges.
 
 ` + formulaHelp,
 		Example: `  slant compile 'gelu(x)' --on x=-8:8 --tol 1e-4 -o gelu.onnx
   slant compile 'sin(x)' --on x=1:4 --units 9
   slant compile 'exp(x)' --on x=-5:5 --relative 1e-3 --side above
-  slant compile 'sin(x)' --on x=0:2*pi --method uniform --pieces 4 -o steps.json`,
+  slant compile 'sin(x)' --on x=0:2*pi --method uniform --pieces 4 -o steps.json
+  slant compile 'sin(x)*cos(y)' --on x=-pi:pi --on y=-pi:pi --activation tanh --units 32
+  slant compile 'floor(x)' --on x=0.5:1.5 --norm 2 --tol 0.01`,
 		Args:              needs(1, -1, "a formula"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	problem.add(command, "find the fewest pieces whose error is at most `E`")
+	problem.add(command, "find the fewest units whose error is at most `E`")
 	command.Flags().IntVar(&options.Units, "units", 0, "find the least error with at most `N` units")
-	command.Flags().IntVar(&options.Pieces, "pieces", 0, "find the least error with `N` pieces")
+	command.Flags().IntVar(&options.Pieces, "pieces", 0, "find the least error with a broken line of `N` pieces")
 	choiceFlag(command, &options.Side, "side", "keep the network on one `SIDE` of the formula: above or below", "", "above", "below")
-	choiceFlag(command, &options.Method, "method", "the `METHOD`: auto, or uniform for evenly spaced slant steps", "auto", "uniform")
+	command.Flags().StringVar((*string)(&options.Activation), "activation", "relu", "the hidden layer's `FUNCTION`: relu, tanh, sigmoid, step, identity, softplus, gelu, silu or a formula in x")
+	choiceFlag(command, &options.Method, "method", "the `METHOD`: auto, uniform (evenly spaced slant steps) or theorem (the textbook proof)", "auto", "uniform", "theorem")
+	choiceFlag(command, &depth, "depth", "the `COUNT` of hidden layers: 1 or auto", "auto", "1")
 	choiceFlag(command, &options.Precision, "precision", "the `TYPE` that the network runs in: float64 or float32", "float64", "float32")
 	output.add(command)
 	work.add(command, time.Minute)
@@ -53,6 +59,9 @@ rounding included. Each formula is one output.
 		if tolerances == nil && problem.relative == 0 && options.Units == 0 && options.Pieces == 0 {
 			return errors.New("say how close or how large the network should be: --tol 1e-3, or --units 20")
 		}
+		if depth != "auto" && depth != "1" {
+			return fmt.Errorf("--depth %s: this version builds one hidden layer, so use 1 or auto", depth)
+		}
 		if err := output.check(); err != nil {
 			return err
 		}
@@ -63,6 +72,7 @@ rounding included. Each formula is one output.
 		defer cancel()
 		progress := a.startProgress()
 		options.Tolerances, options.Relative, options.Threads, options.Progress = tolerances, problem.relative, work.threads, progress.update
+		options.Norm, options.Weight, options.Seed = float64(problem.norm), problem.weight, work.seed
 		net, report, err := slant.Compile(ctx, target, options)
 		progress.stop()
 		a.report = &report

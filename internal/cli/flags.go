@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"strconv"
 	"strings"
@@ -48,12 +49,36 @@ type problemFlags struct {
 	ranges    []string
 	tolerance string
 	relative  float64
+	where     []string
+	norm      norm
+	weight    string
 }
 
 func (p *problemFlags) add(command *cobra.Command, toleranceUsage string) {
-	command.Flags().StringArrayVar(&p.ranges, "on", nil, "the input's range, `NAME=LO:HI`; the ends may be formulas: x=-pi:2*pi")
+	command.Flags().StringArrayVar(&p.ranges, "on", nil, "an input's range, `NAME=LO:HI`, once for each; the ends may be formulas: x=-pi:2*pi")
 	command.Flags().StringVar(&p.tolerance, "tol", "", toleranceUsage+"; E1,E2,... gives one per output")
 	command.Flags().Float64Var(&p.relative, "relative", 0, "allow an error of E + `R`·|f|, where E is --tol or 0")
+	command.Flags().StringArrayVar(&p.where, "where", nil, "only the part of the box that meets a `CONDITION` such as 'x^2+y^2 <= 1'; repeatable")
+	command.Flags().Var(&p.norm, "norm", "measure the error in the `P`-norm, for P of at least 1, or max (the default)")
+	command.Flags().StringVar(&p.weight, "weight", "", "with --norm, a `FORMULA` for how much each point counts")
+}
+
+// norm is a flag that is 0 if it is not given, and infinite for max.
+type norm float64
+
+func (*norm) String() string { return "" }
+func (*norm) Type() string   { return "norm" }
+
+func (n *norm) Set(text string) error {
+	p, err := strconv.ParseFloat(text, 64)
+	if strings.EqualFold(text, "max") {
+		p, err = math.Inf(1), nil
+	}
+	if err != nil || !(p >= 1) {
+		return errors.New("use max, or a number of at least 1")
+	}
+	*n = norm(p)
+	return nil
 }
 
 func (p *problemFlags) read(formulas []string) (target slant.Target, tolerances []float64, err error) {
@@ -68,6 +93,7 @@ func (p *problemFlags) read(formulas []string) (target slant.Target, tolerances 
 		}
 		target.Domain = append(target.Domain, slant.Range{Name: strings.TrimSpace(name), Low: strings.TrimSpace(low), High: strings.TrimSpace(high)})
 	}
+	target.Where = p.where
 	tolerances, err = readTolerances(p.tolerance)
 	return target, tolerances, err
 }

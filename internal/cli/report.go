@@ -74,6 +74,9 @@ func reportLines(r *slant.Report) (out lines) {
 	for _, side := range r.Domain {
 		out.add("on", "%s from %s to %s", side.Name, side.Low, side.High)
 	}
+	for _, condition := range r.Where {
+		out.add("where", "%s", condition)
+	}
 	if len(r.Domain) == 0 && len(r.Inputs) > 0 {
 		out.add("inputs", "%s", words.Shorten(strings.Join(r.Inputs, ", ")))
 	}
@@ -117,7 +120,7 @@ func piecesText(r *slant.Report) string {
 }
 
 var scopeTexts = map[string]string{
-	"domain": "everywhere in the range", "line": "at the rows and on the line joining them", "rows": "at the rows only",
+	"domain": "everywhere in the domain", "line": "at the rows and on the line joining them", "rows": "at the rows only",
 }
 
 func claimLines(r *slant.Report) (out lines) {
@@ -126,7 +129,11 @@ func claimLines(r *slant.Report) (out lines) {
 		if r.Verdict != slant.Proved {
 			label = "claims"
 		}
-		out.add(label, "error ≤ %s %s, of which rounding %s", words.AtMost(r.Bound, 4), scopeTexts[r.Scope], words.About(r.Rounding, 2))
+		scope := scopeTexts[r.Scope]
+		if r.Norm != 0 {
+			scope = strings.TrimSuffix(fmt.Sprintf("in the %v-norm weighted by %s", r.Norm, r.Weight), " weighted by ")
+		}
+		out.add(label, "error ≤ %s %s, of which rounding %s", words.AtMost(r.Bound, 4), scope, words.About(r.Rounding, 2))
 	}
 	if r.Relative > 0 || r.Side != "" || len(slices.Compact(slices.Clone(r.Tolerance))) > 1 {
 		out.add("", "%s", toleranceText(r))
@@ -134,7 +141,9 @@ func claimLines(r *slant.Report) (out lines) {
 	if r.Bound > 0 && r.Verdict == "" {
 		out.add("", "not checked here: 'slant verify' proves it afresh")
 	}
-	if r.Worst != nil {
+	if r.Worst != nil && r.Norm != 0 {
+		out.add("at least", "%s", words.AtLeast(r.Worst.Error, 4))
+	} else if r.Worst != nil {
 		at := make([]string, len(r.Worst.At))
 		for i, x := range r.Worst.At {
 			if at[i] = words.About(x, 7); i < len(r.Domain) {

@@ -14,7 +14,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		work    workFlags
 	)
 	command := &cobra.Command{
-		Use:   "verify MODEL [FORMULA... --on NAME=LO:HI] [--tol E]",
+		Use:   "verify MODEL [FORMULA... --on NAME=LO:HI...] [--tol E]",
 		Short: "Prove a model's error afresh, or find a point where it fails",
 		Long: `Verify proves the claim saved in a model afresh, trusting no figure in the file.
 Given formulas, it checks the model against those instead, and without a tolerance it
@@ -23,7 +23,8 @@ brackets the worst error. The verdict is proved, refuted with a point, or unknow
 ` + formulaHelp,
 		Example: `  slant verify gelu.onnx
   slant verify gelu.onnx --on x=-10:10
-  slant verify gelu.onnx 'x*sigmoid(1.702*x)' --on x=-8:8 --tol 0.05`,
+  slant verify gelu.onnx 'x*sigmoid(1.702*x)' --on x=-8:8 --tol 0.05
+  slant verify theirs.onnx 'sin(3*x)*y' --on x=-1:1 --on y=-1:1`,
 		Args:              needs(1, -1, "a model file"),
 		ValidArgsFunction: completeModel,
 	}
@@ -47,7 +48,8 @@ brackets the worst error. The verdict is proved, refuted with a point, or unknow
 		defer cancel()
 		progress := a.startProgress()
 		report, err := slant.Verify(ctx, net, target, slant.VerifyOptions{
-			Tolerances: tolerances, Relative: problem.relative, Threads: work.threads, Progress: progress.update,
+			Tolerances: tolerances, Relative: problem.relative, Norm: float64(problem.norm), Weight: problem.weight,
+			Threads: work.threads, Progress: progress.update,
 		})
 		progress.stop()
 		if a.report = &report; err != nil {

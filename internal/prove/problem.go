@@ -1,10 +1,12 @@
 package prove
 
 import (
+	"context"
 	"slices"
 
 	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/taylor"
 )
 
@@ -88,4 +90,12 @@ func (s *set) covers(box []interval.Interval) bool {
 // misses reports whether no point of a box does.
 func (s *set) misses(box []interval.Interval) bool {
 	return slices.ContainsFunc(s.conditions, func(g *formula.Evaluator) bool { return g.Expand(box...).Range.Lo > 0 })
+}
+
+// Prove bounds the error of each output in the problem's own norm.
+func (p *Problem) Prove(ctx context.Context, net *network.Network, tolerances []Tolerance, options Options) []Result {
+	if p.Norm != 0 {
+		return Norm(ctx, p, net, tolerances, options)
+	}
+	return Worst(ctx, p, net, tolerances, options)
 }
