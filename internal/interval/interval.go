@@ -36,15 +36,17 @@ func Around(centre, radius float64) Interval {
 
 // FromRat returns the narrowest interval that holds r.
 func FromRat(r *big.Rat) Interval {
-	x, exact := r.Float64()
+	x, _ := r.Float64() // it calls some results exact that have underflowed to 0
 	switch {
 	case math.IsInf(x, 1):
 		return Interval{math.MaxFloat64, x}
 	case math.IsInf(x, -1):
 		return Interval{x, -math.MaxFloat64}
-	case exact:
+	}
+	switch new(big.Rat).SetFloat64(x).Cmp(r) {
+	case 0:
 		return Point(x)
-	case new(big.Rat).SetFloat64(x).Cmp(r) < 0:
+	case -1:
 		return Interval{x, Next(x)}
 	}
 	return Interval{Prev(x), x}
@@ -73,7 +75,7 @@ func (x Interval) Mid() float64 {
 	if !x.Bounded() {
 		return 0
 	}
-	return min(max(x.Lo/2+x.Hi/2, x.Lo), x.Hi)
+	return min(max(float64(x.Lo/2)+float64(x.Hi/2), x.Lo), x.Hi)
 }
 
 // Ball returns a centre and a radius that cover x.
