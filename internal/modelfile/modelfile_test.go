@@ -35,6 +35,18 @@ func saved() map[string]*model.Model {
 				Bound: 0.034, Rounding: 1e-15, Pieces: 3, PiecesLowerBound: 2,
 			},
 		},
+		"v1-norm.json": {
+			Network: &network.Network{Layers: []network.Layer{
+				{Inputs: 1, Outputs: 1, Weights: []float64{2}, Bias: []float64{0}, Activation: "x/(1 + abs(x))"},
+				{Inputs: 1, Outputs: 1, Weights: []float64{1}, Bias: []float64{0}, Activation: network.GELU},
+			}},
+			Claim: &model.Claim{
+				Scope: model.ScopeDomain, Formulas: []string{"x/2"},
+				Domain: []model.Range{{Name: "x", Low: "0", High: "1", Proven: [2]float64{0, 1}}},
+				Where:  []string{"x^2 <= 0.5", "x >= 0.1"}, Norm: 1.5, Weight: "exp(-x)",
+				Tolerance: []float64{0.25}, Bound: 0.2, Rounding: 1e-14,
+			},
+		},
 		"v1-kinds.json": {
 			Network: &network.Network{Precision: network.Float32, Layers: []network.Layer{
 				{Kind: network.Scale, Inputs: 2, Outputs: 2, Weights: []float64{1, 2}, Bias: []float64{3, 4}, Beta: 0.5},

@@ -32,8 +32,7 @@ var namedActivations = []Activation{Identity, Step, Sigmoid, Tanh, ReLU, Softplu
 
 // ActivationRoundoffs is the accuracy that proofs assume of a runtime's tanh and sigmoid:
 // their absolute error is at most this many times the precision's roundoff.
-// ONNX Runtime's worst, its float32 Tanh, is 5.5 roundoffs off.
-const ActivationRoundoffs = 16
+const ActivationRoundoffs = formula.SaturatingRoundoffs
 
 // MaxActivationLength limits an activation's formula, in bytes, since it runs once for each neuron.
 const MaxActivationLength = 10_000

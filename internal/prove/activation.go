@@ -3,20 +3,51 @@ package prove
 import (
 	"math"
 
+	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/taylor"
 )
 
 // activationScratch is the memory that a pass keeps for its activations.
-type activationScratch struct{}
+type activationScratch struct {
+	formulas map[network.Activation]formulaActivation
+}
 
+// formulaActivation is an activation that is proven from its tape.
+type formulaActivation struct {
+	*formula.Composer
+	*formula.Drifter
+}
+
+func (p *pass) formulaOf(activation network.Activation) formulaActivation {
+	known, made := p.activations.formulas[activation]
+	if !made {
+		if p.activations.formulas == nil {
+			p.activations.formulas = map[network.Activation]formulaActivation{}
+		}
+		f := activation.Formula()
+		known = formulaActivation{f.Composer(p.space), f.Drifter(p.net.Precision)}
+		p.activations.formulas[activation] = known
+	}
+	return known
+}
+
+// seriesOf returns the elementary function that an activation is, if it is just one.
+// That says nothing of its domain: activate, or a formula.Drifter, gives an infinite drift outside it.
+func seriesOf(activation network.Activation) (taylor.Function, bool) {
+	return activation.Formula().Elementary()
+}
+
+// activate applies an activation to z. With rounded set, the drift that it leaves is infinite
+// wherever the real value or a computed one may be undefined or overflow.
 func (p *pass) activate(z *signal, activation network.Activation, rounded bool) {
 	if !rounded {
 		z.drift = 0
 	}
 	computed, overflows := z.Range.Add(interval.Around(0, z.drift)), z.drift > math.MaxFloat64
 	switch activation {
+	case network.Identity:
 	case network.ReLU:
 		p.space.ReLU(&z.Model, &z.Model)
 		if computed.Hi <= 0 {
@@ -26,21 +57,36 @@ func (p *pass) activate(z *signal, activation network.Activation, rounded bool) 
 		z.Constant(interval.Interval{Lo: activation.Apply(computed.Lo), Hi: activation.Apply(computed.Hi)})
 		z.drift = 0
 	case network.Tanh:
-		p.smooth(z, taylor.Tanh, min(1, 4*interval.Exp(interval.Point(-2).Scale(computed.Mig())).Hi))
+		p.smooth(z, taylor.Tanh, 0, 1)
 	case network.Sigmoid:
-		p.smooth(z, taylor.Sigmoid, min(0.25, interval.Exp(interval.Point(-computed.Mig())).Hi))
-	case network.Identity:
+		p.smooth(z, taylor.Sigmoid, 0.5, 0.25)
 	default:
-		z.Constant(interval.Entire())
-		z.drift = math.Inf(1)
+		p.activateFormula(z, p.formulaOf(activation), rounded)
 	}
 	if overflows {
 		z.drift = math.Inf(1)
 	}
 }
 
-// smooth applies a function whose slope is at most steepest wherever rounding can take its argument.
-func (p *pass) smooth(z *signal, g taylor.Function, steepest float64) {
+// smooth applies tanh or sigmoid. The slope of either is steepest - (y - middle)² at the value y,
+// and changes more slowly than the argument.
+func (p *pass) smooth(z *signal, g taylor.Function, middle, steepest float64) {
 	p.space.Compose(&z.Model, g, &z.Model)
-	z.drift = interval.Pad(steepest*z.drift + network.ActivationRoundoffs*p.net.Precision.Roundoff())
+	slope := interval.AddUp(steepest, -z.Range.Shift(-middle).Sqr().Lo)
+	slope = min(steepest, interval.AddUp(max(slope, 0), z.drift))
+	z.drift = interval.Pad(slope*z.drift + network.ActivationRoundoffs*p.net.Precision.Roundoff())
+}
+
+func (p *pass) activateFormula(z *signal, f formulaActivation, rounded bool) {
+	if rounded {
+		result := f.Over(z.Range, z.drift)
+		// A model that holds both sides of a jump, and a drift as large as the jump, would count it twice.
+		if result.Jumps && result.Drift > result.Range.Width()/2 {
+			z.Constant(result.Range)
+			z.drift = 0
+			return
+		}
+		z.drift = result.Drift
+	}
+	f.Compose(&z.Model, &z.Model)
 }
