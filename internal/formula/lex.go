@@ -83,7 +83,7 @@ func numberEnd(text []rune, at int) int {
 	}
 	if at+1 < len(text) && (text[at] == 'e' || text[at] == 'E') {
 		digits := at + 1
-		if strings.ContainsRune("+-−", text[digits]) {
+		if strings.ContainsRune("+-−–", text[digits]) {
 			digits++
 		}
 		if end := skip(text, digits, isDigit); end > digits {

@@ -189,8 +189,11 @@ func (p *parser) atom() *node {
 }
 
 func (p *parser) number(t token) *node {
-	text := strings.ToLower(strings.ReplaceAll(t.text, "−", "-"))
+	text := strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(t.text, "−", "-"), "–", "-"))
 	digits, exponent, _ := strings.Cut(text, "e")
+	if rest := t.text[len(digits):]; rest != "" && slices.Contains(p.inputs, rest) {
+		return p.fail(t.start, "this can be read two ways, since %s is an input: write %s*%[1]s, or a + in the exponent", rest, words.Shorten(digits))
+	}
 	power, _ := strconv.Atoi(exponent) // an absent exponent gives 0, and a huge one the largest int
 	if _, err := strconv.ParseFloat(text, 64); err != nil {
 		return p.fail(t.start, "%s is too large for float64", words.Shorten(text))

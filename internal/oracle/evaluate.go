@@ -1,0 +1,163 @@
+package oracle
+
+import (
+	"math"
+	"math/big"
+	"slices"
+)
+
+// Status says what is known of a formula at a point.
+type Status uint8
+
+// The statuses.
+const (
+	Defined Status = iota
+	Undefined
+	Unsure // some part is huge, or too near a tie for the working precision
+)
+
+// Rounded values this near a tie, and any values this large, are given up on.
+const tie, huge = 1e-20, 1e12
+
+type value struct {
+	*big.Float
+	exact bool
+}
+
+// evaluation keeps the first reason why there is no value, and goes on with any number.
+type evaluation struct {
+	point  []*big.Float
+	status Status
+}
+
+// At evaluates the formula.
+func (f *Formula) At(point ...*big.Float) (*big.Float, Status) {
+	e := evaluation{point: point}
+	result := e.of(f)
+	return result.Float, e.status
+}
+
+func (e *evaluation) stop(status Status) value {
+	if e.status == Defined {
+		e.status = status
+	}
+	return value{Number(1), true}
+}
+
+func (e *evaluation) compare(a, b value) int {
+	if !(a.exact && b.exact) && math.Abs(nearest(sub(a.Float, b.Float))) < tie {
+		e.stop(Unsure)
+	}
+	return a.Cmp(b.Float)
+}
+
+func (e *evaluation) against(a value, c float64) int { return e.compare(a, value{Number(c), true}) }
+
+func (e *evaluation) of(f *Formula) value {
+	var result value
+	switch len(f.Args) {
+	case 0:
+		return e.leaf(f.Op)
+	case 1:
+		result = e.unary(f.Op, e.of(f.Args[0]))
+	case 2:
+		result = e.binary(f.Op, e.of(f.Args[0]), e.of(f.Args[1]))
+	default:
+		order := e.compare(e.of(f.Args[0]), e.of(f.Args[1]))
+		if slices.Contains([][]string{{"<", "<=", "!="}, {"<=", ">=", "=="}, {">", ">=", "!="}}[order+1], f.Op) {
+			return e.of(f.Args[2])
+		}
+		return e.of(f.Args[3])
+	}
+	if size := math.Abs(nearest(result.Float)); size > huge || size < tie && !(result.exact && result.Sign() == 0) {
+		return e.stop(Unsure)
+	}
+	return result
+}
+
+func (e *evaluation) leaf(text string) value {
+	switch i := slices.Index(Inputs, text); {
+	case i >= 0:
+		return value{e.point[i], true}
+	case text == "pi":
+		return value{pi, false}
+	case text == "e":
+		return value{exp(Number(1)), false}
+	}
+	decimal, _ := new(big.Rat).SetString(text)
+	return rounded(fresh().SetRat(decimal), true)
+}
+
+// rounded wraps the result of one operation.
+func rounded(x *big.Float, exactOperands bool) value {
+	return value{x, exactOperands && x.Acc() == big.Exact}
+}
+
+func (e *evaluation) unary(op string, a value) value {
+	switch op {
+	case "":
+		return value{neg(a.Float), a.exact}
+	case "abs":
+		return value{fresh().Abs(a.Float), a.exact}
+	case "sign":
+		return value{Number(float64(e.against(a, 0))), true}
+	case "step":
+		return value{Number(float64(max(e.against(a, 0), 0))), true}
+	case "relu":
+		return e.binary("max", a, value{Number(0), true})
+	case "floor":
+		whole := math.Round(nearest(a.Float))
+		return value{Number(whole + float64(min(e.against(a, whole), 0))), true}
+	}
+	g := smooths[op]
+	if inside := min(e.against(a, g.low), -e.against(a, g.high)); inside < 0 || inside == 0 && !g.closed {
+		return e.stop(Undefined)
+	}
+	if math.Abs(nearest(a.Float)) > 500 {
+		return e.stop(Unsure)
+	}
+	result := g.at(a.Float)
+	return value{result, a.exact && a.Sign() == 0 && result.Sign() == 0}
+}
+
+func (e *evaluation) binary(op string, a, b value) value {
+	exact := a.exact && b.exact
+	switch op {
+	case "+":
+		return rounded(add(a.Float, b.Float), exact)
+	case "-":
+		return rounded(sub(a.Float, b.Float), exact)
+	case "*":
+		return rounded(mul(a.Float, b.Float), exact)
+	case "/":
+		if e.against(b, 0) == 0 {
+			return e.stop(Undefined)
+		}
+		return rounded(quo(a.Float, b.Float), exact)
+	case "hypot":
+		return value{sqrt(add(mul(a.Float, a.Float), mul(b.Float, b.Float))), false}
+	case "min", "max":
+		if (e.compare(a, b) < 0) == (op == "min") {
+			return a
+		}
+		return b
+	}
+	return e.power(a, b)
+}
+
+func (e *evaluation) power(base, exponent value) value {
+	sign, whole := e.against(base, 0), math.Round(nearest(exponent.Float))
+	switch {
+	case sign == 0 && e.against(exponent, 0) < 0, sign < 0 && e.against(exponent, whole) != 0:
+		return e.stop(Undefined)
+	case sign == 0:
+		return value{Number(float64(1 - exponent.Sign())), true}
+	case math.Abs(whole) > 500:
+		return e.stop(Unsure)
+	}
+	size := exp(mul(exponent.Float, log(fresh().Abs(base.Float))))
+	if sign < 0 && int(whole)%2 != 0 {
+		size = neg(size)
+	}
+	return value{size, false}
+}

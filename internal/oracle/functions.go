@@ -1,0 +1,143 @@
+package oracle
+
+import (
+	"math"
+	"math/big"
+)
+
+// Bits is the working precision, about 96 digits.
+const Bits = 320
+
+// Number returns x in the working precision.
+func Number(x float64) *big.Float { return fresh().SetFloat64(x) }
+
+func fresh() *big.Float { return new(big.Float).SetPrec(Bits) }
+
+func add(a, b *big.Float) *big.Float { return fresh().Add(a, b) }
+func sub(a, b *big.Float) *big.Float { return fresh().Sub(a, b) }
+func mul(a, b *big.Float) *big.Float { return fresh().Mul(a, b) }
+func quo(a, b *big.Float) *big.Float { return fresh().Quo(a, b) }
+func neg(a *big.Float) *big.Float    { return fresh().Neg(a) }
+func sqrt(a *big.Float) *big.Float   { return fresh().Sqrt(a) }
+
+func shift(a *big.Float, c float64) *big.Float { return add(a, Number(c)) }
+func scale(a *big.Float, c float64) *big.Float { return mul(a, Number(c)) }
+
+func nearest(a *big.Float) float64 {
+	x, _ := a.Float64()
+	return x
+}
+
+// series sums first·(1 + x·r(1)·(1 + x·r(2)·(…))), where r(k) is the fraction that ratio returns.
+func series(first, x *big.Float, ratio func(k float64) (top, bottom float64)) *big.Float {
+	sum, term := fresh().Set(first), fresh().Set(first)
+	for k := 1.0; term.Sign() != 0 && term.MantExp(nil) > sum.MantExp(nil)-Bits; k++ {
+		top, bottom := ratio(k)
+		term.Mul(term, x).Mul(term, big.NewFloat(top)).Quo(term, big.NewFloat(bottom))
+		sum.Add(sum, term)
+	}
+	return sum
+}
+
+func exp(x *big.Float) *big.Float {
+	halvings := max(x.MantExp(nil)+8, 0)
+	y := series(Number(1), fresh().SetMantExp(x, -halvings), func(k float64) (float64, float64) { return 1, k })
+	for range halvings {
+		y = mul(y, y)
+	}
+	return y
+}
+
+// log refines a guess by log x = guess + 2·atanh((x - e^guess)/(x + e^guess)).
+func log(x *big.Float) *big.Float {
+	guess := Number(math.Log(nearest(x)))
+	grown := exp(guess)
+	s := quo(sub(x, grown), add(x, grown))
+	return add(guess, series(scale(s, 2), mul(s, s), oddRatio))
+}
+
+func oddRatio(k float64) (top, bottom float64) { return 2*k - 1, 2*k + 1 }
+
+func atan(x *big.Float) *big.Float {
+	for range 4 {
+		x = quo(x, shift(sqrt(shift(mul(x, x), 1)), 1))
+	}
+	return series(scale(x, 16), neg(mul(x, x)), oddRatio)
+}
+
+var pi = scale(atan(Number(1)), 4)
+
+func sin(x *big.Float) *big.Float {
+	x = sub(x, scale(pi, 2*math.Round(nearest(x)/(2*math.Pi))))
+	return series(x, neg(mul(x, x)), func(k float64) (float64, float64) { return 1, 2 * k * (2*k + 1) })
+}
+
+func cos(x *big.Float) *big.Float { return sin(add(x, scale(pi, 0.5))) }
+
+func asin(x *big.Float) *big.Float {
+	return scale(atan(quo(x, shift(sqrt(shift(neg(mul(x, x)), 1)), 1))), 2)
+}
+
+func erf(x *big.Float) *big.Float {
+	if math.Abs(nearest(x)) > 15 {
+		return Number(float64(x.Sign()))
+	}
+	square := mul(x, x)
+	sum := series(scale(x, 2), square, func(k float64) (float64, float64) { return 2, 2*k + 1 })
+	return quo(sum, mul(exp(square), sqrt(pi)))
+}
+
+func cbrt(x *big.Float) *big.Float {
+	if x.Sign() == 0 {
+		return x
+	}
+	return scale(exp(quo(log(fresh().Abs(x)), Number(3))), float64(x.Sign()))
+}
+
+// Sigmoid returns 1/(1 + e^-x).
+func Sigmoid(x *big.Float) *big.Float {
+	if math.Abs(nearest(x)) > 1e6 {
+		return Number(float64(max(x.Sign(), 0)))
+	}
+	return quo(Number(1), shift(exp(neg(x)), 1))
+}
+
+// Tanh returns the hyperbolic tangent.
+func Tanh(x *big.Float) *big.Float { return shift(scale(Sigmoid(scale(x, 2)), 2), -1) }
+
+// smooth is a function of one argument that is defined between two ends, and at them if closed.
+type smooth struct {
+	at        func(x *big.Float) *big.Float
+	low, high float64
+	closed    bool
+}
+
+var unlimited = math.Inf(1)
+
+func everywhere(at func(*big.Float) *big.Float) smooth {
+	return smooth{at, -unlimited, unlimited, false}
+}
+
+func logTo(base float64) smooth {
+	return smooth{func(x *big.Float) *big.Float { return quo(log(x), log(Number(base))) }, 0, unlimited, false}
+}
+
+var smooths = map[string]smooth{
+	"sin": everywhere(sin), "cos": everywhere(cos), "atan": everywhere(atan), "erf": everywhere(erf),
+	"exp": everywhere(exp), "cbrt": everywhere(cbrt), "tanh": everywhere(Tanh), "sigmoid": everywhere(Sigmoid),
+	"tan":      everywhere(func(x *big.Float) *big.Float { return quo(sin(x), cos(x)) }),
+	"sinh":     everywhere(func(x *big.Float) *big.Float { return scale(sub(exp(x), exp(neg(x))), 0.5) }),
+	"cosh":     everywhere(func(x *big.Float) *big.Float { return scale(add(exp(x), exp(neg(x))), 0.5) }),
+	"expm1":    everywhere(func(x *big.Float) *big.Float { return shift(exp(x), -1) }),
+	"softplus": everywhere(func(x *big.Float) *big.Float { return log(shift(exp(x), 1)) }),
+	"silu":     everywhere(func(x *big.Float) *big.Float { return mul(x, Sigmoid(x)) }),
+	"gelu":     everywhere(func(x *big.Float) *big.Float { return mul(scale(x, 0.5), shift(erf(quo(x, sqrt(Number(2)))), 1)) }),
+	"log":      {log, 0, unlimited, false},
+	"ln":       {log, 0, unlimited, false},
+	"log2":     logTo(2),
+	"log10":    logTo(10),
+	"log1p":    {func(x *big.Float) *big.Float { return log(shift(x, 1)) }, -1, unlimited, false},
+	"sqrt":     {sqrt, 0, unlimited, true},
+	"asin":     {asin, -1, 1, true},
+	"acos":     {func(x *big.Float) *big.Float { return sub(scale(pi, 0.5), asin(x)) }, -1, 1, true},
+}
