@@ -1,0 +1,121 @@
+package surface
+
+import (
+	"context"
+	"math"
+)
+
+// order is the power of the units at which errors are taken to fall, before any trend shows.
+func (s *Search) order() float64 {
+	if creased(s.Activation) {
+		return 2
+	}
+	return 4
+}
+
+// Grow adds units to a fit, which may be nil, until its Error is within aim. If the trend shows that
+// no layer that can be fitted will do, or work or time runs out, it returns the most promising so far.
+func (s *Search) Grow(ctx context.Context, fit *Fit, aim float64) *Fit {
+	if fit == nil || fit.affine {
+		fit = &Fit{layer: s.blank(), Error: math.Inf(1), score: math.Inf(1), floor: math.Inf(1)}
+	}
+	most, closest := s.mostUnits(), fit
+	var trend []*Fit
+	for {
+		units := float64(fit.Units())
+		needed := units * math.Pow(max(1.15*fit.floor/aim, 1), 1/s.order())
+		if !(needed < 1.4*units) {
+			needed = 1.4 * units
+		}
+		fit = s.attempt(ctx, fit, min(max(int(math.Ceil(max(needed, 1.06*units))), fit.Units()+1), most), aim, s.pace())
+		debugf("grow %d: score %.4g floor %.4g error %.4g work %.3g", fit.Units(), fit.score, fit.floor, fit.Error, s.work())
+		if closest = best(aim, fit, closest); fit.Error <= aim || ctx.Err() != nil || fit.Units() >= most || s.work() > growWork {
+			return closest
+		}
+		if trend = append(trend, fit); s.hopeless(trend, aim, most) {
+			return closest
+		}
+	}
+}
+
+// hopeless reports whether errors would miss the aim at the most units, even if they fell faster than they lately have.
+func (s *Search) hopeless(trend []*Fit, aim float64, most int) bool {
+	last := trend[len(trend)-1]
+	// A wavy target yields nothing to the first units, and a broken one everything to a few.
+	if last.Units() < min(24, most/2) {
+		return false
+	}
+	order := s.order()
+	for _, earlier := range trend {
+		if 2*earlier.Units() <= last.Units() {
+			seen := math.Log(earlier.score/last.score) / math.Log(float64(last.Units())/float64(earlier.Units()))
+			order = max(1.25*seen, s.order())
+			if !creased(s.Activation) {
+				order = max(2*seen, s.order())
+			}
+		}
+	}
+	return last.floor*math.Pow(float64(last.Units())/float64(most), order) > aim
+}
+
+// Shrink returns a fit of fewer units whose Error is within aim, or nil if it finds none.
+func (s *Search) Shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
+	if s.shrinkUntil == 0 {
+		s.shrinkUntil = s.work() + max(tune("shrink", shrinkWork), s.work()/2)
+	}
+	spent := func() bool { return ctx.Err() != nil || s.work() > s.shrinkUntil }
+	if fit.Units() <= 1 {
+		return nil
+	}
+	spare := 1 - math.Pow(min(1.1*fit.floor/aim, 1), 1/s.order())
+	for dropped := min(int(spare*float64(fit.Units())), fit.Units()/4); dropped > 1 && !spent(); dropped /= 2 {
+		if fewer := s.attempt(ctx, fit, fit.Units()-dropped, aim, s.pace()); fewer.Error <= aim {
+			return fewer
+		}
+	}
+	fewer := fit
+	// Patience lasts longer the nearer the aim is, and starts anew with each real gain.
+	for idle := 0.0; idle < tune("patience", 24) && !spent(); {
+		next := s.attempt(ctx, fewer, fit.Units()-1, aim, s.pace())
+		debugf("shrink %d: score %.4g floor %.4g error %.4g work %.3g", next.Units(), next.score, next.floor, next.Error, s.work())
+		if next.Error <= aim {
+			return next
+		}
+		if fewer == fit || next.score < 0.98*fewer.score {
+			fewer, idle = next, 0
+		}
+		fewer = best(aim, fewer, next)
+		idle += min(max(fewer.floor/aim, 1), 2) * min(max(fewer.floor/aim, 1), 2)
+	}
+	return nil
+}
+
+// Least returns a fit of at most so many units, with the least Error that it finds. A rough one takes less work.
+// It shows each better fit to found, which may return the points of the box where it is worst.
+func (s *Search) Least(ctx context.Context, units int, roughly bool) *Fit {
+	units = min(units, s.mostUnits())
+	fit := &Fit{layer: s.blank(), Error: math.Inf(1), score: math.Inf(1)}
+	for closest := fit; fit.Units() < units; {
+		next := min(units, int(tune("ratio", 1.4)*float64(fit.Units()))+1)
+		fit = s.attempt(ctx, fit, next, 0, pace{int(tune("gsteps", 30)), 1e-2})
+		debugf("grow %d: score %.4g floor %.4g error %.4g work %.3g", fit.Units(), fit.score, fit.floor, fit.Error, s.work())
+		if closest = best(0, closest, fit); ctx.Err() != nil || s.exact(fit) {
+			return s.Level(ctx, closest, 0)
+		}
+	}
+	until := s.work() + tune("least", 1.5e10)
+	for idle := 0; idle < 16 && !roughly && ctx.Err() == nil && s.work() < until && !s.exact(fit); idle++ {
+		next := s.attempt(ctx, fit, units, 0, s.pace())
+		debugf("trade %d: score %.4g floor %.4g error %.4g work %.3g", next.Units(), next.score, next.floor, next.Error, s.work())
+		if next.score < 0.98*fit.score {
+			idle = 0
+		}
+		fit = best(0, fit, next)
+	}
+	return s.Level(ctx, fit, 0)
+}
+
+// exact reports whether what is left of a fit's error is about its rounding.
+func (s *Search) exact(fit *Fit) bool {
+	return fit.score < 64*s.Precision.Roundoff()*length(s.gains)
+}
