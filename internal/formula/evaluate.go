@@ -11,11 +11,12 @@ type Evaluator struct {
 	space  *taylor.Space
 	spans  []interval.Interval
 	models []taylor.Model
+	kept   []taylor.Model // scratch for byCases
 }
 
 // Evaluator returns an evaluator whose Taylor models live in the given space.
 func (f *Formula) Evaluator(space *taylor.Space) *Evaluator {
-	e := &Evaluator{f.tape, space, make([]interval.Interval, len(f.tape)), make([]taylor.Model, len(f.tape))}
+	e := &Evaluator{f.tape, space, make([]interval.Interval, len(f.tape)), make([]taylor.Model, len(f.tape)), nil}
 	for i, in := range f.tape {
 		e.models[i] = space.New()
 		e.models[i].Constant(in.value)
@@ -36,28 +37,25 @@ func (e *Evaluator) Enclose(box ...interval.Interval) interval.Interval {
 	return e.spans[len(e.tape)-1]
 }
 
-// MayJump reports whether a floor or a condition changes its value on the box, as far as intervals can tell.
-func (e *Evaluator) MayJump(box ...interval.Interval) bool {
-	e.Enclose(box...)
-	for i := range e.tape {
-		in := &e.tape[i]
-		if in.op == opFloor && !e.spans[i].IsPoint() || in.selects() && in.chooses(operand{Interval: e.spans[in.a]}) == doubtful {
-			return true
-		}
-	}
-	return false
-}
-
 // Expand returns a Taylor model of the formula on a bounded box. It is valid until the next call.
 func (e *Evaluator) Expand(box ...interval.Interval) *taylor.Model {
 	for i := range e.tape {
 		if in := &e.tape[i]; in.op == opInput {
 			e.space.Variable(&e.models[i], in.a, box[in.a])
-		} else if in.op != opConstant {
+		}
+	}
+	if e.expandFrom(0); e.tape[len(e.tape)-1].jumps {
+		e.byCases()
+	}
+	return &e.models[len(e.tape)-1]
+}
+
+func (e *Evaluator) expandFrom(first int) {
+	for i := first; i < len(e.tape); i++ {
+		if in := &e.tape[i]; in.op > opInput {
 			in.expand(e.space, &e.models[i], &e.models[in.a], &e.models[in.b], &e.models[in.c])
 		}
 	}
-	return &e.models[len(e.tape)-1]
 }
 
 func (in *instruction) expand(s *taylor.Space, dst, a, b, c *taylor.Model) {

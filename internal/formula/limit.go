@@ -57,6 +57,8 @@ func (l *lowering) quotient(top, bottom int) int {
 func (l *lowering) factors(place, depth int) []int {
 	if in := l.tape[place]; depth > 0 && in.op == opMul {
 		return append(l.factors(in.a, depth-1), l.factors(in.b, depth-1)...)
+	} else if depth > 0 && in.op == opNeg {
+		return append(l.factors(in.a, depth-1), l.constant("-1"))
 	}
 	return []int{place}
 }

@@ -74,20 +74,21 @@ func (l *lowering) expression(n *node) int {
 }
 
 var directOps = map[string]opcode{
-	"+": opAdd, "-": opSub, "*": opMul, "^": opPow,
-	"pow": opPow, "min": opMin, "max": opMax, "abs": opAbs, "floor": opFloor,
+	"+": opAdd, "-": opSub, "min": opMin, "max": opMax, "abs": opAbs, "floor": opFloor,
 }
 
 func (l *lowering) function(name string, a, b int) int {
-	if name == "sqrt" || name == "^" || name == "pow" {
-		if _, whole := l.tape[b].value.Whole(); name == "sqrt" || !whole {
-			a = l.assumeNotNegative(a)
-		}
+	if name == "sqrt" {
+		a = l.assumeNotNegative(a)
 	}
 	if op, direct := directOps[name]; direct {
 		return l.apply(op, a, b)
 	}
 	switch name {
+	case "*":
+		return l.product(a, b)
+	case "^", "pow":
+		return l.power(a, b)
 	case "/":
 		return l.quotient(a, b)
 	case "relu":

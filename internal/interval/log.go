@@ -66,3 +66,16 @@ func Log1p(x Interval) Interval {
 		return Log(Point(x).Shift(1))
 	})
 }
+
+// XLogX returns x·log x, and 0 at 0. It falls up to 1/e and rises from there.
+func XLogX(x Interval) Interval {
+	at := func(x float64) Interval { return Point(x).Mul(Log(Point(x))) }
+	if x = x.Max(Point(0)); !x.Bounded() {
+		return Interval{-1, x.Hi}
+	}
+	value, turn := at(x.Lo).Hull(at(x.Hi)), constant(1/math.E)
+	if x.Lo <= turn.Hi && turn.Lo <= x.Hi {
+		value.Lo = -turn.Hi
+	}
+	return value
+}

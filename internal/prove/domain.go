@@ -32,16 +32,23 @@ func (u *Undefined) Error() string { return fmt.Sprintf("the formula may be unde
 func Define(ctx context.Context, f *formula.Formula, domain Domain) (Domain, error) {
 	inspector := f.Inspector()
 	checkPoint := func(x float64) error { return checkPoint(f, inspector, x) }
-	if checkPoint(domain.Outer.Lo) != nil {
-		domain.Outer.Lo = domain.Inner.Lo
-	}
-	if checkPoint(domain.Outer.Hi) != nil {
-		domain.Outer.Hi = domain.Inner.Hi
-	}
-	for _, end := range []float64{domain.Outer.Lo, domain.Outer.Hi} {
-		if err := checkPoint(end); err != nil {
+	inner := []float64{domain.Inner.Lo, domain.Inner.Hi}
+	for i, end := range []*float64{&domain.Outer.Lo, &domain.Outer.Hi} {
+		if checkPoint(*end) == nil {
+			continue
+		}
+		if err := checkPoint(inner[i]); err != nil {
 			return domain, err
 		}
+		// The real end lies in the sliver, and a pole there is a pole of the domain.
+		sliver := interval.Point(*end).Hull(interval.Point(inner[i]))
+		if value, fault := inspector.Over(sliver); !value.Bounded() {
+			if fault != nil {
+				fault.Certain = false
+			}
+			return domain, &Undefined{inner[i : i+1], f, fault, true}
+		}
+		*end = inner[i]
 	}
 	for open := []interval.Interval{domain.Outer}; len(open) > 0; {
 		if err := ctx.Err(); err != nil {

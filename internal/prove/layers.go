@@ -2,6 +2,7 @@ package prove
 
 import (
 	"math"
+	"slices"
 
 	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/network"
@@ -22,6 +23,7 @@ type pass struct {
 	net       *network.Network
 	space     *taylor.Space
 	roundings []int
+	largest   []float64   // at least 1, and any factor or constant of each layer: a runtime may multiply them together
 	signals   [2][]signal // the layers write to each in turn
 	constant  taylor.Model
 	lastSums  []taylor.Model // if not nil, it gets what the last hidden layer applies its activation to
@@ -33,8 +35,24 @@ func newPass(net *network.Network, space *taylor.Space) *pass {
 	p := &pass{net: net, space: space, constant: space.New()}
 	for i := range net.Layers {
 		p.roundings = append(p.roundings, net.Roundings(i))
+		p.largest = append(p.largest, largestIn(&net.Layers[i]))
 	}
 	return p
+}
+
+func largestIn(layer *network.Layer) float64 {
+	largest := 1.0
+	for i, bias := range layer.Bias {
+		factors := layer.Weights[i : i+1]
+		if layer.Kind == network.Dense {
+			factors = layer.Row(i)
+		} else {
+			slope, offset := layer.Line(i)
+			largest = max(largest, math.Abs(slope), math.Abs(offset))
+		}
+		largest = max(largest, math.Abs(bias), slices.Max(factors), -slices.Min(factors))
+	}
+	return largest
 }
 
 func (p *pass) layerSignals(layer, count int) []signal {
@@ -54,13 +72,14 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 		p.space.Variable(&x[i].Model, i, side)
 		x[i].drift = p.unlessOverflow(interval.Pad(precision.Roundoff()*side.Mag()+precision.Underflow()), side.Mag())
 	}
-	carried := 0.0
+	carried, merged := 0.0, 1.0
 	for depth := range p.net.Layers {
 		layer := &p.net.Layers[depth]
 		y := p.layerSignals(depth+1, layer.Outputs)
 		if layer.Kind == network.Dense || depth == 0 || p.net.Layers[depth-1].Activation != network.Identity {
-			carried = 0
+			carried, merged = 0, 1
 		}
+		merged *= p.largest[depth]
 		for i := range x {
 			carried += x[i].size()
 		}
@@ -69,6 +88,9 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 				p.dense(&y[i], x, layer.Row(i), layer.Bias[i], p.roundings[depth])
 			} else {
 				p.elementwise(&y[i], &x[i], layer, i, p.roundings[depth], carried)
+			}
+			if layer.Kind != network.Dense {
+				y[i].drift = p.unlessOverflow(y[i].drift, merged*max(carried, 1))
 			}
 			if p.lastSums != nil && depth == len(p.net.Layers)-2 {
 				p.space.Copy(&p.lastSums[i], &y[i].Model)

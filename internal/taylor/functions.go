@@ -12,6 +12,7 @@ var (
 	Log2  = Function{Enclose: interval.Log2, Smooth: positive, series: logSeries(0, interval.Log2E())}
 	Log10 = Function{Enclose: interval.Log10, Smooth: positive, series: logSeries(0, interval.Log10E())}
 	Log1p = Function{Enclose: interval.Log1p, Smooth: func(x span) bool { return x.Lo > -1 }, series: logSeries(1, interval.Point(1))}
+	XLogX = Function{Enclose: interval.XLogX, Smooth: positive, series: xLogXSeries}
 	Sqrt  = Function{Enclose: interval.Sqrt, Smooth: positive, series: powerSeries(interval.Point(0.5))}
 	Cbrt  = Function{Enclose: interval.Cbrt, Smooth: nonzero, series: powerSeries(interval.Point(1).Over(3))}
 
@@ -81,6 +82,12 @@ func logSeries(shift float64, factor span) func([]span, span, float64) {
 			out[k] = power.Over(float64(k))
 		}
 	}
+}
+
+func xLogXSeries(out []span, x span, scale float64) {
+	out[1] = interval.Log(x).Shift(1)
+	logSeries(0, interval.Point(1))(out[1:], x, scale)
+	integrate(out, scale)
 }
 
 // powerSeries solves x·y' = p·y.

@@ -1,0 +1,48 @@
+package formula
+
+import (
+	"slices"
+
+	"github.com/slant-nn/slant/internal/taylor"
+)
+
+// Intervals see x·log x next to 0 as small times unbounded, so a target has it as one function.
+var (
+	xLogX       = &elementary{&taylor.XLogX, positive}
+	xLogXOrZero = &elementary{&taylor.XLogX, func(x operand) (verdict, string) {
+		return decide(x.Lo >= 0, false), "a power that may be fractional needs a base of at least 0"
+	}}
+)
+
+// product lowers a·b, where b may be the logarithm of one of a's factors.
+func (l *lowering) product(a, b int) int {
+	logarithm := l.tape[b]
+	if !l.takesLimits || logarithm.op != opCall {
+		return l.apply(opMul, a, b)
+	}
+	base, isLogarithm := map[*taylor.Function]string{&taylor.Log: "e", &taylor.Log2: "2", &taylor.Log10: "10"}[logarithm.call.Function]
+	factors := l.factors(a, 8)
+	own := slices.Index(factors, logarithm.a)
+	if !isLogarithm || own < 0 {
+		return l.apply(opMul, a, b)
+	}
+	place := l.emit(operation{op: opCall, a: logarithm.a, call: xLogX})
+	if base != "e" {
+		place = l.apply(opDiv, place, l.function("log", l.constant(base), 0))
+	}
+	for _, factor := range slices.Delete(factors, own, own+1) {
+		place = l.apply(opMul, factor, place)
+	}
+	return place
+}
+
+// power lowers a^b, and x^x as e^(x·log x).
+func (l *lowering) power(a, b int) int {
+	if l.takesLimits && a == b && l.tape[a].op != opConstant {
+		return l.function("exp", l.emit(operation{op: opCall, a: a, call: xLogXOrZero}), 0)
+	}
+	if _, whole := l.tape[b].value.Whole(); !whole || l.tape[b].op != opConstant {
+		a = l.assumeNotNegative(a)
+	}
+	return l.apply(opPow, a, b)
+}
