@@ -113,7 +113,7 @@ func checkGradient(t *testing.T, d design) {
 }
 
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
-	for _, activation := range []network.Activation{network.Identity, network.Sigmoid, network.Tanh, network.ReLU} {
+	for _, activation := range []network.Activation{network.Identity, network.Sigmoid, network.Tanh, network.ReLU, network.GELU} {
 		for _, shape := range [][]int{{3, 2}, {1, 9, 1}, {4, 7, 5, 3}, {10, 17, 9, 8, 10}} {
 			for _, rows := range []int{1, 5, 32, 141} {
 				checkGradient(t, design{shape: shape, hidden: activation, rows: rows})

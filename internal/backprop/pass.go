@@ -18,6 +18,7 @@ type workspace[T kernel.Float] struct {
 	gathered     []T
 	targets      []T   // row-major
 	values       [][]T // each layer's outputs
+	slopes       [][]T // for a layer whose activation has no kernel, its derivative at each sum
 	delta, spare []T   // derivatives of the loss by one layer's sums, and room for the layer before
 	ones         []T
 }
@@ -27,6 +28,7 @@ func newWorkspace[T kernel.Float](m *Model[T]) *workspace[T] {
 	w, widest := &workspace[T]{model: m}, 0
 	for _, l := range m.layers {
 		w.values = append(w.values, matrix(l.outputs))
+		w.slopes = append(w.slopes, nil)
 		widest = max(widest, l.outputs)
 	}
 	w.gathered, w.targets = matrix(m.layers[0].inputs), matrix(m.layers[len(m.layers)-1].outputs)
@@ -79,6 +81,12 @@ func (w *workspace[T]) forward() float64 {
 			kernel.Tanh(values)
 		case network.Sigmoid:
 			kernel.Sigmoid(values)
+		case network.Identity, network.ReLU:
+		default:
+			if w.slopes[i] == nil {
+				w.slopes[i] = make([]T, len(w.values[i]))
+			}
+			network.Activate(l.activation, values, w.slopes[i])
 		}
 		x = y
 	}
@@ -94,7 +102,7 @@ func (w *workspace[T]) backward(gradient []T, add bool) {
 	for i := len(m.layers) - 1; i >= 0; i-- {
 		l := &m.layers[i]
 		delta = delta[:l.outputs*w.rows]
-		throughActivation(l.activation, delta, w.values[i], i < len(m.layers)-1)
+		throughActivation(l.activation, delta, w.values[i], w.slopes[i], i < len(m.layers)-1)
 		d, x := kernel.View(delta, l.outputs, w.rows), w.inputs
 		if i > 0 {
 			x = kernel.View(w.values[i-1], l.inputs, w.rows).T()
@@ -117,8 +125,12 @@ func (w *workspace[T]) backward(gradient []T, add bool) {
 
 // throughActivation turns derivatives by a layer's values into derivatives by its sums.
 // If gated, the product that made them has already done so for a ReLU.
-func throughActivation[T kernel.Float](activation network.Activation, delta, values []T, gated bool) {
+func throughActivation[T kernel.Float](activation network.Activation, delta, values, slopes []T, gated bool) {
 	switch {
+	case slopes != nil:
+		for i := range delta {
+			delta[i] *= slopes[i]
+		}
 	case activation == network.Tanh:
 		kernel.TanhBackward(delta, values)
 	case activation == network.Sigmoid:

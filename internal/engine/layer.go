@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/slant-nn/slant/internal/kernel"
 	"github.com/slant-nn/slant/internal/network"
 )
@@ -59,22 +57,7 @@ func (l *layer[T]) apply(values []T, x kernel.Matrix[T]) kernel.Matrix[T] {
 		}
 	case network.Identity:
 	default:
-		applyFormula(l.activation, values)
+		network.Activate(l.activation, values, nil)
 	}
 	return y
-}
-
-// applyFormula works in float64 at either precision, and rounds once at the end.
-func applyFormula[T kernel.Float](activation network.Activation, values []T) {
-	var block [512]float64
-	for part := range slices.Chunk(values, len(block)) {
-		wide := block[:len(part)]
-		for i, z := range part {
-			wide[i] = float64(z)
-		}
-		activation.Values(wide, nil, wide)
-		for i, y := range wide {
-			part[i] = T(y)
-		}
-	}
 }

@@ -33,7 +33,9 @@ func assumedAccuracy(function string, single bool) accuracy {
 		return accuracy{16, 8}
 	case "sin":
 		return accuracy{16, 0}
-	case "erf", "erfc":
+	case "erfc": // as 1 - erf
+		return accuracy{assumedAccuracy("erf", single).absolute + 2, 0}
+	case "erf":
 		if single {
 			return accuracy{8, 0}
 		}
@@ -43,7 +45,7 @@ func assumedAccuracy(function string, single bool) accuracy {
 		}
 		return accuracy{16, 0}
 	}
-	return accuracy{32, 0} // asin, acos, atan; erf and erfc in float64
+	return accuracy{32, 0} // asin, acos, atan; erf in float64
 }
 
 // powerRoundoffs is what a power of at most the given size loses beyond its assumed accuracy, since a

@@ -157,3 +157,27 @@ func (a Activation) Apply(z float64) float64 {
 // Values evaluates the activation at each z, and its derivative too unless slopes is nil.
 // Either may be z itself. It is safe for concurrent use.
 func (a Activation) Values(values, slopes, z []float64) { a.compiled().plain.Values(values, slopes, z) }
+
+// Activate is Values in place, for either precision: it works in float64 and rounds once at the end.
+func Activate[T ~float32 | ~float64](a Activation, values, slopes []T) {
+	const block = 512
+	var wideValues, wideSlopes [block]float64
+	plain := a.compiled().plain
+	for start := 0; start < len(values); start += block {
+		part := values[start:min(start+block, len(values))]
+		y, dy := wideValues[:len(part)], wideSlopes[:len(part)]
+		if slopes == nil {
+			dy = nil
+		}
+		for i, z := range part {
+			y[i] = float64(z)
+		}
+		plain.Values(y, dy, y)
+		for i := range y {
+			part[i] = T(y[i])
+		}
+		for i := range dy {
+			slopes[start+i] = T(dy[i])
+		}
+	}
+}

@@ -68,37 +68,55 @@ type node struct {
 	fault
 }
 
-func (im *importer) readNode(m message) error {
+func newNode(m message) (*node, error) {
+	if domain := m.text(nodeDomain); !isStandard(domain) {
+		return nil, fmt.Errorf("it is of the domain %.60q, and Slant reads only the standard operators", domain)
+	}
 	n := &node{operator: m.text(nodeOperator), attributes: map[string]message{}}
-	known, ok := findOperator(n.operator)
-	switch domain := m.text(nodeDomain); {
-	case !isStandard(domain):
-		return fmt.Errorf("it is of the domain %.60q, and Slant reads only the standard operators", domain)
-	case n.operator == "Softmax" || n.operator == "LogSoftmax":
-		return errors.New("it is not supported: export the network without it, which leaves the largest output the largest")
-	case !ok:
-		return errors.New("it is not supported: Slant reads dense layers with Relu, Tanh, Sigmoid or a step")
-	}
-	if err := im.gatherInputs(n, known, m.texts(nodeInput)); err != nil {
-		return err
-	}
 	for _, attribute := range m.children(nodeAttribute) {
 		name := attribute.text(attributeName)
 		if _, seen := n.attributes[name]; seen || attribute.has(attributeReference) {
-			return fmt.Errorf("its attribute %.40q is given twice, or by reference", name)
+			return nil, fmt.Errorf("its attribute %.40q is given twice, or by reference", name)
 		}
 		n.attributes[name] = attribute
+	}
+	return n, nil
+}
+
+// finish gives the first fault met in reading the node, or refuses an attribute that was not read.
+func (n *node) finish() error {
+	if n.err == nil && len(n.attributes) > 0 {
+		return fmt.Errorf("its attribute %.40q is not supported", slices.Min(slices.Collect(maps.Keys(n.attributes))))
+	}
+	return n.err
+}
+
+func (im *importer) readNode(m message) error {
+	n, err := newNode(m)
+	if err != nil {
+		return err
+	}
+	known, ok := findOperator(n.operator)
+	_, elementwise := formOf(n.operator)
+	switch {
+	case n.operator == "Softmax" || n.operator == "LogSoftmax":
+		return errors.New("it is not supported: export the network without it, which leaves the largest output the largest")
+	case !ok && elementwise:
+		return errors.New("it does not apply to the end of the chain: Slant reads one chain of layers, with constants folded")
+	case !ok:
+		return errors.New("it is not supported: Slant reads dense layers and elementwise activations")
+	}
+	if err := im.gatherInputs(n, known, m.texts(nodeInput)); err != nil {
+		return err
 	}
 	outputs := m.texts(nodeOutput)
 	if len(outputs) != 1 && (n.operator != "Dropout" || len(outputs) != 2) {
 		return fmt.Errorf("it has %d outputs, and Slant reads it with one, as in inference", len(outputs))
 	}
 	result, err := known.read(im, n)
-	if n.fail(err); n.err != nil {
-		return n.err
-	}
-	if len(n.attributes) > 0 {
-		return fmt.Errorf("its attribute %.40q is not supported", slices.Min(slices.Collect(maps.Keys(n.attributes))))
+	n.fail(err)
+	if err := n.finish(); err != nil {
+		return err
 	}
 	if len(result.shape) > maxRank || result.isData() && !im.holdsRows(result.shape) {
 		return fmt.Errorf("it gives the shape %v, which has too many axes or does not keep the rows apart", result.shape)
@@ -182,12 +200,14 @@ func (n *node) integers(name string, otherwise []int64) []int64 {
 	return otherwise
 }
 
+var errConstants = errors.New("it computes with constants, not with the network's input: fold the constants when exporting")
+
 // operands finds the one input that is data, which must be among the first few.
 // It checks that all the others are constants of the network's type.
 func (im *importer) operands(n *node, among int) (data int, err error) {
 	data = slices.IndexFunc(n.inputs[:among], (*tensor).isData)
 	if data < 0 {
-		return 0, errors.New("it computes with constants, not with the network's input: fold the constants when exporting")
+		return 0, errConstants
 	}
 	for i, t := range n.inputs {
 		if t != nil && i != data && t.isData() {

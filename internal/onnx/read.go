@@ -52,6 +52,7 @@ type importer struct {
 	folder  fs.FS
 	opset   int64
 	tensors map[string]*tensor
+	lastUse map[string]int
 	spent   int64 // numbers
 
 	// Data always holds its rows one after another, each of width numbers.
@@ -140,16 +141,73 @@ func (im *importer) readGraph(graph message) error {
 	if err := im.readInput(inputs[0]); err != nil {
 		return fmt.Errorf("input %.80q: %w", inputs[0].text(valueName), err)
 	}
-	for i, m := range graph.children(graphNode) {
-		if err := im.readNode(m); err != nil {
-			name := m.text(nodeName)
-			if outputs := m.texts(nodeOutput); name == "" && len(outputs) > 0 {
-				name = outputs[0]
-			}
-			return fmt.Errorf("operator %.40q at node %d (%.80q): %w", m.text(nodeOperator), i+1, name, err)
+	outputs := graph.children(graphOutput)
+	if err := im.readNodes(graph.children(graphNode), outputs); err != nil {
+		return err
+	}
+	return im.readOutput(outputs)
+}
+
+// readNodes takes the constants first, so that the nodes of an activation follow one another.
+func (im *importer) readNodes(all, outputs []message) error {
+	blame := func(i int, err error) error {
+		name := all[i].text(nodeName)
+		if outputs := all[i].texts(nodeOutput); name == "" && len(outputs) > 0 {
+			name = outputs[0]
+		}
+		return fmt.Errorf("operator %.40q at node %d (%.80q): %w", all[i].text(nodeOperator), i+1, name, err)
+	}
+	var nodes []message
+	var places []int // of nodes in all
+	for i, m := range all {
+		if m.text(nodeOperator) != "Constant" {
+			nodes, places = append(nodes, m), append(places, i)
+		} else if err := im.readNode(m); err != nil {
+			return blame(i, err)
 		}
 	}
-	return im.readOutput(graph.children(graphOutput))
+	im.lastUse = lastUses(nodes, outputs)
+	for i := 0; i < len(nodes); {
+		taken, err := im.readNext(nodes, i)
+		if err != nil {
+			return blame(places[i+taken], err)
+		}
+		i += taken
+	}
+	return nil
+}
+
+// readNext reads an activation or a single node. It returns how many nodes it took or, with an error,
+// how many come before the one at fault.
+func (im *importer) readNext(nodes []message, place int) (int, error) {
+	if taken, err := im.readLabelled(nodes[place:]); err != nil {
+		return 0, err
+	} else if taken > 0 {
+		return taken, nil
+	}
+	if im.startsFormula(place, nodes[place]) {
+		return im.readFormula(nodes, place)
+	}
+	if err := im.readNode(nodes[place]); err != nil {
+		return 0, err
+	}
+	return 1, nil
+}
+
+// lastUses finds the last node that reads each tensor's numbers. The outputs are read after all.
+func lastUses(nodes, outputs []message) map[string]int {
+	last := map[string]int{}
+	for i, m := range nodes {
+		if m.text(nodeOperator) != "Shape" {
+			for _, name := range m.texts(nodeInput) {
+				last[name] = i
+			}
+		}
+	}
+	for _, output := range outputs {
+		last[output.text(valueName)] = len(nodes)
+	}
+	return last
 }
 
 func (im *importer) define(name string, t *tensor) error {

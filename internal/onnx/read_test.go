@@ -72,7 +72,15 @@ func TestImportKeepsEachRounding(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	const dense = "x:n,3 w:3,3 b:3 "
 	for text, want := range map[string]string{
-		dense + "y=Elu(x)":                                                 `operator "Elu" at node 1 ("y"): it is not supported`,
+		dense + "y=Celu(x)":                                                `operator "Celu" at node 1 ("y"): it is not supported`,
+		dense + "y=PRelu(x,b)":                                             "for all neurons",
+		dense + "a=Sin(x) z=MatMul(a,w) y=Add(z,a)":                        "second branch",
+		dense + "a=Sin(x) c=Mul(a,x) z=MatMul(c,w) y=Add(z,a)":             "second branch",
+		dense + "c=Sin(b) y=Add(x,c)":                                      "constants folded",
+		dense + "c:1,1,1 y=Max(x,c)":                                       "for all neurons",
+		dense + "y=Elu(x;beta=0.1)":                                        `attribute "beta"`,
+		dense + "g=Less(x,x) y=Add(g,x)":                                   "comparison in place of a number",
+		dense + "y=Less(x,x)":                                              "does not end",
 		dense + "y=Softmax(x)":                                             "without it",
 		dense + "y=other.Relu(x)":                                          `domain "other"`,
 		dense + "y=Relu(x;alpha=0.1)":                                      `attribute "alpha" is not supported`,
@@ -80,10 +88,10 @@ func TestRefusals(t *testing.T) {
 		dense + "y=Gemm(x,w;transB=2)":                                     "not 0 or 1",
 		dense + "y=Gemm(x,w;transB=1;transB=0)":                            "given twice",
 		dense + "y=Gemm(x,w,x)":                                            "joins two values",
-		dense + "y=Mul(x,x)":                                               "joins two values",
-		dense + "a=Relu(x) y=Add(a,x)":                                     "second branch",
+		dense + "a=Mul(x,b) y=Mul(a,x)":                                    "second branch",
+		dense + "a=MatMul(x,w) y=Add(a,x)":                                 "second branch",
 		dense + "z=MatMul(x,w) a=Add(z,b) y=Identity(z)":                   "second branch",
-		dense + "y=MatMul(x,w) a=Add(y,b)":                                 "not the end",
+		dense + "y=MatMul(x,w) a=MatMul(y,w)":                              "not the end",
 		dense + "y=Relu(x) y=Relu(y)":                                      "two tensors",
 		dense + "w:3,3 y=MatMul(x,w)":                                      "two tensors",
 		dense + "y=Relu(a) a=Relu(x)":                                      `gives its input "a"`,
@@ -95,7 +103,7 @@ func TestRefusals(t *testing.T) {
 		dense + "i@1,2,3 y=Add(x,i)":                                       "mixes int64",
 		dense + "y=Cast(x;to=11)":                                          "one precision",
 		dense + "c=Cast(b;to=11) y=Add(x,c)":                               "mixes float64",
-		dense + "c#1 g=Greater(x,c) y=Cast(g;to=1)":                        "other than 0",
+		dense + "g=Greater(x,b) y=Cast(g;to=1)":                            "other than 0",
 		dense + "c#0 y=Greater(x,c)":                                       "not of the input's type",
 		dense + "c#0.5 on@@1 y=Dropout(x,c,on)":                            "training mode",
 		dense + "opset/6 y=Relu(x)":                                        "opset 6",
@@ -183,6 +191,10 @@ func FuzzRead(f *testing.F) {
 	f.Add(written(f, everyLayer()["float32-scale-step"]))
 	for text := range importable() {
 		f.Add([]byte(sketch(float32Element, text)))
+	}
+	f.Add(written(f, activating(f, "if(x < 0, silu(x), x^2)", network.Float64)))
+	for text := range foreignActivations() {
+		f.Add([]byte(sketch(float32Element, "x:n,1 "+text)))
 	}
 	f.Fuzz(checkImport)
 }

@@ -44,13 +44,19 @@ func allowance(n *network.Network, x []float64) []float64 {
 	return errs
 }
 
-// agreeWithRuntime imports each file and compares it with ONNX Runtime, all of whose optimisations are on.
-func agreeWithRuntime(t *testing.T, files map[string][]byte) {
+func testPython(t *testing.T) string {
 	t.Helper()
 	python := os.Getenv("SLANT_TEST_PYTHON")
 	if python == "" {
 		t.Skip("needs SLANT_TEST_PYTHON, a Python with numpy, onnx and onnxruntime")
 	}
+	return python
+}
+
+// agreeWithRuntime imports each file and compares it with ONNX Runtime, all of whose optimisations are on.
+func agreeWithRuntime(t *testing.T, files map[string][]byte) {
+	t.Helper()
+	python := testPython(t)
 	folder, names := t.TempDir(), map[string]string{}
 	for name, data := range files {
 		path := filepath.Join(folder, fmt.Sprint(len(names), ".onnx"))

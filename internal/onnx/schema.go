@@ -35,6 +35,7 @@ const (
 	nodeName      = 3
 	nodeOperator  = 4
 	nodeAttribute = 5
+	nodeDoc       = 6
 	nodeDomain    = 7
 
 	attributeName      = 1
@@ -111,7 +112,7 @@ func (e element) String() string {
 	return fmt.Sprintf("ONNX type %d", int64(e))
 }
 
-// activationOperators omits the identity, which needs none, and the step, which needs two.
+// activationOperators lists the activations that are one operator in both precisions.
 var activationOperators = map[network.Activation]string{network.Sigmoid: "Sigmoid", network.Tanh: "Tanh", network.ReLU: "Relu"}
 
 // descriptionKey is the metadata entry that holds the names, the classes and the claim.

@@ -82,6 +82,7 @@ type step struct {
 	operator, output string
 	inputs           []string
 	attributes       []encoded
+	doc              string
 }
 
 func encodeGraph(n *network.Network) (encoded, error) {
@@ -93,7 +94,9 @@ func encodeGraph(n *network.Network) (encoded, error) {
 		}
 		b.suffix = strconv.Itoa(i)
 		b.sum(l)
-		b.activate(l.Activation)
+		if err := b.activate(l.Activation, n.Precision); err != nil {
+			return nil, fmt.Errorf("layer %d: %w", i+1, err)
+		}
 	}
 	b.steps[len(b.steps)-1].output = "output"
 	for _, s := range b.steps {
@@ -103,6 +106,9 @@ func encodeGraph(n *network.Network) (encoded, error) {
 		}
 		for _, attribute := range s.attributes {
 			node = node.bytes(nodeAttribute, attribute)
+		}
+		if s.doc != "" {
+			node = node.text(nodeDoc, s.doc)
 		}
 		b.graph = b.graph.bytes(graphNode, node)
 	}
@@ -132,12 +138,40 @@ func (b *builder) sum(l *network.Layer) {
 	}
 }
 
-func (b *builder) activate(a network.Activation) {
-	if a == network.Step {
+func needsProgram(a network.Activation) bool {
+	return a != network.Identity && a != network.Step && activationOperators[a] == ""
+}
+
+func (b *builder) activate(a network.Activation, precision network.Precision) error {
+	switch {
+	case needsProgram(a):
+		p, err := newProgram(a, precision)
+		if err != nil {
+			return err
+		}
+		b.run(p, activationLabel+a.String())
+	case a == network.Step:
 		b.apply("Greater", []string{b.constant("zero", []float64{0})})
 		b.apply("Cast", nil, intAttribute("to", int64(b.kind)))
-	} else if a != network.Identity {
+	case a != network.Identity:
 		b.apply(activationOperators[a], nil)
+	}
+	return nil
+}
+
+// run extends the chain with a program, whose first node it labels.
+func (b *builder) run(p *program, label string) {
+	names := map[term]string{{source: argumentSource}: b.current}
+	for i, c := range p.calls {
+		s := step{operator: c.operator, output: fmt.Sprintf("activation%s_%d", b.suffix, i), doc: label}
+		for _, operand := range c.operands[:c.count] {
+			if names[operand] == "" {
+				names[operand] = b.constant(fmt.Sprintf("constant%d_", len(names)), []float64{operand.constant})
+			}
+			s.inputs = append(s.inputs, names[operand])
+		}
+		names[term{source: i + 1}], b.current, label = s.output, s.output, ""
+		b.steps = append(b.steps, s)
 	}
 }
 
@@ -150,6 +184,6 @@ func (b *builder) constant(name string, values []float64, dims ...int) string {
 // apply extends the chain with an operator whose other operands are constants.
 func (b *builder) apply(operator string, constants []string, attributes ...encoded) {
 	output := strings.ToLower(operator) + b.suffix
-	b.steps = append(b.steps, step{operator, output, append([]string{b.current}, constants...), attributes})
+	b.steps = append(b.steps, step{operator: operator, output: output, inputs: append([]string{b.current}, constants...), attributes: attributes})
 	b.current = output
 }

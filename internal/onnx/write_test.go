@@ -33,11 +33,11 @@ func randomLayer(random *rand.Rand, p network.Precision, kind network.Kind, inpu
 }
 
 // everyLayer has each kind with each activation in each precision: first, after a bare dense layer, and last.
-func everyLayer() map[string]*model.Model {
+func everyLayer(more ...network.Activation) map[string]*model.Model {
 	random, models := rand.New(rand.NewPCG(1, 2)), map[string]*model.Model{}
 	for _, p := range []network.Precision{network.Float64, network.Float32} {
 		for kind := network.Dense; kind <= network.Normalize; kind++ {
-			for _, a := range []network.Activation{network.Identity, network.Step, network.Sigmoid, network.Tanh, network.ReLU} {
+			for _, a := range append(more, network.Identity, network.Step, network.Sigmoid, network.Tanh, network.ReLU) {
 				models[fmt.Sprintf("%v-%v-%v", p, kind, a)] = &model.Model{Network: &network.Network{Precision: p, Layers: []network.Layer{
 					randomLayer(random, p, kind, 3, 3, a), randomLayer(random, p, network.Dense, 3, 2, network.Identity),
 					randomLayer(random, p, kind, 2, 2, a), randomLayer(random, p, kind, 2, 2, a),
@@ -69,7 +69,7 @@ func written(t testing.TB, m *model.Model) []byte {
 }
 
 func TestExportReadsBack(t *testing.T) {
-	models := everyLayer()
+	models := everyLayer(network.GELU, "sin(2*x)")
 	models["claimed"] = claimed()
 	for name, want := range models {
 		if got, err := Read(bytes.NewReader(written(t, want))); err != nil || !reflect.DeepEqual(got, want) {

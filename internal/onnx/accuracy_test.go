@@ -1,0 +1,127 @@
+package onnx
+
+import (
+	"bytes"
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/slant-nn/slant/internal/engine"
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/taylor"
+)
+
+var accuracyPoints = flag.Int("points", 600, "arguments at which each activation's accuracy is measured")
+
+// wideArguments covers every magnitude, and the places where elementary functions tend to lose digits.
+func wideArguments(precision network.Precision) []float64 {
+	random, x := rand.New(rand.NewPCG(3, 4)), []float64{0, 1, -1, 0.1, 2, 20}
+	for len(x) < *accuracyPoints {
+		signed := func(size float64) float64 { return size * (2*random.Float64() - 1) }
+		near := signed(math.Pow(10, -16*random.Float64()))
+		x = append(x, signed(1), signed(4), signed(20), signed(750), signed(1e9), near, 1+near, near-1,
+			math.Round(signed(100))*math.Pi/2+near, signed(math.Pow(precision.Max()/8, signed(1))))
+	}
+	for i := range x {
+		if x[i] = precision.Round(x[i]); math.Abs(x[i]) < precision.Underflow() {
+			x[i] = 0
+		}
+	}
+	return x
+}
+
+func engineValues[T float32 | float64](net *network.Network, x []float64) []float64 {
+	rows, results, y := make([]T, len(x)), make([]T, len(x)), make([]float64, len(x))
+	for i := range x {
+		rows[i] = T(x[i])
+	}
+	engine.New[T](net).Eval(results, rows)
+	for i := range y {
+		y[i] = float64(results[i])
+	}
+	return y
+}
+
+// checkDrift holds computed values against the rounding model. With -v it prints the share of the bound that they use.
+func checkDrift(t *testing.T, name string, net *network.Network, x, computed []float64) (bounded int) {
+	t.Helper()
+	f := net.Layers[0].Activation.Formula()
+	drifter, exact, used := f.Drifter(net.Precision), f.Evaluator(taylor.NewSpace(1, 2)), 0.0
+	for i, y := range computed {
+		bound := drifter.Over(interval.Point(x[i]), 0)
+		if math.IsInf(bound.Drift, 1) {
+			continue
+		}
+		bounded++
+		off := exact.Enclose(interval.Point(x[i])).Shift(-y).Mig()
+		if !(off <= bound.Drift) || !bound.Range.Contains(y) {
+			t.Errorf("%s in %v at %v: %v is off by %g, and the model says %+v", name, net.Precision, x[i], y, off, bound)
+			break
+		}
+		if off > 0 {
+			used = max(used, off/bound.Drift)
+		}
+	}
+	t.Logf("%.2f of the bound: %s in %v", used, name, net.Precision)
+	return bounded
+}
+
+func TestEngineKeepsToTheRoundingModel(t *testing.T) {
+	for precision, values := range map[network.Precision]func(*network.Network, []float64) []float64{
+		network.Float32: engineValues[float32], network.Float64: engineValues[float64],
+	} {
+		x, texts, bounded := wideArguments(precision), sampleActivations(60), 0
+		for _, text := range texts {
+			net := activating(t, text, precision).Network
+			bounded += checkDrift(t, text, net, x, values(net, x))
+		}
+		if bounded < len(x)*len(texts)*2/3 {
+			t.Errorf("%v: only %d of %d values have a bound", precision, bounded, len(x)*len(texts))
+		}
+	}
+}
+
+func TestRuntimeKeepsToTheRoundingModel(t *testing.T) {
+	python, folder := testPython(t), t.TempDir()
+	var names, paths []string
+	var nets []*network.Network
+	add := func(name string, file []byte) {
+		m, err := Read(bytes.NewReader(file))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		path := filepath.Join(folder, fmt.Sprint(len(paths), ".onnx"))
+		arguments, _ := binary.Append(nil, binary.LittleEndian, wideArguments(m.Network.Precision))
+		if os.WriteFile(path, file, 0o600) != nil || os.WriteFile(path+".in", arguments, 0o600) != nil {
+			t.Fatal("cannot write ", path)
+		}
+		names, paths, nets = append(names, name), append(paths, path), append(nets, m.Network)
+	}
+	for _, text := range sampleActivations(60) {
+		add(text, written(t, activating(t, text, network.Float64)))
+		add(text, written(t, activating(t, text, network.Float32)))
+	}
+	for text := range foreignActivations() {
+		add(text, sketch(float32Element, "x:n,1 "+text))
+	}
+	command := exec.CommandContext(t.Context(), python, append([]string{"testdata/apply.py"}, paths...)...)
+	if printed, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("ONNX Runtime failed: %v\n%s", err, printed)
+	}
+	for i, net := range nets {
+		x := wideArguments(net.Precision)
+		y := make([]float64, len(x))
+		raw, _ := os.ReadFile(paths[i] + ".out")
+		if _, err := binary.Decode(raw, binary.LittleEndian, y); err != nil {
+			t.Fatalf("%s: %v", names[i], err)
+		}
+		checkDrift(t, names[i], net, x, y)
+	}
+}
