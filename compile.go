@@ -105,6 +105,9 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 }
 
 func (o *CompileOptions) search(ctx context.Context, p *problem, wanted search.Options) (*search.Outcome, error) {
+	if err := search.FindJump(ctx, &p.Problem, &wanted); err != nil {
+		return nil, err
+	}
 	if o.Method == Uniform {
 		return search.Uniform(ctx, p.Targets(), wanted)
 	}

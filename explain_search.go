@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/slant-nn/slant/internal/construct"
@@ -16,34 +17,26 @@ import (
 
 // explainFailure words the error of a search, and gives the report its verdict.
 func (p *problem) explainFailure(ctx context.Context, err error, wanted search.Options, report *Report) error {
-	if ctx.Err() != nil {
-		return explainStop(ctx, "searching for a network", report)
-	}
 	report.Verdict, report.Precision = Unknown, Precision(wanted.Precision.String())
 	var (
 		output    int
 		tolerance prove.Tolerance
-		reason    string
 	)
 	if failure, is := errors.AsType[*search.Failure](err); is && wanted.Tolerances != nil {
 		output, tolerance = failure.Output, wanted.Tolerances[failure.Output]
 	}
-	if obstacle, is := errors.AsType[*construct.Obstacle](err); is {
-		if obstacle.Atomic && p.Formulas != nil {
-			if size, found := prove.Jump(p.Formulas[output], p.Box[0], obstacle.At, tolerance); found {
-				report.Verdict = Impossible
-				return p.explainJump(output, size, obstacle.At.Hi, tolerance)
-			}
-		}
-		reason = p.explainObstacle(obstacle, tolerance, wanted.Precision)
-	} else if tooMany, is := errors.AsType[*construct.TooMany](err); is {
-		reason = p.explainTooMany(tooMany)
-	} else if unproven, is := errors.AsType[*search.Unproven](err); is {
-		reason = "the network found could not be proven near " + p.place(unproven.Trouble.At...)
-		if unproven.Verdict == prove.RoundsTooFar {
-			reason = fmt.Sprintf("rounding in %v takes the error past the tolerance near %s", wanted.Precision, p.place(unproven.Trouble.At...))
-		}
-	} else {
+	if jump, is := errors.AsType[*search.Jump](err); is {
+		report.Verdict = Impossible
+		return p.explainJump(output, jump, tolerance, wanted.Activation)
+	}
+	if shortfall, is := errors.AsType[*search.Shortfall](err); is && !errors.Is(ctx.Err(), context.Canceled) {
+		return p.explainShortfall(ctx, shortfall, wanted, report)
+	}
+	if ctx.Err() != nil {
+		return explainStop(ctx, "searching for a network", report)
+	}
+	reason := p.explainLine(err, tolerance, wanted.Precision)
+	if reason == "" {
 		return err
 	}
 	if len(p.Formulas) > 1 {
@@ -52,14 +45,60 @@ func (p *problem) explainFailure(ctx context.Context, err error, wanted search.O
 	return errors.New(reason + p.bestReached(ctx, output, wanted))
 }
 
-func (p *problem) explainJump(output int, size, at float64, tolerance prove.Tolerance) error {
-	least := size / 2
-	if tolerance.Side != prove.Either {
-		least = size
+// explainLine words the ways in which the search for a broken line fails, and gives "" for any other error.
+func (p *problem) explainLine(err error, tolerance prove.Tolerance, precision network.Precision) string {
+	if obstacle, is := errors.AsType[*construct.Obstacle](err); is {
+		return p.explainObstacle(obstacle, tolerance, precision)
 	}
-	return fmt.Errorf("%s has a jump of %s at %s, and a ReLU network is continuous, so its error there is at least %s; "+
-		"try a tolerance above that, or a range on one side of the jump",
-		words.Shorten(p.Formulas[output].String()), words.About(size, 4), p.place(at), words.About(least, 4))
+	if tooMany, is := errors.AsType[*construct.TooMany](err); is {
+		return p.explainTooMany(tooMany)
+	}
+	unproven, is := errors.AsType[*search.Unproven](err)
+	switch {
+	case !is:
+		return ""
+	case unproven.Verdict == prove.RoundsTooFar:
+		return fmt.Sprintf("rounding in %v takes the error past the tolerance near %s", precision, p.place(unproven.Trouble.At...))
+	}
+	return "the network found could not be proven near " + p.place(unproven.Trouble.At...)
+}
+
+func (p *problem) explainJump(output int, jump *search.Jump, tolerance prove.Tolerance, activation network.Activation) error {
+	least := jump.Size / 2
+	if tolerance.Side != prove.Either {
+		least = jump.Size
+	}
+	return fmt.Errorf("%s has a jump of %s at %s, and a network of %v units is continuous, so its error there is at least %s; "+
+		"try a tolerance above that, a range on one side of the jump, or --norm 2",
+		words.Shorten(p.Formulas[output].String()), words.About(jump.Size, 4), p.place(jump.At...), activation, words.About(least, 4))
+}
+
+// explainShortfall puts the best network reached in the report.
+func (p *problem) explainShortfall(ctx context.Context, shortfall *search.Shortfall, wanted search.Options, report *Report) error {
+	message, advice := "no network of one hidden layer was found within the tolerance", []string{"a larger tolerance", "a smaller domain"}
+	if wanted.Tolerances == nil {
+		message, advice = "no network that was found could be proven", []string{"fewer units", "a smaller domain"}
+	}
+	if wanted.Activation == network.ReLU || wanted.Activation == network.Step {
+		advice = append(advice, "--activation tanh if the formula is smooth")
+	}
+	if best := shortfall.Best; best != nil {
+		proof := prove.Join(best.Proofs)
+		report.setProof(proof)
+		report.Units, report.Shape = best.Network.Units(), best.Network.Shape()
+		message += fmt.Sprintf("; the best bound reached is %s, with %s", words.AtMost(proof.Bound, 3), words.Count(report.Units, "unit"))
+		if proof.Rounding > proof.Bound/4 {
+			message += fmt.Sprintf(", and much of it is rounding in %v", wanted.Precision)
+		}
+	}
+	if ctx.Err() != nil {
+		message, advice = "time ran out: "+message, append(advice, "a longer --timeout")
+	}
+	if wanted.Precision == network.Float32 {
+		advice = append(advice, "--precision float64")
+	}
+	last := len(advice) - 1
+	return &explained{fmt.Sprintf("%s; try %s or %s", message, strings.Join(advice[:last], ", "), advice[last]), ctx.Err()}
 }
 
 func (p *problem) explainObstacle(obstacle *construct.Obstacle, tolerance prove.Tolerance, precision network.Precision) string {
@@ -93,7 +132,7 @@ func (p *problem) explainTooMany(tooMany *construct.TooMany) string {
 // bestReached says how well a quick search does, so that the user has a tolerance that works.
 func (p *problem) bestReached(ctx context.Context, output int, wanted search.Options) string {
 	const pieces, patience = 20_000, 2 * time.Second
-	if wanted.Tolerances == nil || p.Formulas == nil || wanted.Tolerances[output].Absolute == 0 {
+	if wanted.Tolerances == nil || p.Formulas == nil || wanted.Activation != network.ReLU || p.Norm != 0 || wanted.Tolerances[output].Absolute == 0 {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

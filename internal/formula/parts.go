@@ -1,6 +1,10 @@
 package formula
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/slant-nn/slant/internal/interval"
+)
 
 // Part is a subexpression that may be undefined somewhere, and depends on one input alone.
 type Part struct {
@@ -45,3 +49,19 @@ func (f *Formula) inputsUsed() [][]int {
 	}
 	return used
 }
+
+// Along returns the formula of one input that f is when all its other inputs are held at a point.
+func (f *Formula) Along(input int, point []float64) *Formula {
+	tape := slices.Clone(f.tape)
+	for i, in := range tape {
+		if in.op == opInput && in.a == input {
+			tape[i].a = 0
+		} else if in.op == opInput {
+			tape[i] = instruction{value: interval.Point(point[in.a])}
+		}
+	}
+	return &Formula{root: f.root, tape: tape}
+}
+
+// Continuous reports whether the formula is free of the operations that can jump.
+func (f *Formula) Continuous() bool { return !f.tape[len(f.tape)-1].jumps }
