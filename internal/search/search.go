@@ -43,6 +43,9 @@ type Outcome struct {
 	Pieces           int
 	PiecesLowerBound int  // proven, for the tolerances or else for the bounds reached
 	Hurried          bool // time ran short, so a better network may exist
+
+	Floor        float64       // from Polynomial: no hidden layer of the activation has a lower worst error
+	Construction *Construction // from Theorem
 }
 
 // Failure says for which output no network was found, and why.

@@ -1,0 +1,192 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/prove"
+	"github.com/slant-nn/slant/internal/theorem"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+// Construction describes the steps by which Theorem built a network.
+type Construction = theorem.Steps
+
+// Theorem builds one hidden layer as the proof of the universal approximation theorem does. It reads
+// Options.Tolerances or Options.Units. Its error is a *Failure whose cause is a *Breakdown, or another error that is
+// fit for users, or the context's. With a polynomial activation, which the theorem rules out, it is Polynomial.
+func Theorem(ctx context.Context, problem *prove.Problem, options Options) (*Outcome, error) {
+	if _, polynomial := options.Activation.Formula().Degree(); polynomial {
+		return Polynomial(ctx, problem, options)
+	}
+	options.report("constructing", -1)
+	builder, err := theorem.NewBuilder(sampled(problem, options.Tolerances), options.Activation, options.Precision)
+	if err != nil {
+		return nil, &Failure{Cause: err}
+	}
+	m := maker{shallowSearch{problem: problem, options: &options}, builder.Constructor()}
+	outcome, candidate, units := (*Outcome)(nil), (*theorem.Candidate)(nil), options.Units
+	if options.Tolerances == nil {
+		outcome, candidate = m.least(ctx, units)
+	} else if outcome, candidate = m.fewest(ctx); outcome == nil {
+		units = showcaseUnits / len(problem.Box) / len(problem.Box)
+		outcome, candidate = m.closest(ctx, units)
+	}
+	if outcome != nil {
+		if outcome.Construction = &candidate.Steps; options.Tolerances == nil || m.keeps(outcome) {
+			return outcome, nil
+		}
+	}
+	if ctx.Err() != nil {
+		return nil, &Failure{Cause: ctx.Err()}
+	}
+	return nil, &Failure{m.culprit, &Breakdown{Best: outcome, closest: candidate, options: &options, needs: builder.Needs()}}
+}
+
+// showcaseUnits limits the network that shows how far a failed construction gets, so that its proof is quick.
+const showcaseUnits = 4000
+
+// sampled returns a problem as the constructions see it.
+func sampled(problem *prove.Problem, tolerances []prove.Tolerance) theorem.Target {
+	target := theorem.Target{Outputs: len(problem.Formulas), Values: problem.Sampler(), Tolerances: tolerances}
+	for _, side := range problem.Box {
+		target.Box = append(target.Box, interval.Interval{Lo: min(side.Inner.Lo, side.Inner.Hi), Hi: side.Inner.Hi})
+	}
+	return target
+}
+
+// proposer is a construction that works from samples.
+type proposer interface {
+	Fewest(ctx context.Context) *theorem.Candidate
+	Least(ctx context.Context, units int) *theorem.Candidate
+	Tighten(at []float64, byRounding bool)
+}
+
+// maker takes a construction's networks to the prover.
+type maker struct {
+	shallowSearch
+	proposer proposer
+}
+
+// fewest returns the first network that is proven within the tolerances, or nil.
+func (m *maker) fewest(ctx context.Context) (*Outcome, *theorem.Candidate) {
+	const tries = 7 // each doubles the margin, and these take it to a third of the tolerance
+	for range tries {
+		optional, cancel := leavingTime(ctx)
+		candidate := m.proposer.Fewest(optional)
+		hurried := optional.Err() != nil
+		if cancel(); candidate == nil {
+			break
+		}
+		outcome := m.check(ctx, candidate.Network, m.options.Tolerances)
+		proof := prove.Join(outcome.Proofs)
+		if outcome.Hurried, m.culprit = hurried, proof.Output; proof.Verdict == prove.Proved {
+			return outcome, candidate
+		}
+		if proof.Verdict == prove.OutOfTime {
+			break
+		}
+		m.proposer.Tighten(proof.Trouble.At, proof.Verdict != prove.Refuted && proof.Rounding > candidate.Rounding)
+	}
+	return nil, nil
+}
+
+// closest returns the network of least error within some units, proven within its own bounds if time allows.
+func (m *maker) closest(ctx context.Context, units int) (*Outcome, *theorem.Candidate) {
+	optional, cancel := leavingTime(ctx)
+	defer cancel()
+	candidate := m.proposer.Least(optional, units)
+	if candidate == nil {
+		return nil, nil
+	}
+	hurried := optional.Err() != nil
+	proving, cancel := leavingTime(ctx)
+	defer cancel()
+	outcome := m.bracket(proving, candidate.Network)
+	if outcome != nil {
+		outcome.Hurried = outcome.Hurried || hurried
+	}
+	return outcome, candidate
+}
+
+// least is closest, on the side that the options ask for.
+func (m *maker) least(ctx context.Context, units int) (*Outcome, *theorem.Candidate) {
+	outcome, candidate := m.closest(ctx, units)
+	if outcome != nil && m.options.Side != prove.Either {
+		outcome = m.shift(ctx, outcome)
+	}
+	return outcome, candidate
+}
+
+// keeps reports whether bounds alone show the tolerances kept, as they may where samples overstate
+// rounding or the norm is weaker than the worst error. Otherwise it notes the output at fault.
+func (m *maker) keeps(outcome *Outcome) bool {
+	for i, tolerance := range m.options.Tolerances {
+		if tolerance.Side != prove.Either || outcome.Proofs[i].Bound >= tolerance.Absolute {
+			m.culprit = i
+			return false
+		}
+	}
+	return true
+}
+
+// Breakdown says where the theorem's construction stops short. Its message is finished.
+type Breakdown struct {
+	Best *Outcome // the closest network, proven within its own bounds, or nil
+
+	closest *theorem.Candidate
+	options *Options
+	needs   theorem.Needs
+}
+
+func (b *Breakdown) Error() string {
+	advice := []string{"a larger tolerance", "a narrower range"}
+	if b.options.Precision == network.Float32 {
+		advice = append(advice, "--precision float64")
+	}
+	if b.closest != nil && b.closest.Smoothed {
+		advice = append(advice, "a smooth activation such as tanh")
+	}
+	parts := []string{b.cause(), b.reached(), "try " + strings.Join(advice, ", ") + " or --method auto"}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+}
+
+func (b *Breakdown) cause() string {
+	switch needs := b.needs; {
+	case b.options.Tolerances == nil:
+		return fmt.Sprintf("the theorem's construction gave no network of %s that could be proven", words.Count(b.options.Units, "unit"))
+	case !needs.Enough:
+		return fmt.Sprintf("the theorem's construction stops at its first step: the best polynomial of degree %d, the highest that it tried, is still %s off",
+			needs.Degree, words.About(needs.Error, 2))
+	case b.closest != nil && b.closest.Degree == 0:
+		return fmt.Sprintf("the theorem's construction needs a polynomial of degree %d, and found no point where the derivatives of %s give its powers: "+
+			"the activation may be a polynomial in disguise, or cancellation in %v hides them", needs.Degree, b.options.Activation, b.options.Precision)
+	case b.closest != nil && b.closest.Smoothed:
+		return fmt.Sprintf("cancellation stops the theorem's construction: the tolerance needs a polynomial of degree %d, whose finite differences "+
+			"magnify the error of smoothing %s by more than %s can make up for in %v",
+			needs.Degree, b.options.Activation, words.Count(theorem.MaxUnits, "unit"), b.options.Precision)
+	default:
+		return fmt.Sprintf("cancellation stops the theorem's construction: the tolerance needs a polynomial of degree %d, and no step is both "+
+			"short enough for its finite differences and long enough to keep their rounding in %v small", needs.Degree, b.options.Precision)
+	}
+}
+
+func (b *Breakdown) reached() string {
+	c := b.closest
+	if c == nil {
+		return ""
+	}
+	result := "its error seems to be " + words.About(c.Error, 2)
+	if b.Best != nil {
+		result = "its proven bound is " + words.AtMost(prove.Join(b.Best.Proofs).Bound, 2)
+	}
+	if c.Degree == 0 {
+		return "the closest network is a constant, and " + result
+	}
+	return fmt.Sprintf("the closest network has degree %d, step %s, %s and weights up to %s, whose rounding may reach %s, and %s",
+		c.Degree, words.About(c.Step, 2), words.Count(c.Network.Units(), "unit"), words.About(c.LargestWeight, 2), words.About(c.Rounding, 2), result)
+}

@@ -1,0 +1,249 @@
+package theorem
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/network"
+)
+
+// Candidate is a network of one hidden layer, not yet proven.
+type Candidate struct {
+	Network *network.Network
+	Steps
+	Ratio float64 // the worst error sampled, with rounding, over the tolerance if there is one
+	Error float64 // the same as it is
+}
+
+// Steps describes how a network was built. Its errors are estimates, and the largest over the outputs.
+type Steps struct {
+	Degree          int // of the polynomial
+	PolynomialError float64
+
+	Directions int     // of the ridge functions
+	RidgeError float64 // from terms too small to be worth a direction
+
+	Step            float64 // of the finite differences, with each ridge's variable scaled to [-1, 1]
+	Bias            float64 // the point at which they are taken
+	Nodes           int     // the most that a direction has, besides the one at 0, which costs no unit
+	DifferenceError float64
+
+	Smoothed       bool
+	Bump           Bump
+	Copies         int // of the activation, whose sum stands for its convolution with the bump
+	SmoothingError float64
+
+	LargestWeight float64 // of the output layer
+	Rounding      float64
+}
+
+// Builder makes networks for one target. It remembers its polynomials from call to call.
+type Builder struct {
+	*samples
+	activation network.Activation
+	precision  network.Precision
+
+	coupling map[[3]int]bool
+	fitted   map[int][]*polynomial // by degree
+	caution  float64               // multiplies estimates of rounding
+	limit    float64               // on the ratio of a candidate that is to keep the tolerance
+	suspect  int                   // the sample that last broke it
+}
+
+// NewBuilder samples a target.
+func NewBuilder(target Target, activation network.Activation, precision network.Precision) (*Builder, error) {
+	s, err := newSamples(target)
+	return &Builder{
+		samples: s, activation: activation, precision: precision,
+		coupling: map[[3]int]bool{}, fitted: map[int][]*polynomial{}, caution: 1, limit: 0.995,
+	}, err
+}
+
+// Tighten makes later candidates more careful, after one failed its proof near a point.
+func (b *Builder) Tighten(at []float64, byRounding bool) {
+	if len(at) == len(b.Box) {
+		b.add(slices.Clone(at))
+	}
+	if b.limit = 1 - 2*(1-b.limit); byRounding {
+		b.caution *= 2
+	}
+}
+
+// coupledIn tells which inputs share a term in any of the outputs from first up to end.
+func (b *Builder) coupledIn(first, end int) func(u, v int) bool {
+	return func(u, v int) bool {
+		for output := first; output < end; output++ {
+			pair := [3]int{output, u, v}
+			if _, known := b.coupling[pair]; !known {
+				b.coupling[pair] = b.couples(output, u, v)
+			}
+			if b.coupling[pair] {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// approximation is the first two steps: a polynomial for each output, written as ridges.
+type approximation struct {
+	ridgeSum
+	degree      int
+	ratios      []float64 // of the polynomials, by output
+	ratio, miss float64   // the largest
+}
+
+// approximate returns nil if polynomials of the degree are too large, or time is up.
+func (b *Builder) approximate(ctx context.Context, degree int) *approximation {
+	for o := len(b.fitted[degree]); o < b.Outputs; o++ {
+		terms, small := newBasis(len(b.Box), b.varying(), degree, b.coupledIn(o, o+1))
+		if !small || ctx.Err() != nil {
+			return nil
+		}
+		best := b.fit(ctx, o, terms, 1e-3)
+		if best == nil {
+			return nil
+		}
+		b.fitted[degree] = append(b.fitted[degree], best)
+	}
+	a := &approximation{degree: degree}
+	for _, p := range b.fitted[degree] {
+		a.ratios, a.ratio, a.miss = append(a.ratios, p.ratio), max(a.ratio, p.ratio), max(a.miss, p.miss)
+	}
+	return a
+}
+
+// toRidges takes the second step. Terms are left out for up to a share of the error to spare.
+func (b *Builder) toRidges(a *approximation, share float64, toKeep bool) {
+	d := decomposer{width: len(b.Box), degree: a.degree, inputs: b.varying(), coupled: b.coupledIn(0, b.Outputs), polynomials: b.fitted[a.degree]}
+	for o, ratio := range a.ratios {
+		spare := a.ratio / 8
+		if toKeep {
+			spare = b.limit - ratio
+		}
+		d.negligible = append(d.negligible, max(share*spare*b.narrowest[o], 1e-14*b.size[o], 0x1p-1000))
+	}
+	a.ridgeSum = d.decompose()
+}
+
+func (a *approximation) steps() Steps {
+	s := Steps{PolynomialError: a.miss, Directions: len(a.ridges), RidgeError: slices.Max(a.dropped)}
+	for _, r := range a.ridges {
+		s.Degree = max(s.Degree, r.degree)
+	}
+	return s
+}
+
+// unit is σ(slope·(w·t) + shift), with its weight in each output.
+type unit struct {
+	w            []float64
+	slope, shift float64
+	weights      []float64
+}
+
+// assemble undoes the scaling of the inputs, and rounds to the precision.
+func (b *Builder) assemble(units []unit, constants []float64, steps Steps) *Candidate {
+	if len(units) == 0 { // a layer needs one
+		units = []unit{{weights: make([]float64, b.Outputs), shift: 1}}
+	}
+	round := b.precision.Round
+	hidden, last := network.NewDense(len(b.Box), len(units), b.activation), network.NewDense(len(units), b.Outputs, network.Identity)
+	for i, u := range units {
+		shift := u.shift
+		for v, w := range u.w {
+			centre, factor := b.scale(v)
+			hidden.Row(i)[v] = round(u.slope * w * factor)
+			shift -= hidden.Row(i)[v] * centre
+		}
+		hidden.Bias[i] = round(shift)
+		for o, weight := range u.weights {
+			last.Row(o)[i], steps.LargestWeight = round(weight), max(steps.LargestWeight, math.Abs(weight))
+		}
+	}
+	for o, constant := range constants {
+		last.Bias[o] = round(constant)
+	}
+	return &Candidate{Network: &network.Network{Precision: b.precision, Layers: []network.Layer{hidden, last}}, Steps: steps}
+}
+
+// ownRoundoffs estimates the error of the activation itself, where its value is y.
+func (b *Builder) ownRoundoffs(y float64) float64 {
+	switch b.activation {
+	case network.ReLU, network.Step, network.Identity:
+		return 0
+	case network.Tanh, network.Sigmoid:
+		return network.ActivationRoundoffs
+	default:
+		return 4 * (1 + math.Abs(y))
+	}
+}
+
+// measure samples a candidate's error, and stops early if its ratio passes a limit.
+func (b *Builder) measure(c *Candidate, limit float64) (within bool) {
+	hidden, last := &c.Network.Layers[0], &c.Network.Layers[1]
+	n := hidden.Outputs
+	values, slopes, sizes := make([]float64, n), make([]float64, n), make([]float64, n)
+	c.Ratio, c.Error, c.Rounding = 0, 0, 0
+	for visit := range b.points {
+		index := (b.suspect + visit*7919) % len(b.points)
+		p := b.points[index]
+		for i := range values {
+			values[i], sizes[i] = hidden.Bias[i], math.Abs(hidden.Bias[i])
+			for v, w := range hidden.Row(i) {
+				values[i], sizes[i] = values[i]+w*p.x[v], sizes[i]+math.Abs(w*p.x[v])
+			}
+		}
+		b.activation.Values(values, slopes, values)
+		for i, y := range values {
+			sizes[i] = sizes[i]*math.Abs(slopes[i])*float64(len(p.x)+2) + b.ownRoundoffs(y) + math.Abs(y)*float64(n+1)
+		}
+		for o, allowed := range p.bands {
+			y, roundoffs := last.Bias[o]+dot(last.Row(o), values), math.Abs(last.Bias[o])*float64(n+1)
+			for i, w := range last.Row(o) {
+				roundoffs += math.Abs(w) * sizes[i]
+			}
+			rounding := b.caution * roundoffs * b.precision.Roundoff()
+			c.Ratio = max(c.Ratio, (math.Abs(y-allowed.centre)+rounding)/allowed.radius)
+			c.Error, c.Rounding = max(c.Error, math.Abs(y-allowed.value)+rounding), max(c.Rounding, rounding)
+		}
+		if !(c.Ratio <= limit) || !finite(c.Ratio) {
+			b.suspect = index
+			return false
+		}
+	}
+	return c.Network.Validate() == nil
+}
+
+func (c *Candidate) units() int {
+	if c == nil {
+		return math.MaxInt
+	}
+	return c.Network.Layers[0].Outputs
+}
+
+// toBeat is the ratio that another candidate must reach to be worth more units or larger weights.
+func (c *Candidate) toBeat() float64 {
+	if c == nil {
+		return math.MaxFloat64
+	}
+	return 0.99 * c.Ratio
+}
+
+// Needs is the least degree found whose polynomials keep the tolerances or, if there is none, the highest tried.
+type Needs struct {
+	Degree int
+	Error  float64 // of its polynomials
+	Enough bool
+}
+
+// Needs looks only at the polynomials that have been fitted already.
+func (b *Builder) Needs() (needs Needs) {
+	for degree := 0; degree <= MaxDegree && !needs.Enough; degree++ {
+		if len(b.fitted[degree]) == b.Outputs {
+			a := b.approximate(context.Background(), degree)
+			needs = Needs{degree, a.miss, a.ratio < 1}
+		}
+	}
+	return needs
+}

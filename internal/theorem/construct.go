@@ -1,0 +1,247 @@
+package theorem
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+)
+
+// MaxUnits limits a construction. Only smoothing comes near it, and the proof is slow by then.
+const MaxUnits = 50_000
+
+// mostSpare limits the nodes beyond those that a degree needs. More gain little against rounding.
+const mostSpare = 8
+
+// Constructor takes the proof's steps with an activation that is no polynomial.
+type Constructor struct {
+	*Builder
+	plain    []*source
+	corner   float64
+	cornered bool
+	smoothed map[int][]*source // by the bump's power
+}
+
+// Constructor studies the activation.
+func (b *Builder) Constructor() *Constructor {
+	c := &Constructor{Builder: b, plain: plainSources(b.activation), smoothed: map[int][]*source{}}
+	c.corner, c.cornered = findCorner(b.activation)
+	return c
+}
+
+// smoothedFor returns sources whose bumps are the flattest that have every power up to a degree.
+func (c *Constructor) smoothedFor(degree int) (sources []*source) {
+	for power := max(degree/2-2, 1); c.cornered && power <= degree/2+1; power++ {
+		if _, known := c.smoothed[power]; !known {
+			c.smoothed[power] = nil
+			if s := smooth(c.activation, c.corner, power); s != nil {
+				c.smoothed[power] = s.sources()
+			}
+		}
+		sources = append(sources, c.smoothed[power]...)
+	}
+	return sources
+}
+
+// designs returns those for each source and each count of spare nodes, without a step, the fewest nodes first.
+func designs(a *approximation, sources []*source) (all []*design) {
+	for _, s := range sources {
+		stencils := map[int][][]float64{}
+		for spare := range mostSpare/s.stride + 1 {
+			all = append(all, &design{approximation: a, source: s, spare: spare, stencils: stencils})
+		}
+	}
+	slices.SortStableFunc(all, func(d, e *design) int { return cmp.Compare(d.size(), e.size()) })
+	return all
+}
+
+func (d *design) size() int {
+	all, _ := d.nodes()
+	return all
+}
+
+// rated is a design with its step, and an estimate of what it costs.
+type rated struct {
+	design
+	cost, copies float64
+}
+
+// bestSteps assesses designs at each of their steps, and returns the few that cost least, in order.
+func (c *Constructor) bestSteps(ctx context.Context, designs []*design, keep int, rate func(*rated)) (best []rated) {
+	for _, d := range designs {
+		for _, reach := range d.reaches {
+			if ctx.Err() != nil {
+				return nil
+			}
+			r := rated{design: *d}
+			r.assess(reach, c.narrowest)
+			if rate(&r); finite(r.cost) {
+				best = append(best, r)
+			}
+			if c.roundingOf(&r.design, 0) > 2*r.truncation { // shorter steps only round worse
+				break
+			}
+		}
+	}
+	slices.SortStableFunc(best, func(r, s rated) int { return cmp.Compare(r.cost, s.cost) })
+	return best[:min(keep, len(best))]
+}
+
+func (c *Constructor) ratePlain(r *rated) {
+	r.cost = r.truncation + c.roundingOf(&r.design, float64(r.size()))
+}
+
+// unitsPerCopy estimates how many of a smoothed design's copies meet the corner.
+func (d *design) unitsPerCopy() (units float64) {
+	for _, r := range d.ridges {
+		for i := range d.nodesOf(r) {
+			units += math.Abs(d.node(i)) * d.step / d.smooth.Radius
+		}
+	}
+	return units
+}
+
+// Fewest returns the smallest network found that seems to keep the tolerances, or nil.
+func (c *Constructor) Fewest(ctx context.Context) (best *Candidate) {
+	const patience = 4 // a higher degree leaves more error to spare, but soon costs more than that saves
+	var fitting []*approximation
+	for degree := 1; degree <= MaxDegree && len(fitting) < patience; degree++ {
+		a := c.approximate(ctx, degree)
+		if a == nil {
+			break
+		}
+		if a.ratio >= c.limit {
+			continue
+		}
+		c.toRidges(a, 0.25, true)
+		found := c.fewestPlain(ctx, a, best.units())
+		if found != nil {
+			best = found
+		}
+		if fitting = append(fitting, a); a.ratio < 0.1 || best != nil && found == nil {
+			break
+		}
+	}
+	for i := 0; (best == nil || best.Smoothed) && i < len(fitting); i++ {
+		best = cmp.Or(c.fewestSmoothed(ctx, fitting[i], min(best.units(), MaxUnits)), best)
+	}
+	return best
+}
+
+// fewestPlain returns a network of fewer units than given, at the longest step that keeps the tolerances.
+func (c *Constructor) fewestPlain(ctx context.Context, a *approximation, than int) *Candidate {
+	if len(a.ridges) == 0 && than > 1 {
+		if constant := c.assemble(nil, a.constants, a.steps()); c.measure(constant, c.limit) {
+			return constant
+		}
+	}
+	for all := designs(a, c.plain); len(all) > 0 && all[0].size() < than; {
+		same := 1
+		for same < len(all) && all[same].size() == all[0].size() {
+			same++
+		}
+		// The estimates add up worst cases, so samples get the last word on any that come close.
+		promising := slices.DeleteFunc(c.bestSteps(ctx, all[:same], math.MaxInt, c.ratePlain), func(r rated) bool {
+			return r.cost > 2*float64(1+len(a.ridges))
+		})
+		slices.SortStableFunc(promising, func(r, s rated) int { return cmp.Compare(r.gain, s.gain) })
+		for _, r := range promising {
+			if candidate := c.build(&r.design, 1); c.measure(candidate, c.limit) {
+				return candidate
+			}
+		}
+		all = all[same:]
+	}
+	return nil
+}
+
+// fewestSmoothed returns a network of fewer units than given, with the fewest copies that keep the tolerances.
+func (c *Constructor) fewestSmoothed(ctx context.Context, a *approximation, than int) (best *Candidate) {
+	rate := func(r *rated) {
+		r.copies = math.Pow(r.gain*r.smooth.noise/max(c.limit-a.ratio-r.truncation, 0), 1/r.smooth.order)
+		r.cost = r.copies * r.unitsPerCopy()
+	}
+	for _, r := range c.bestSteps(ctx, designs(a, c.smoothedFor(a.degree)), 4, rate) {
+		// The copies' errors seldom add up as the estimate has them do.
+		for copies := max(r.copies/4, 2); copies < 4*r.copies+8 && copies*r.unitsPerCopy() < float64(than) && ctx.Err() == nil; copies = max(copies+1, copies*1.04) {
+			if candidate := c.build(&r.design, int(copies)); candidate.units() < than && c.measure(candidate, c.limit) {
+				best, than = candidate, candidate.units()
+				break
+			}
+		}
+	}
+	return best
+}
+
+// Least returns the network of least error found within some units, or nil if none is so small.
+func (c *Constructor) Least(ctx context.Context, units int) (best *Candidate) {
+	const patience = 4 // degrees in a row that gain nothing
+	units = min(units, MaxUnits)
+	consider := func(candidate *Candidate) (better bool) {
+		if better = candidate.units() <= units && c.measure(candidate, best.toBeat()); better {
+			best = candidate
+		}
+		return better
+	}
+	for degree, idle := 0, 0; degree <= MaxDegree && idle < patience; degree++ {
+		a := c.approximate(ctx, degree)
+		if a == nil {
+			break
+		}
+		if a.ratio > best.toBeat() {
+			if a.miss < 1e-13*slices.Max(c.size) || degree > units*2 {
+				break
+			}
+			continue
+		}
+		if c.toRidges(a, 0.1, false); len(a.ridges) == 0 {
+			consider(c.assemble(nil, a.constants, a.steps()))
+			continue
+		}
+		idle++
+		ratePlain := func(r *rated) { // among those that add next to nothing, the fewest units and the least weights
+			if c.ratePlain(r); r.cost < a.ratio/200 {
+				r.cost = -1 / (float64(r.size()) + math.Log1p(r.weight)/100)
+			}
+		}
+		small := slices.DeleteFunc(designs(a, c.plain), func(d *design) bool { return d.size() > units })
+		for _, r := range c.bestSteps(ctx, small, 6, ratePlain) {
+			if consider(c.build(&r.design, 1)) {
+				idle = 0
+			}
+		}
+		if best != nil && best.Ratio < 1.1*a.ratio {
+			continue // smoothing has nothing to add
+		}
+		for _, r := range c.bestSteps(ctx, designs(a, c.smoothedFor(degree)), 1, c.rateSmoothed(units)) {
+			if a.ratio+r.cost/8 < best.toBeat() && consider(c.buildWithin(&r, units)) {
+				idle = 0
+			}
+		}
+	}
+	return best
+}
+
+// rateSmoothed rates by the least error within some units. Past a point, more copies add more rounding than they save.
+func (c *Constructor) rateSmoothed(units int) func(*rated) {
+	return func(r *rated) {
+		r.cost = math.Inf(1)
+		perCopy := r.unitsPerCopy()
+		for copies := float64(units) / perCopy; copies >= 2; copies /= 1.5 {
+			cost := r.truncation + r.gain*r.smooth.noise/math.Pow(copies, r.smooth.order) + c.roundingOf(&r.design, copies*perCopy)
+			if !(cost < r.cost || cost < r.ratio/50) {
+				break
+			}
+			r.cost, r.copies = cost, copies
+		}
+	}
+}
+
+// buildWithin takes away copies until the network has no more than some units.
+func (c *Constructor) buildWithin(r *rated, units int) *Candidate {
+	for copies := int(r.copies); ; copies-- {
+		if candidate := c.build(&r.design, copies); candidate.units() <= units || copies <= 2 {
+			return candidate
+		}
+	}
+}
