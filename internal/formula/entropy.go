@@ -6,11 +6,14 @@ import (
 	"github.com/slant-nn/slant/internal/taylor"
 )
 
-// Intervals see x·log x next to 0 as small times unbounded, so a target has it as one function.
+// Intervals see x·log x next to 0 as small times unbounded, so a target has it, and x^x, as one function.
 var (
-	xLogX       = &elementary{&taylor.XLogX, positive}
-	xLogXOrZero = &elementary{&taylor.XLogX, func(x operand) (verdict, string) {
-		return decide(x.Lo >= 0, false), "a power that may be fractional needs a base of at least 0"
+	xLogX     = &elementary{&taylor.XLogX, positive}
+	selfPower = &elementary{&taylor.SelfPower, func(x operand) (verdict, string) {
+		if x.Lo >= 0 {
+			return holds, ""
+		}
+		return powerBase(x, x)
 	}}
 )
 
@@ -36,10 +39,10 @@ func (l *lowering) product(a, b int) int {
 	return place
 }
 
-// power lowers a^b, and x^x as e^(x·log x).
+// power lowers a^b.
 func (l *lowering) power(a, b int) int {
 	if l.takesLimits && a == b && l.tape[a].op != opConstant {
-		return l.function("exp", l.emit(operation{op: opCall, a: a, call: xLogXOrZero}), 0)
+		return l.emit(operation{op: opCall, a: a, call: selfPower})
 	}
 	if _, whole := l.tape[b].value.Whole(); !whole || l.tape[b].op != opConstant {
 		a = l.assumeNotNegative(a)

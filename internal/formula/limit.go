@@ -43,7 +43,7 @@ func (f *Formula) Limits(box ...interval.Interval) (found []string) {
 
 // quotient lowers top/bottom. It looks for a subexpression that the bottom and some factors of the top depend on alone.
 func (l *lowering) quotient(top, bottom int) int {
-	if l.takesLimits {
+	if l.takesLimits && !l.source.args[1].mayBeFlat(true, 16) {
 		below, factors := l.between(bottom, -1), l.factors(top, 8)
 		for _, inner := range slices.Backward(below) {
 			if place, found := l.patched(factors, bottom, inner); found {
@@ -52,6 +52,19 @@ func (l *lowering) quotient(top, bottom int) int {
 		}
 	}
 	return l.apply(opDiv, top, bottom)
+}
+
+// mayBeFlat reports whether a bottom has a part that can make it zero on a whole range, where there is no limit to take.
+// An abs cannot, unless it is inside a sum.
+func (n *node) mayBeFlat(isFactor bool, depth int) bool {
+	if n.kind == nodeCall && (slices.Contains([]string{"relu", "min", "max", "floor", "sign", "step", "if"}, n.text) || n.text == "abs" && !isFactor) {
+		return true
+	}
+	isSum := n.binding() == bindsSum
+	if depth == 0 || n.text == "-" && n.args[0] == n.args[1] {
+		return true
+	}
+	return slices.ContainsFunc(n.args[:], func(arg *node) bool { return arg != nil && arg.mayBeFlat(isFactor && !isSum, depth-1) })
 }
 
 func (l *lowering) factors(place, depth int) []int {

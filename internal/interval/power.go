@@ -83,3 +83,11 @@ func Pow(x, y Interval) Interval {
 	}
 	return power
 }
+
+// SelfPower returns x^x, which is 1 at 0 and defined at the negative whole numbers too.
+func SelfPower(x Interval) Interval {
+	if x.Lo <= -1 {
+		return Pow(x, x)
+	}
+	return Exp(XLogX(x))
+}

@@ -17,7 +17,7 @@ var ErrEmpty = errors.New("no point of the box was found to meet the conditions"
 // DefineProblem proves that the conditions are defined and bounded on the box, and the formulas and the weight on
 // the set. It returns the problem with any ends that had to be rounded inward, or an *Undefined, or ErrEmpty.
 func DefineProblem(ctx context.Context, given Problem) (*Problem, error) {
-	p := &given
+	p, asGiven := &given, given.Outer()
 	p.Box = slices.Clone(p.Box)
 	for _, condition := range p.Where {
 		if err := p.define(ctx, condition, nil); err != nil {
@@ -31,7 +31,44 @@ func DefineProblem(ctx context.Context, given Problem) (*Problem, error) {
 			}
 		}
 	}
+	if err := p.checkSlivers(ctx, asGiven); err != nil {
+		return nil, err
+	}
 	return p, p.findMember(ctx)
+}
+
+// checkSlivers proves every formula bounded on what rounding inward has cut off the box, since the real end lies there.
+func (p *Problem) checkSlivers(ctx context.Context, asGiven []interval.Interval) error {
+	set := newSet(p.Where, taylor.NewSpace(len(p.Box), 2))
+	for input, side := range p.Outer() {
+		for _, sliver := range []interval.Interval{{Lo: asGiven[input].Lo, Hi: side.Lo}, {Lo: side.Hi, Hi: asGiven[input].Hi}} {
+			slab := slices.Clone(asGiven)
+			slab[input] = sliver
+			for _, f := range append(slices.Clone(p.Formulas), p.Weight) {
+				if f == nil || sliver.IsPoint() {
+					continue
+				}
+				if err := p.checkBounded(ctx, f, set, slab); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Problem) checkBounded(ctx context.Context, f *formula.Formula, set *set, box []interval.Interval) error {
+	if f.Evaluator(taylor.NewSpace(0, 2)).Enclose(box...).Bounded() || set.misses(box) {
+		return ctx.Err()
+	}
+	halves := p.halve(box, nil)
+	if halves == nil {
+		return &Undefined{p.landmarks(box)[0], f, nil, true}
+	}
+	if err := p.checkBounded(ctx, f, set, halves[0]); err != nil {
+		return err
+	}
+	return p.checkBounded(ctx, f, set, halves[1])
 }
 
 func (p *Problem) define(ctx context.Context, f *formula.Formula, where []*formula.Formula) error {

@@ -33,6 +33,18 @@ var (
 	Softplus = Function{Enclose: interval.Softplus, series: softplusSeries}
 )
 
+// SelfPower is x^x.
+var SelfPower = Function{Enclose: interval.SelfPower, Smooth: positive, series: func(out []span, x span, scale float64) {
+	XLogX.Series(out, x, scale)
+	power, bounded := Series(out).Through(Exp)
+	for k := range out {
+		if out[k] = interval.Entire(); bounded {
+			out[k] = power[k]
+		}
+	}
+	out[0] = interval.SelfPower(x)
+}}
+
 // Pow returns x^p for every p in the interval at once.
 func Pow(p span) Function {
 	if n, whole := p.Whole(); whole {
