@@ -42,7 +42,8 @@ func lookups[T float32 | float64](line *brokenline.Line, x T) []float64 {
 		}
 	}
 	run := x - piece.Anchor
-	return []float64{float64(piece.Value + T(piece.Slope*run)), float64(T(math.FMA(float64(piece.Slope), float64(run), float64(piece.Value))))}
+	rise := T(piece.Slope * run) //nolint:unconvert // the conversion stops the compiler from fusing
+	return []float64{float64(piece.Value + rise), float64(T(math.FMA(float64(piece.Slope), float64(run), float64(piece.Value))))}
 }
 
 // randomCell has no knot inside, and often ends at one or lies within a few roundings of it.

@@ -14,9 +14,13 @@ import (
 )
 
 // checkCell holds every evaluator of one input against the oracle, and counts the points where that has a value.
-func checkCell(t *testing.T, r *rand.Rand, tree *oracle.Formula, cell interval.Interval) (defined int) {
+// A formula that takes limits may be defined where the oracle is not.
+func checkCell(t *testing.T, r *rand.Rand, tree *oracle.Formula, cell interval.Interval, takesLimits bool) (defined int) {
 	t.Helper()
 	f := parse(t, tree.String(), 1)
+	if takesLimits {
+		f, _ = formula.ParseTarget(tree.String(), nil, "x")
+	}
 	evaluator, inspector := f.Evaluator(taylor.NewSpace(1, taylor.Order)), f.Inspector()
 	plain, model := evaluator.Enclose(cell), evaluator.Expand(cell)
 	poly := model.Poly(cell)
@@ -35,11 +39,11 @@ func checkCell(t *testing.T, r *rand.Rand, tree *oracle.Formula, cell interval.I
 			enclosures["Inspector.Between"], faults = between, append(faults, faultBetween)
 		}
 		for _, fault := range faults {
-			if status == oracle.Undefined && fault == nil || status == oracle.Defined && fault != nil && fault.Certain {
+			if status == oracle.Undefined && fault == nil && !takesLimits || status == oracle.Defined && fault != nil && fault.Certain {
 				t.Fatalf("%s on %v at %v: the oracle's status is %d, and the faults are %v", f, cell, x, status, faults)
 			}
 		}
-		if status != oracle.Defined {
+		if status != oracle.Defined || takesLimits && faultAt != nil { // as a target, x^x gives up whole negative x
 			continue
 		}
 		defined++
@@ -68,7 +72,7 @@ func TestEveryOperationThroughEveryEvaluator(t *testing.T) {
 			for range arities[op] {
 				tree.Args = append(tree.Args, oracle.Pick(r, operands...))
 			}
-			defined += checkCell(t, r, tree, oracle.RandomCell(r))
+			defined += checkCell(t, r, tree, oracle.RandomCell(r), false)
 		}
 		if defined < 10 {
 			t.Errorf("%q was checked at only %d points", op, defined)
@@ -79,9 +83,27 @@ func TestEveryOperationThroughEveryEvaluator(t *testing.T) {
 func TestRandomFormulasOfOneInput(t *testing.T) {
 	r, trials, defined := rand.New(rand.NewPCG(3, 2)), oracle.Trials(1000), 0
 	for range trials {
-		defined += checkCell(t, r, oracle.RandomFormula(r, 1, 2+r.IntN(3)), oracle.RandomCell(r))
+		defined += checkCell(t, r, oracle.RandomFormula(r, 1, 2+r.IntN(3)), oracle.RandomCell(r), false)
 	}
 	if defined < 2*trials {
+		t.Errorf("only %d points were checked", defined)
+	}
+}
+
+func TestLimitsKeepTheValuesAroundThem(t *testing.T) {
+	r, trials, defined := rand.New(rand.NewPCG(5, 2)), oracle.Trials(150), 0
+	apply := func(op string, args ...*oracle.Formula) *oracle.Formula { return &oracle.Formula{Op: op, Args: args} }
+	for range trials {
+		inner := oracle.Pick(r, apply("x"), apply("-", apply("x"), apply("1")), oracle.RandomFormula(r, 1, 2))
+		vanishing := func() *oracle.Formula {
+			once := apply(oracle.Pick(r, "", "sin", "tan", "expm1", "log1p", "erf", "asin", "atan", "tanh", "gelu"), inner)
+			return oracle.Pick(r, once, once, apply("*", once, inner), apply("-", apply("cos", inner), apply("1")))
+		}
+		tree := oracle.Pick(r, apply("/", vanishing(), vanishing()), apply("/", apply("*", vanishing(), oracle.RandomFormula(r, 1, 1)), inner),
+			apply("*", vanishing(), apply(oracle.Pick(r, "log", "log2", "log10"), inner)), apply("^", inner, inner))
+		defined += checkCell(t, r, tree, oracle.RandomCell(r), true)
+	}
+	if defined < trials {
 		t.Errorf("only %d points were checked", defined)
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 var functions = map[string]func(Interval) Interval{
 	"exp": Exp, "expm1": Expm1, "sinh": Sinh, "cosh": Cosh, "tanh": Tanh, "sigmoid": Sigmoid, "softplus": Softplus,
-	"log": Log, "log2": Log2, "log10": Log10, "log1p": Log1p, "sqrt": Sqrt, "cbrt": Cbrt,
+	"log": Log, "log2": Log2, "log10": Log10, "log1p": Log1p, "xlogx": XLogX, "sqrt": Sqrt, "cbrt": Cbrt,
 	"sin": Sin, "cos": Cos, "tan": Tan, "asin": Asin, "acos": Acos, "atan": Atan, "erf": Erf, "erfc": Erfc,
 }
 

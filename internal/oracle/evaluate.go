@@ -45,7 +45,7 @@ func (e *evaluation) stop(status Status) value {
 }
 
 func (e *evaluation) compare(a, b value) int {
-	if !(a.exact && b.exact) && math.Abs(nearest(sub(a.Float, b.Float))) < tie {
+	if (!a.exact || !b.exact) && math.Abs(nearest(sub(a.Float, b.Float))) < tie {
 		e.stop(Unsure)
 	}
 	return a.Cmp(b.Float)
@@ -69,7 +69,7 @@ func (e *evaluation) of(f *Formula) value {
 		}
 		return e.of(f.Args[3])
 	}
-	if size := math.Abs(nearest(result.Float)); size > huge || size < tie && !(result.exact && result.Sign() == 0) {
+	if size := math.Abs(nearest(result.Float)); size > huge || size < tie && (!result.exact || result.Sign() != 0) {
 		return e.stop(Unsure)
 	}
 	return result

@@ -52,6 +52,14 @@ func allows(tolerance prove.Tolerance, err, f float64) bool {
 	return math.Abs(err) <= tolerance.Absolute+tolerance.Relative*math.Abs(f) && float64(tolerance.Side)*err >= 0
 }
 
+// randomTolerance is at times a hair's breadth from the worst error.
+func randomTolerance(r *rand.Rand, worst float64) prove.Tolerance {
+	return prove.Tolerance{
+		Absolute: worst*oracle.Pick(r, 0.5, 0.999999, 1.000001, 1.1) + 1e-30,
+		Relative: oracle.Pick(r, 0, 0, 0.5), Side: oracle.Pick(r, prove.Either, prove.Either, prove.Above, prove.Below),
+	}
+}
+
 // trial is a random problem.
 type trial struct {
 	tree *oracle.Formula
@@ -115,10 +123,7 @@ func TestNoEvaluationExceedsABound(t *testing.T) {
 			return result
 		}
 		worst := run(prove.Tolerance{}).Worst.Error
-		verdicts[run(prove.Tolerance{
-			Absolute: worst*oracle.Pick(r, 0.5, 0.999999, 1.000001, 1.1) + 1e-30,
-			Relative: oracle.Pick(r, 0, 0, 0.5), Side: oracle.Pick(r, prove.Either, prove.Either, prove.Above, prove.Below),
-		}).Verdict]++
+		verdicts[run(randomTolerance(r, worst)).Verdict]++
 	}
 	if verdicts[prove.Proved] < 20 || verdicts[prove.Refuted] < 20 {
 		t.Errorf("too few verdicts of some kind: %v", verdicts)
@@ -211,5 +216,15 @@ func TestFewestPiecesCountsOnlyBendsThatHold(t *testing.T) {
 		if got := prove.FewestPieces(target(t, "x^2", "0", "4"), c.tolerance, c.bends, 2); got != c.want {
 			t.Errorf("%s: %d pieces, want %d", name, got, c.want)
 		}
+	}
+}
+
+// A runtime may fold the scale into the weight, and their product is past float32.
+func TestMergedWeightsThatOverflowVoidTheBound(t *testing.T) {
+	dense, scale := network.NewDense(1, 1, network.Identity), network.NewElementwise(network.Scale, 1)
+	dense.Weights[0], scale.Weights[0] = 0x1p100, 0x1p40
+	net := &network.Network{Precision: network.Float32, Layers: []network.Layer{dense, scale}}
+	if result := prove.Rows(t.Context(), net, []float64{0x1p-100, 0x1p40}, make([]prove.Tolerance, 1), prove.Options{}); !math.IsInf(result.Bound, 1) {
+		t.Errorf("%+v", result)
 	}
 }

@@ -45,6 +45,7 @@ FUNCTIONS: dict[str, tuple[Function, tuple[float, float], list[float]]] = {
     "log2": (lambda x: mp.log(x, 2), (5e-324, LARGEST), LOGS),
     "log10": (mp.log10, (5e-324, LARGEST), LOGS),
     "log1p": (mp.log1p, (-1 + 2**-53, LARGEST), [0.3, 0.3000001, 0.42, 0.4200001, 1 - 2**-53]),
+    "xlogx": (lambda x: x * mp.log(x) if x else x, (0, LARGEST), [1 / math.e, 1 + 2**-40]),
     "sqrt": (mp.sqrt, (0, LARGEST), [2, 4, 1 + 2**-52]),
     "cbrt": (lambda x: mp.sign(x) * mp.cbrt(abs(x)), ALL, [2, 27, 2**-600]),
     "sin": (mp.sin, ALL, QUARTERS),
