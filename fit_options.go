@@ -34,9 +34,9 @@ const (
 )
 
 const (
-	// AutoPieces, as FitOptions.Pieces, chooses the count from the data.
+	// AutoPieces is the FitOptions.Pieces that chooses the count from the data.
 	AutoPieces = -1
-	// NoValidation, as FitOptions.Validation, holds no rows out and runs every epoch.
+	// NoValidation is the FitOptions.Validation that holds no rows out and runs every epoch.
 	NoValidation = -1
 )
 

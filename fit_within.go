@@ -1,7 +1,6 @@
 package slant
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +29,7 @@ func (f *fitting) within(ctx context.Context, report *Report) error {
 		return train.ErrSameInputs
 	}
 	find := f.atRows
-	if f.rows.Inputs == 1 && cmp.Or(f.options.Activation, ReLU) == ReLU {
+	if f.rows.Inputs == 1 && f.allowsReLU() {
 		find = f.onLine
 	}
 	proof, err := find(ctx, claim, tolerances, report)
@@ -42,6 +41,10 @@ func (f *fitting) within(ctx context.Context, report *Report) error {
 	report.Pieces, report.PiecesLowerBound = claim.Pieces, claim.PiecesLowerBound
 	report.setProof(proof)
 	return nil
+}
+
+func (f *fitting) allowsReLU() bool {
+	return f.wanted.Activation == nil || *f.wanted.Activation == network.ReLU
 }
 
 // checkFloors refuses a tolerance that rows with the same inputs rule out.
@@ -111,7 +114,8 @@ func (f *fitting) atRows(ctx context.Context, claim *model.Claim, tolerances []p
 		switch {
 		case proof.Verdict == prove.Proved:
 			return train.Proved
-		case proof.Verdict == prove.RoundsTooFar && proof.Rounding > slices.Min(claim.Tolerance),
+		case notFinite(proof.Bound),
+			proof.Verdict == prove.RoundsTooFar && proof.Rounding > slices.Min(claim.Tolerance),
 			proof.Rounding > max(slices.Max(claim.Tolerance), proof.Bound/4):
 			return train.TooCoarse
 		}
@@ -130,6 +134,10 @@ func (f *fitting) atRows(ctx context.Context, claim *model.Claim, tolerances []p
 		return proof, nil
 	}
 	report.Verdict = Unknown
+	if notFinite(proof.Bound) {
+		return proof, fmt.Errorf("no finite bound could be proven for %v units in %v; try relu or tanh, and units nearer 1",
+			result.Network.Layers[0].Activation, f.wanted.Precision)
+	}
 	reached := fmt.Sprintf("the best bound at the rows is %s, with %s", words.AtMost(proof.Bound, 3), words.Count(result.Network.Units(), "unit"))
 	switch {
 	case result.Stop == train.Interrupted:

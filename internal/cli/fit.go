@@ -63,7 +63,8 @@ func (f *fitFlags) add(command *cobra.Command) {
 	flags.StringVar(&f.pieces, "pieces", "", "fit a broken line of at most `N` pieces; auto chooses N from the data")
 	choiceFlag(command, &o.Monotone, "monotone", "keep the broken line to one `DIRECTION`: increasing or decreasing", "", "increasing", "decreasing")
 	flags.StringVar(&f.hidden, "hidden", "", "the `WIDTHS` of the hidden layers, such as 64,64")
-	choiceFlag(command, &o.Activation, "activation", "the hidden units' `FUNCTION`: relu, tanh, sigmoid or identity", "", "relu", "tanh", "sigmoid", "identity")
+	choiceFlag(command, &o.Activation, "activation", "the hidden units' `FUNCTION`: relu, tanh, sigmoid, gelu, silu, softplus or a formula in x", "",
+		"relu", "tanh", "sigmoid", "gelu", "silu", "softplus", "identity")
 	choiceFlag(command, &o.Optimizer, "optimizer", "the `METHOD`: auto, sgd, rmsprop, adam, lbfgs or lm", "auto", "sgd", "rmsprop", "adam", "lbfgs", "lm")
 	flags.IntVar(&o.Epochs, "epochs", 0, "pass over the rows `N` times; for lbfgs and lm, take N steps")
 	flags.IntVar(&o.Batch, "batch", 0, "take a step every `N` rows")

@@ -78,8 +78,7 @@ func Fit(ctx context.Context, x, y []float64, options Options) (construct.Line, 
 func (l *line) trimmed(ctx context.Context) *line {
 	for len(l.pieces) > 1 && ctx.Err() == nil {
 		next, allowed := l.clone(), l.cost*(1+exact)+l.noise()
-		j, _ := next.weakest()
-		if next.remove(j); next.cost > allowed {
+		if next.remove(next.weakest()); next.cost > allowed {
 			next = next.settle(10, rough)
 		}
 		if next.cost > allowed {

@@ -95,13 +95,13 @@ func (l *line) costWithout(j int) float64 {
 	return t.at(t.x, l.rising && t.slope < 0).residual
 }
 
-// weakest returns the inner knot that is missed least, and the cost without it.
-func (l *line) weakest() (int, float64) {
+// weakest returns the inner knot that is missed least.
+func (l *line) weakest() int {
 	best, least := 1, l.costWithout(1)
 	for j := 2; j < len(l.pieces); j++ {
 		if cost := l.costWithout(j); cost < least {
 			best, least = j, cost
 		}
 	}
-	return best, least
+	return best
 }

@@ -38,8 +38,7 @@ func (p *points) descend(ctx context.Context, most, least int, visit func(*line)
 		if count <= least {
 			return
 		}
-		j, _ := l.weakest()
-		l.remove(j)
+		l.remove(l.weakest())
 	}
 }
 
@@ -120,8 +119,7 @@ func (l *line) disturbed(random *rand.Rand) *line {
 		next = next.settle(1, rough)
 	}
 	for len(next.pieces) > len(l.pieces) {
-		j, _ := next.weakest()
-		next.remove(j)
+		next.remove(next.weakest())
 	}
 	for len(next.pieces) < len(l.pieces) {
 		if (random.IntN(2) == 0 || !next.insertOn(random.IntN(len(l.all)))) && !next.grow() {

@@ -36,11 +36,14 @@ func (s *session) marquardtSteps(hidden []int) int {
 
 // runMarquardt trains by Levenberg-Marquardt, with penalties set by the evidence.
 func (s *session) runMarquardt(ctx context.Context, t *trial) {
-	k := newKeeper(s, t, t.double())
-	e := newEvidence(newMarquardt(t.net, k.train, s.classify()))
+	e := newEvidence(newMarquardt(t.net, slice(t.double(), 0, t.training), s.classify()))
+	judged := e.residuals
+	if t.holdsOut() {
+		judged = newResiduals(t.net, slice(t.double(), t.training, len(t.order)), s.classify())
+	}
 	keep := func() {
-		if k.check(e.params) {
-			t.penalties = slices.Clone(e.penalties)
+		if loss := judged.sum(e.net) / float64(len(judged.data.Targets)); loss < t.loss {
+			t.net, t.loss, t.best, t.penalties = clone(e.net), loss, t.epochs, slices.Clone(e.penalties)
 		}
 	}
 	keep()

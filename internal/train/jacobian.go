@@ -13,8 +13,9 @@ import (
 // chunkRows is how many rows of the Jacobian exist at once: enough for a fast product, few enough for the cache.
 const chunkRows = 128
 
-// forward sets y to a dense layer's outputs for the rows of x.
-func forward(l *network.Layer, y, x []float64, rows int) {
+// forward sets y to a dense layer's outputs for the rows of x. An activation
+// without a kernel also sets its slopes, unless they are nil.
+func forward(l *network.Layer, y, slopes, x []float64, rows int) {
 	y = y[:rows*l.Outputs]
 	for i := range rows {
 		copy(y[i*l.Outputs:], l.Bias)
@@ -27,12 +28,14 @@ func forward(l *network.Layer, y, x []float64, rows int) {
 		kernel.Sigmoid(y)
 	case network.ReLU:
 		kernel.ReLU(y)
+	case network.Identity:
 	default:
+		l.Activation.Values(y, slopes[:min(len(slopes), len(y))], y)
 	}
 }
 
 // backward multiplies each delta by the activation's slope where its value is y.
-func backward(activation network.Activation, delta, y []float64) {
+func backward(activation network.Activation, delta, y, slopes []float64) {
 	switch activation {
 	case network.Tanh:
 		kernel.TanhBackward(delta, y)
@@ -44,7 +47,11 @@ func backward(activation network.Activation, delta, y []float64) {
 				delta[i] = 0
 			}
 		}
+	case network.Identity:
 	default:
+		for i := range delta {
+			delta[i] *= slopes[i]
+		}
 	}
 }
 
@@ -55,14 +62,15 @@ type residuals struct {
 	classify bool
 	weights  []float64 // if not nil, a factor on each residual
 
-	values, deltas     [][]float64 // per layer, for one chunk
-	jacobian, residual []float64
+	values, slopes, deltas [][]float64 // per layer, for one chunk
+	jacobian, residual     []float64
 }
 
 func newResiduals(net *network.Network, data backprop.Data[float64], classify bool) *residuals {
 	r := &residuals{data: data, classify: classify, residual: make([]float64, chunkRows)}
 	for _, l := range net.Layers {
 		r.values = append(r.values, make([]float64, chunkRows*l.Outputs))
+		r.slopes = append(r.slopes, make([]float64, chunkRows*l.Outputs))
 		r.deltas = append(r.deltas, make([]float64, chunkRows*l.Outputs))
 	}
 	return r
@@ -72,7 +80,7 @@ func newResiduals(net *network.Network, data backprop.Data[float64], classify bo
 func (r *residuals) run(net *network.Network, chunk backprop.Data[float64]) []float64 {
 	x, rows := chunk.Inputs, count(chunk)
 	for depth := range net.Layers {
-		forward(&net.Layers[depth], r.values[depth], x, rows)
+		forward(&net.Layers[depth], r.values[depth], r.slopes[depth], x, rows)
 		x = r.values[depth]
 	}
 	x = x[:rows*net.Outputs()]
@@ -175,7 +183,7 @@ func (r *residuals) differentiate(net *network.Network, chunk backprop.Data[floa
 			x = r.values[depth-1][:rows*l.Inputs]
 			before := r.deltas[depth-1][:len(x)]
 			kernel.Mul(kernel.View(before, rows, l.Inputs), kernel.View(delta, rows, l.Outputs), kernel.View(l.Weights, l.Outputs, l.Inputs))
-			backward(net.Layers[depth-1].Activation, before, x)
+			backward(net.Layers[depth-1].Activation, before, x, r.slopes[depth-1])
 		}
 		for i := range rows {
 			row, inputs, deltas := r.jacobian[i*size+offset:], x[i*l.Inputs:][:l.Inputs], delta[i*l.Outputs:][:l.Outputs]

@@ -11,8 +11,8 @@ import (
 	"github.com/slant-nn/slant/internal/network"
 )
 
-func randomNetwork(seed uint64, inputs, outputs int, activation network.Activation) *network.Network {
-	net, random := blank(inputs, []int{5, 3}, outputs, activation), rand.New(rand.NewPCG(seed, 0))
+func randomNetwork(seed uint64, outputs int, activation network.Activation) *network.Network {
+	net, random := blank(2, []int{5, 3}, outputs, activation), rand.New(rand.NewPCG(seed, 0))
 	for i := range net.Layers {
 		randomise(&net.Layers[i], random)
 		for j := range net.Layers[i].Bias {
@@ -29,8 +29,8 @@ func dataOf(t *Table) backprop.Data[float64] {
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	pairs := synthetic(1, 150, 2, 0, func(x []float64) []float64 { return []float64{x[0], x[0] * x[1]} })
 	for _, table := range []*Table{pairs, rings(2, 150)} {
-		for _, activation := range []network.Activation{network.Identity, network.Sigmoid, network.Tanh, network.ReLU} {
-			m := newMarquardt(randomNetwork(3, 2, table.outputs(), activation), dataOf(table), table.Classes > 0)
+		for _, activation := range []network.Activation{network.Identity, network.Sigmoid, network.Tanh, network.ReLU, network.GELU} {
+			m := newMarquardt(randomNetwork(3, table.outputs(), activation), dataOf(table), table.Classes > 0)
 			if err := m.linearise(t.Context(), m.net, m.gram, m.gradient); err != nil {
 				t.Fatal(err)
 			}
@@ -49,7 +49,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 }
 
 func TestVariancesAreTheDiagonalOfTheInverse(t *testing.T) {
-	m := newMarquardt(randomNetwork(4, 2, 1, network.Tanh), dataOf(synthetic(5, 100, 2, 0, wave)), false)
+	m := newMarquardt(randomNetwork(4, 1, network.Tanh), dataOf(synthetic(5, 100, 2, 0, wave)), false)
 	if err := m.linearise(t.Context(), m.net, m.gram, m.gradient); err != nil || !m.factorise(0.01) {
 		t.Fatal("no factor:", err)
 	}
@@ -74,7 +74,8 @@ func TestLBFGSSolvesRosenbrock(t *testing.T) {
 		gradient[0], gradient[1] = 2*(p[0]-1)-400*p[0]*valley, 200*valley
 		return square(p[0]-1) + 100*square(valley)
 	})
-	for steps := 0; steps < 60 && b.step(); steps++ {
+	for range 60 {
+		b.step()
 	}
 	if math.Hypot(b.params[0]-1, b.params[1]-1) > 1e-8 {
 		t.Errorf("ended at %v", b.params)
@@ -82,7 +83,7 @@ func TestLBFGSSolvesRosenbrock(t *testing.T) {
 }
 
 func TestAverageIsTheMeanOfItsMembers(t *testing.T) {
-	a, b, x := randomNetwork(6, 2, 2, network.Tanh), randomNetwork(7, 2, 2, network.Tanh), []float64{0.3, -0.8}
+	a, b, x := randomNetwork(6, 2, network.Tanh), randomNetwork(7, 2, network.Tanh), []float64{0.3, -0.8}
 	for i, got := range average([]*network.Network{a, b}).Apply(x) {
 		if want := (a.Apply(x)[i] + b.Apply(x)[i]) / 2; math.Abs(got-want) > 1e-14 {
 			t.Errorf("output %d: got %v, want %v", i, got, want)

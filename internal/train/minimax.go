@@ -160,7 +160,7 @@ func (m *minimax) narrowed(net *network.Network) *network.Network {
 		rest := blank(hidden.Inputs, []int{hidden.Outputs - 1}, net.Outputs(), m.activation)
 		rest.Layers[0].Weights = slices.Concat(hidden.Weights[:unit*hidden.Inputs], hidden.Weights[(unit+1)*hidden.Inputs:])
 		rest.Layers[0].Bias = slices.Concat(hidden.Bias[:unit], hidden.Bias[unit+1:])
-		forward(&rest.Layers[0], values, data.Inputs, rows)
+		forward(&rest.Layers[0], values, nil, data.Inputs, rows)
 		solveLayer(&rest.Layers[1], values[:rows*(hidden.Outputs-1)], data.Targets, 1e-10)
 		m.work += float64(rows) * square(float64(hidden.Outputs+30))
 		if misfit := newResiduals(rest, data, false).sum(rest); best == nil || misfit < least {

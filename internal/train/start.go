@@ -87,7 +87,7 @@ func placeLayer(l *network.Layer, x []float64, rows int, random *rand.Rand) []fl
 			l.Row(unit)[j] *= scale
 		}
 	}
-	forward(l, z, x, rows)
+	forward(l, z, nil, x, rows)
 	return z
 }
 

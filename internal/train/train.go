@@ -113,6 +113,7 @@ func newSession(table *Table, options Options) (*session, error) {
 	return s, s.check()
 }
 
+// check refuses what cannot be trained.
 func (s *session) check() error {
 	if s.Activation != nil && *s.Activation == network.Step {
 		return errors.New("the step activation has no gradient to follow: use relu, tanh or sigmoid")
@@ -121,6 +122,9 @@ func (s *session) check() error {
 		return fmt.Errorf("there may be up to %d hidden layers, each of 1 to %d units", MaxLayers, MaxWidth)
 	}
 	size := s.parameters(s.Hidden)
+	if s.Hidden == nil && s.Optimizer == LM {
+		size = s.parameters(s.marquardtRecipes()[0].hidden)
+	}
 	if size > MaxParameters {
 		return fmt.Errorf("the network would have %d weights, and the limit is %d", size, MaxParameters)
 	}
@@ -157,6 +161,9 @@ func Fit(ctx context.Context, table *Table, options Options) (Result, error) {
 	}
 	trials := s.race(ctx, s.splits())
 	first := trials[0]
+	if first.net.Validate() != nil || math.IsInf(first.loss, 1) && first.optimizer != "" {
+		return Result{}, fmt.Errorf("the activation %v is undefined, or overflows, where the units need it", first.activation)
+	}
 	result := Result{Optimizer: first.optimizer, Epochs: first.epochs, Stop: first.stop}
 	if result.Validation, err = s.validate(trials); err != nil {
 		return Result{}, err

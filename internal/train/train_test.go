@@ -83,6 +83,14 @@ func TestEveryOptimizerLearns(t *testing.T) {
 	}
 }
 
+func TestActivationsWithoutAKernel(t *testing.T) {
+	for _, activation := range []network.Activation{network.GELU, network.Softplus, "sin(x)"} {
+		if r := mustFit(t, synthetic(19, 100, 2, 0, wave), Options{Hidden: []int{5}, Activation: &activation}); r.Train.RMSE[0] > 0.01 {
+			t.Errorf("%v: error %v", activation, r.Train.RMSE)
+		}
+	}
+}
+
 func TestRareClassIsLearned(t *testing.T) {
 	net := mustFit(t, rings(6, 600), Options{Hidden: []int{10}}).Network
 	if y := net.Apply([]float64{0.5, 0.5}); slices.Max(y) != y[0] || Measure(net, rings(7, 1000)).Accuracy < 0.95 {
@@ -172,16 +180,16 @@ func TestDivergenceKeepsTheBestWeights(t *testing.T) {
 
 func TestCancellingAtAnyPointKeepsANetwork(t *testing.T) {
 	table := synthetic(15, 60, 2, 0.05, wave)
-	for _, optimizer := range []Optimizer{"", Adam, LBFGS, LM} {
+	for optimizer, hidden := range map[Optimizer][]int{"": nil, Adam: {8}, LBFGS: {8}, LM: nil} {
 		total := 0
-		mustFit(t, table, Options{Optimizer: optimizer, Progress: func(Progress) { total++ }})
+		mustFit(t, table, Options{Optimizer: optimizer, Hidden: hidden, Progress: func(Progress) { total++ }})
 		for _, after := range []int{0, 1, total / 3, total * 3 / 4, total} {
 			ctx, cancel := context.WithCancel(t.Context())
 			if after == 0 {
 				cancel()
 			}
 			calls := 0
-			r, err := Fit(ctx, table, Options{Optimizer: optimizer, Progress: func(Progress) {
+			r, err := Fit(ctx, table, Options{Optimizer: optimizer, Hidden: hidden, Progress: func(Progress) {
 				if calls++; calls == after {
 					cancel()
 				}
@@ -221,6 +229,7 @@ func TestRefusals(t *testing.T) {
 		"too far apart": {&Table{Inputs: 1, Targets: 1, X: []float64{-1.7e308, 1.7e308}, Y: []float64{1, 2}}, Options{}},
 		"fit float32":   {&Table{Inputs: 1, Targets: 1, X: []float64{1, 2}, Y: []float64{0, 1e100}}, Options{Precision: network.Float32}},
 		"no gradient":   {table, Options{Activation: new(network.Step)}},
+		"undefined":     {table, Options{Activation: new(network.Activation("log(x)"))}},
 		"units":         {table, Options{Hidden: []int{0}}},
 		"limit is":      {table, Options{Hidden: []int{9000, 9000}}},
 		"lm takes":      {table, Options{Hidden: []int{100, 100}, Optimizer: LM}},

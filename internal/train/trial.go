@@ -118,7 +118,7 @@ func newKeeper[T kernel.Float](s *session, t *trial, data backprop.Data[T]) *kee
 	}
 	model, err := backprop.New[T](t.net, loss, t.threads)
 	if err != nil {
-		panic(err) // the layers are dense, and session.check has refused the step activation
+		panic(err) // the layers are dense, and session.check has refused the step
 	}
 	return &keeper[T]{t, model, slice(data, 0, t.training), slice(data, t.training, count(data))}
 }
@@ -134,12 +134,9 @@ func (k *keeper[T]) lossOf(params []T) float64 {
 	return loss
 }
 
-// check keeps params if they are the best so far, and reports whether they are.
-func (k *keeper[T]) check(params []T) bool {
-	t, loss := k.trial, k.lossOf(params)
-	if !(loss < t.loss) {
-		return false
+// check keeps params if they are the best so far.
+func (k *keeper[T]) check(params []T) {
+	if t, loss := k.trial, k.lossOf(params); loss < t.loss {
+		t.net, t.loss, t.best = k.model.Network(params, network.Float64), loss, t.epochs
 	}
-	t.net, t.loss, t.best = k.model.Network(params, network.Float64), loss, t.epochs
-	return true
 }
