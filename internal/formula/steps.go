@@ -20,10 +20,12 @@ func (f *Formula) Steps() []Step {
 		for _, operand := range in.operands() {
 			steps[i].Operands = append(steps[i].Operands, *operand)
 		}
-		if in.op == opInput {
+		switch in.op {
+		case opInput:
 			steps[i].Input = in.a
-		} else if in.op == opConstant {
+		case opConstant:
 			steps[i].Value = in.nearest()
+		default:
 		}
 	}
 	return steps

@@ -40,6 +40,10 @@ func TestValidate(t *testing.T) {
 		{func(m *Model) { m.Claim.Tolerance[0] = -1 }, "not negative"},
 		{func(m *Model) { m.Claim.Bound = math.Inf(1) }, "finite"},
 		{func(m *Model) { m.Claim.Side = "left" }, "unknown side"},
+		{func(m *Model) { m.Claim.Where, m.Claim.Norm, m.Claim.Weight = []string{"x <= y"}, 1, "x" }, ""},
+		{func(m *Model) { m.Claim.Norm = 0.5 }, "at least 1"},
+		{func(m *Model) { m.Claim.Weight = "x" }, "needs a norm"},
+		{func(m *Model) { rows(1, 2, 3)(m); m.Claim.Norm = 2 }, "takes no where"},
 	} {
 		m := &Model{
 			Network: &network.Network{Layers: []network.Layer{network.NewDense(2, 1, network.Identity)}},
