@@ -98,6 +98,7 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 	report = net.Describe()
 	report.Verdict, report.Tolerance, report.Notes = Proved, slices.Clone(asked.Tolerance), asked.Notes
 	report.setProof(proof)
+	report.Floor, report.Construction = outcome.Floor, constructionOf(outcome.Construction, Activation(wanted.Activation.String()))
 	if outcome.Hurried {
 		report.Notes = append(report.Notes, "time ran short, so a smaller or more accurate network may exist")
 	}
@@ -108,10 +109,14 @@ func (o *CompileOptions) search(ctx context.Context, p *problem, wanted search.O
 	if err := search.FindJump(ctx, &p.Problem, &wanted); err != nil {
 		return nil, err
 	}
-	if o.Method == Uniform {
+	switch o.Method {
+	case Uniform:
 		return search.Uniform(ctx, p.Targets(), wanted)
+	case Theorem:
+		return search.Theorem(ctx, &p.Problem, wanted)
+	default:
+		return search.Auto(ctx, &p.Problem, wanted)
 	}
-	return search.Auto(ctx, &p.Problem, wanted)
 }
 
 // checkApplies refuses the options that are about broken lines, where the network is not one.

@@ -29,6 +29,10 @@ func (p *problem) explainFailure(ctx context.Context, err error, wanted search.O
 		report.Verdict = Impossible
 		return p.explainJump(output, jump, tolerance, wanted.Activation)
 	}
+	if outside, is := errors.AsType[*search.OutOfSpan](err); is {
+		report.Verdict, report.Floor = Impossible, outside.Floor
+		return err
+	}
 	if shortfall, is := errors.AsType[*search.Shortfall](err); is && !errors.Is(ctx.Err(), context.Canceled) {
 		return p.explainShortfall(ctx, shortfall, wanted, report)
 	}
@@ -79,6 +83,9 @@ func (p *problem) explainShortfall(ctx context.Context, shortfall *search.Shortf
 	if wanted.Tolerances == nil {
 		message, advice = "no network that was found could be proven", []string{"fewer units", "a smaller domain"}
 	}
+	if _, polynomial := wanted.Activation.Formula().Degree(); polynomial {
+		advice = append(advice, "an activation that is no polynomial")
+	}
 	if wanted.Activation == network.ReLU || wanted.Activation == network.Step {
 		advice = append(advice, "--activation tanh if the formula is smooth")
 	}
@@ -87,6 +94,9 @@ func (p *problem) explainShortfall(ctx context.Context, shortfall *search.Shortf
 		report.setProof(proof)
 		report.Units, report.Shape = best.Network.Units(), best.Network.Shape()
 		message += fmt.Sprintf("; the best bound reached is %s, with %s", words.AtMost(proof.Bound, 3), words.Count(report.Units, "unit"))
+		if report.Floor = best.Floor; best.Floor > proof.Rounding {
+			message += ", and none can be below " + words.AtLeast(best.Floor, 3)
+		}
 		if proof.Rounding > proof.Bound/4 {
 			message += fmt.Sprintf(", and much of it is rounding in %v", wanted.Precision)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/slant-nn/slant/internal/engine"
 	"github.com/slant-nn/slant/internal/files"
 	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/network"
 )
 
 // Precision is the floating-point format that a network is meant to be evaluated in.
@@ -100,6 +101,9 @@ func (n *Network) Describe() Report {
 	report := Report{
 		Units: m.Network.Units(), Shape: m.Network.Shape(), Precision: Precision(m.Network.Precision.String()),
 		Inputs: slices.Clone(m.Inputs), Outputs: slices.Clone(m.Outputs), Classes: slices.Clone(m.Classes),
+	}
+	if i := slices.IndexFunc(m.Network.Layers, func(l network.Layer) bool { return l.Activation != network.Identity }); report.Units > 0 {
+		report.Activation = Activation(m.Network.Layers[max(i, 0)].Activation.String())
 	}
 	claim := m.Claim
 	if claim == nil {

@@ -46,14 +46,19 @@ type Report struct {
 	Rounding float64 `json:"rounding,omitzero"`
 	Worst    *Point  `json:"worst,omitzero"`
 
-	Units     int       `json:"units"`          // the neurons of all hidden layers
-	Shape     []int     `json:"shape,omitzero"` // the inputs, the hidden widths and the outputs
-	Precision Precision `json:"precision,omitzero"`
+	Units      int        `json:"units"`               // the neurons of all hidden layers
+	Shape      []int      `json:"shape,omitzero"`      // the inputs, the hidden widths and the outputs
+	Activation Activation `json:"activation,omitzero"` // of the first hidden layer
+	Precision  Precision  `json:"precision,omitzero"`
 
 	// Pieces counts those of a broken line. It is proven that no continuous broken line of
 	// fewer than PiecesLowerBound keeps the tolerance or, where none was given, the bound.
 	Pieces           int `json:"pieces,omitzero"`
 	PiecesLowerBound int `json:"pieces_lower_bound,omitzero"`
+
+	// Floor, for a polynomial activation, is proven to be at most the worst error of any one hidden layer.
+	Floor        float64       `json:"floor,omitzero"`
+	Construction *Construction `json:"construction,omitzero"` // from the Theorem method
 
 	// The names of the inputs and outputs, and a classifier's labels in output order, where known.
 	Inputs  []string `json:"inputs,omitzero"`

@@ -36,15 +36,16 @@ type VerifyOptions struct {
 func Verify(ctx context.Context, net *Network, target Target, options VerifyOptions) (report Report, err error) {
 	defer report.timeSince(time.Now())
 	saved, claim := net.Describe(), net.model.Claim
-	report = Report{Units: saved.Units, Shape: saved.Shape, Precision: saved.Precision}
+	report = Report{Units: saved.Units, Shape: saved.Shape, Activation: saved.Activation, Precision: saved.Precision}
 	allowed := newAllowance(options.Tolerance, options.Tolerances, options.Relative, "")
-	measured := measure{options.Norm, options.Weight}
+	measured, ownClaim := measure{options.Norm, options.Weight}, false
 	if len(target.Formulas) == 0 && claim != nil {
 		if measured.norm == 0 {
 			measured = measure{claim.Norm, cmp.Or(options.Weight, claim.Weight)}
 		}
 		if !allowed.given() && options.Weight == "" && options.Norm == 0 {
 			allowed = allowance{claim.Tolerance, claim.Relative, Side(claim.Side)}
+			ownClaim = len(target.Domain)+len(target.Where) == 0
 		}
 	}
 	switch {
@@ -66,16 +67,41 @@ func Verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 
 	if len(target.Formulas) == 0 && claim.Scope != model.ScopeDomain {
 		err = verifyTable(ctx, net, tolerances, limits, &report)
-		return report, err
+	} else {
+		err = verifyFormulas(ctx, net, target.orClaim(&saved), measured, tolerances, limits, &report)
 	}
-	if len(target.Formulas) == 0 {
-		target.Formulas = saved.Formulas
+	if err == nil && ownClaim {
+		err = checkSavedFigures(claim, &report)
 	}
-	if len(target.Domain) == 0 {
-		target.Domain, target.Where = saved.Domain, append(saved.Where, target.Where...)
-	}
-	err = verifyFormulas(ctx, net, target, measured, tolerances, limits, &report)
 	return report, err
+}
+
+// orClaim takes what the target leaves out from a claim.
+func (t Target) orClaim(saved *Report) Target {
+	if len(t.Formulas) == 0 {
+		t.Formulas = saved.Formulas
+	}
+	if len(t.Domain) == 0 {
+		t.Domain, t.Where = saved.Domain, append(saved.Where, t.Where...)
+	}
+	return t
+}
+
+// checkSavedFigures refuses a model whose tolerance holds, but whose file states a bound or a range that is false:
+// other commands and exports repeat those.
+func checkSavedFigures(claim *model.Claim, report *Report) error {
+	if claim.Bound < report.Worst.Error {
+		report.Verdict = Refuted
+		return fmt.Errorf("the tolerance holds, but the error reaches %s, which is above the saved bound of %s",
+			words.AtLeast(report.Worst.Error, 6), words.AtMost(claim.Bound, 6))
+	}
+	for _, saved := range claim.Domain {
+		if side, err := (Range{saved.Name, saved.Low, saved.High}).read(); err == nil && !(side.Outer.Contains(saved.Proven[0]) && side.Outer.Contains(saved.Proven[1])) {
+			report.Verdict = ""
+			return fmt.Errorf("the claim calls %s proven from %v to %v, which is more than its range of %s to %s", saved.Name, saved.Proven[0], saved.Proven[1], saved.Low, saved.High)
+		}
+	}
+	return nil
 }
 
 func verifyFormulas(ctx context.Context, net *Network, target Target, measured measure, tolerances []prove.Tolerance, limits prove.Options, report *Report) error {

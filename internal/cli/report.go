@@ -83,11 +83,21 @@ func reportLines(r *slant.Report) (out lines) {
 	if len(r.Classes) > 0 {
 		out.add("classes", "%s", words.Shorten(strings.Join(r.Classes, ", ")))
 	}
-	out.add("network", "%s, %s, %s", shapeText(r.Shape), words.Count(r.Units, "unit"), r.Precision)
+	out.add("network", "%s, %s, %s", shapeText(r.Shape), words.Count(r.Units, strings.TrimSpace(string(r.Activation)+" unit")), r.Precision)
 	if r.Pieces > 0 {
 		out.add("pieces", "%s", piecesText(r))
+	} else if r.Verdict == slant.Proved && r.Inputs != nil && r.Tolerance != nil && r.Units > 0 && r.Construction == nil {
+		out[len(out)-1][1] += ": the smallest found"
+	}
+	if r.Construction != nil {
+		for i, step := range r.Construction.Steps {
+			out.add(fmt.Sprint("step ", i+1), "%s", step)
+		}
 	}
 	out = append(out, claimLines(r)...)
+	if r.Floor > r.Rounding {
+		out.add("floor", "the activation is a polynomial, so no one hidden layer has an error below %s", words.AtLeast(r.Floor, 4))
+	}
 	for _, note := range r.Notes {
 		out.add("note", "%s", note)
 	}

@@ -23,6 +23,28 @@ func (e *Evaluator) EncloseAs(point, box []interval.Interval) interval.Interval 
 	return e.spans[len(e.tape)-1]
 }
 
+// SwitchesOnce reports whether all the floors and conditions that may change on a box do so together, and once.
+func (e *Evaluator) SwitchesOnce(box ...interval.Interval) bool {
+	e.Enclose(box...)
+	switches := map[int]bool{} // by what they test, whatever its sign
+	for _, in := range e.tape {
+		if in.op <= opInput {
+			continue
+		}
+		argument := e.spans[in.a]
+		if in.op == opFloor && interval.Floor(argument).Width() > 1 {
+			return false
+		}
+		if in.op == opFloor && !interval.Floor(argument).IsPoint() || in.selects() && in.chooses(operand{Interval: argument}) == doubtful {
+			if e.tape[in.a].op == opNeg {
+				in.a = e.tape[in.a].a
+			}
+			switches[in.a] = true
+		}
+	}
+	return len(switches) == 1
+}
+
 // byCases narrows the last model where a floor or a condition goes two ways on the box, by following each to the end.
 // Otherwise the two would be mixed, and a triangle wave such as abs(x - floor(x + 0.5)) would seem to jump.
 func (e *Evaluator) byCases() {

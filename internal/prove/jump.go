@@ -22,7 +22,7 @@ func Jump(f *formula.Formula, domain Domain, cell interval.Interval, tolerance T
 		if low.Lo > high.Lo {
 			low, high = high, low
 		}
-		if gap := high.Sub(low).Lo; gap > tolerance.Allowed(1, low.Abs()).Add(tolerance.Allowed(-1, high.Abs())).Hi {
+		if gap := high.Sub(low).Lo; evaluator.SwitchesOnce(cell) && gap > tolerance.Allowed(1, low.Abs()).Add(tolerance.Allowed(-1, high.Abs())).Hi {
 			size, found = max(size, gap), true // sign(x) jumps twice
 		}
 		cell = interval.Interval{Lo: interval.Prev(cell.Lo), Hi: interval.Next(cell.Hi)}
