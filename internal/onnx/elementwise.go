@@ -58,6 +58,13 @@ func (im *importer) arithmetic(n *node) (*tensor, error) {
 	if err != nil {
 		return nil, err
 	}
+	neutral := float32(0)
+	if n.operator == "Mul" || n.operator == "Div" {
+		neutral = 1
+	}
+	if err := checkKept(c.floats, neutral); err != nil {
+		return nil, err
+	}
 	l := im.elementwise(network.Scale)
 	switch {
 	case n.operator == "Mul":
@@ -77,6 +84,15 @@ func (im *importer) arithmetic(n *node) (*tensor, error) {
 	default:
 		return im.add(values, c.factor, s)
 	}
+}
+
+// checkKept refuses a lone constant that is an operation's neutral element only once it is rounded to
+// float32. ONNX Runtime drops such an operation even in float64, which a layer's rounding does not cover.
+func checkKept(constant []float64, neutral float32) error {
+	if len(constant) == 1 && float32(constant[0]) == neutral && constant[0] != float64(neutral) {
+		return fmt.Errorf("ONNX Runtime would take its constant %v for %v: fold it into a dense layer", constant[0], neutral)
+	}
+	return nil
 }
 
 // add makes a constant the bias of a layer that has none: that is one of the orders of operations

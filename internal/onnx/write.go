@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -91,6 +92,11 @@ func encodeGraph(n *network.Network) (encoded, error) {
 		l := &n.Layers[i]
 		if network.Float32.Round(l.Epsilon) != l.Epsilon {
 			return nil, fmt.Errorf("layer %d: ONNX holds epsilon in float32, which cannot hold %v", i+1, l.Epsilon)
+		}
+		if l.Kind == network.Scale || l.Kind == network.Divide {
+			if err := cmp.Or(checkKept(l.Weights, 1), checkKept(l.Bias, 0)); err != nil {
+				return nil, fmt.Errorf("layer %d: %w", i+1, err)
+			}
 		}
 		b.suffix = strconv.Itoa(i)
 		b.sum(l)

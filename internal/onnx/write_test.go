@@ -103,3 +103,16 @@ func TestEpsilonIsNotRounded(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestConstantsThatRuntimesDropAreRefused(t *testing.T) {
+	for _, text := range []string{"c#1.00000001 y=Mul(x,c)", "c#0.99999999 y=Div(x,c)", "c#1e-50 y=Add(x,c)"} {
+		if _, err := Read(bytes.NewReader(sketch(float64Element, "x:n,2 "+text))); err == nil || !strings.Contains(err.Error(), "would take") {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+	m := &model.Model{Network: &network.Network{Layers: []network.Layer{network.NewElementwise(network.Scale, 1)}}}
+	m.Network.Layers[0].Weights[0] = 1.00000001
+	if err := Write(new(bytes.Buffer), m); err == nil || !strings.Contains(err.Error(), "would take") {
+		t.Errorf("got %v", err)
+	}
+}
