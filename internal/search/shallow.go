@@ -33,6 +33,9 @@ func (s *Shortfall) Error() string {
 // It reads Options.Tolerances or Options.Units. Its error is a *Failure whose cause is a *Shortfall.
 func Shallow(ctx context.Context, problem *prove.Problem, options Options) (*Outcome, error) {
 	s := &shallowSearch{problem: problem, options: &options, aim: firstAim}
+	if problem.Norm > 0 && len(problem.Box) > 1 {
+		s.aim = firstNormAim
+	}
 	if !s.survey(ctx) {
 		return nil, &Failure{Cause: &Shortfall{}}
 	}
@@ -43,7 +46,8 @@ func Shallow(ctx context.Context, problem *prove.Problem, options Options) (*Out
 }
 
 // firstAim is the share of the tolerance that sampled errors may use. The rest is for what samples miss, and eases the proof.
-const firstAim = 0.993
+// An integral of several inputs is sampled less exactly, and is slower to prove.
+const firstAim, firstNormAim = 0.993, 0.96
 
 type shallowSearch struct {
 	*surface.Search

@@ -108,6 +108,9 @@ func (s *shallowSearch) shortfall(ctx context.Context, closest *surface.Fit, hur
 		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/4)
 		defer cancel()
 	}
+	if closest.Units() > 0 && !hurried {
+		closest = s.Level(ctx, closest, 0)
+	}
 	best := s.bracket(ctx, s.Network(closest))
 	if best != nil {
 		best.Hurried = best.Hurried || hurried

@@ -47,17 +47,23 @@ func (w *worker) integrate(count int) {
 			amounts[k/seen.outputs] += seen.masses[k/seen.outputs] * math.Pow(math.Abs(r), min(w.Norm, 8))
 		}
 		for _, amount := range amounts {
-			total += amount / 3
+			total += amount / looks
 		}
 		var finer []cell
 		for i := range cells {
-			doubt := math.Abs(amounts[3*i] - amounts[3*i+1]/2 - amounts[3*i+2]/2)
+			first := looks * i
+			doubt := math.Abs(amounts[first+1] - amounts[first+2]/2 - amounts[first+3]/2)
+			// The target and the layer may both jump in a cell, and agree at all its samples.
+			for k := (first + 1) * seen.outputs; k < (first+2)*seen.outputs; k++ {
+				bend := seen.gains[k] * (seen.centres[k] - seen.centres[k+seen.outputs]/2 - seen.centres[k+2*seen.outputs]/2)
+				doubt += slices.Min(seen.masses[first+1:first+looks]) * math.Pow(math.Abs(bend), min(w.Norm, 8))
+			}
 			if doubt > 3*total/even && spare > 0 && cells[i].depth < 40*inputs {
 				left, right := cells[i].halves()
 				finer, spare = append(finer, left, right), spare-1
-			} else if seen.masses[3*i] > 0 {
-				kept.join(seen.part(3*i, 3*i+1))
-				settled += amounts[3*i]
+			} else if seen.masses[first] > 0 {
+				kept.join(seen.part(first, first+1))
+				settled += amounts[first]
 			}
 		}
 		w.work += 4e4 * float64(len(cells))
@@ -70,14 +76,18 @@ func (w *worker) integrate(count int) {
 	w.start(w.layer, w.power)
 }
 
-// look adds three samples of a cell: a point at random, and two opposite corners. Those outside the set have no mass.
+const looks = 4
+
+// look adds samples of a cell: a point at random, the middle, and two opposite corners. Those outside the set have no mass.
 func (w *worker) look(seen *samples, c *cell) {
 	u, corner := make([]float64, len(c.low)), w.random.Uint64()
-	for point := range 3 {
+	for point := range looks {
 		for k := range u {
 			share := float64((corner>>(k%64) + uint64(point)) & 1)
 			if point == 0 {
 				share = w.random.Float64()
+			} else if point == 1 {
+				share = 0.5
 			}
 			u[k] = (1-share)*c.low[k] + share*c.high[k]
 		}

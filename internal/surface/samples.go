@@ -102,7 +102,7 @@ func (p *spreader) extend(count int) {
 // survey scales a target by a first look at it. Known are points that lie in the set, if any.
 // It returns nil if it finds no point of the set.
 func survey(target Target, known [][]float64, seed uint64) *spreader {
-	const looks = 1024
+	const glance = 1024
 	outputs := len(target.Tolerances)
 	s := &space{Target: target, middle: make([]float64, outputs), span: slices.Repeat([]float64{1}, outputs), gains: make([]float64, outputs)}
 	for input, side := range target.Box {
@@ -117,7 +117,7 @@ func survey(target Target, known [][]float64, seed uint64) *spreader {
 				p.samples.add(p.probe, u, 1)
 			}
 		}
-		p.extend(looks)
+		p.extend(glance)
 		return p
 	}
 	first := spread()

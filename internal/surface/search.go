@@ -35,7 +35,8 @@ type Search struct {
 	Settings
 	*space
 	spread   *spreader
-	troubles samples // points that others found, which every fit minds
+	sums     []sumOfRidges // nil unless every output is one
+	troubles samples       // points that others found, which every fit minds
 	workers  [lanes]worker
 	caution  float64 // a factor on the price of rounding
 
@@ -54,6 +55,7 @@ func New(target Target, known [][]float64, settings Settings) *Search {
 		w := &s.workers[lane]
 		w.space, w.probe, w.random = s.space, s.probe(), rand.New(rand.NewPCG(s.Seed, uint64(1+lane)))
 	}
+	s.sums = s.split()
 	return s
 }
 
@@ -171,6 +173,12 @@ func (s *Search) Affine(ctx context.Context, aim float64) *Fit {
 
 // Level lowers a fit's Error as far as small moves do, or until it is within aim.
 func (s *Search) Level(ctx context.Context, fit *Fit, aim float64) *Fit {
+	if fit.Units() > s.mostUnits() { // it came from Ridges
+		if again := s.Ridges(ctx, aim); again != nil && s.troubles.count() < 8 {
+			return again
+		}
+		return &Fit{layer: fit.layer, Error: math.Inf(1)}
+	}
 	return s.each(1, fit.layer, fit.layer.units(), func(w *worker, _ int) *Fit {
 		if fit.affine {
 			w.activation = network.Identity

@@ -3,27 +3,55 @@ package surface
 import (
 	"context"
 	"math"
+
+	"github.com/slant-nn/slant/internal/network"
 )
 
 // order is the power of the units at which errors are taken to fall, before any trend shows.
 func (s *Search) order() float64 {
-	if creased(s.Activation) {
+	switch s.Activation {
+	case network.Step:
+		return 1
+	case network.ReLU:
 		return 2
+	default:
+		return 4
 	}
-	return 4
 }
 
-// Grow adds units to a fit, which may be nil, until its Error is within aim. If the trend shows that
+// Grow adds units to a fit until its Error is within aim. If the trend shows that
 // no layer that can be fitted will do, or work or time runs out, it returns the most promising so far.
 func (s *Search) Grow(ctx context.Context, fit *Fit, aim float64) *Fit {
-	if fit == nil || fit.affine {
-		fit = &Fit{layer: s.blank(), Error: math.Inf(1), score: math.Inf(1), floor: math.Inf(1)}
+	// Fitting finds what ridges miss, such as units that serve several outputs, but only in small layers.
+	const fittedUnits = 24
+	var ridges *Fit
+	most := s.mostUnits()
+	if fit.affine {
+		if ridges = s.Ridges(ctx, aim); ridges != nil {
+			if most = ridges.Units() - 1; most > fittedUnits*s.outputs() || most < 2 || most > s.mostUnits() {
+				return ridges
+			}
+		}
 	}
-	most, closest := s.mostUnits(), fit
+	if fit.affine || fit.Units() > most {
+		fit = s.nothing()
+	}
+	if fit = s.grow(ctx, fit, aim, most); fit.Error > aim && ridges != nil {
+		return ridges
+	}
+	return fit
+}
+
+func (s *Search) nothing() *Fit {
+	return &Fit{layer: s.blank(), Error: math.Inf(1), score: math.Inf(1), floor: math.Inf(1)}
+}
+
+func (s *Search) grow(ctx context.Context, fit *Fit, aim float64, most int) *Fit {
+	closest := fit
 	var trend []*Fit
 	for {
 		units := float64(fit.Units())
-		needed := units * math.Pow(max(1.15*fit.floor/aim, 1), 1/s.order())
+		needed := units * math.Pow(max(1.15*fit.floor/aim, 1), 1/min(max(seenOrder(trend), 0.5), s.order()))
 		if !(needed < 1.4*units) {
 			needed = 1.4 * units
 		}
@@ -38,6 +66,16 @@ func (s *Search) Grow(ctx context.Context, fit *Fit, aim float64) *Fit {
 	}
 }
 
+// seenOrder is the power at which errors fell while the units last doubled, or 0.
+func seenOrder(trend []*Fit) (order float64) {
+	for _, earlier := range trend {
+		if last := trend[len(trend)-1]; 2*earlier.Units() <= last.Units() && last.score < earlier.score {
+			order = math.Log(earlier.score/last.score) / math.Log(float64(last.Units())/float64(earlier.Units()))
+		}
+	}
+	return order
+}
+
 // hopeless reports whether errors would miss the aim at the most units, even if they fell faster than they lately have.
 func (s *Search) hopeless(trend []*Fit, aim float64, most int) bool {
 	last := trend[len(trend)-1]
@@ -45,15 +83,9 @@ func (s *Search) hopeless(trend []*Fit, aim float64, most int) bool {
 	if last.Units() < min(24, most/2) {
 		return false
 	}
-	order := s.order()
-	for _, earlier := range trend {
-		if 2*earlier.Units() <= last.Units() {
-			seen := math.Log(earlier.score/last.score) / math.Log(float64(last.Units())/float64(earlier.Units()))
-			order = max(1.25*seen, s.order())
-			if !creased(s.Activation) {
-				order = max(2*seen, s.order())
-			}
-		}
+	order := max(2*seenOrder(trend), s.order())
+	if creased(s.Activation) {
+		order = max(1.25*seenOrder(trend), s.order())
 	}
 	return last.floor*math.Pow(float64(last.Units())/float64(most), order) > aim
 }
@@ -64,7 +96,7 @@ func (s *Search) Shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
 		s.shrinkUntil = s.work() + max(tune("shrink", shrinkWork), s.work()/2)
 	}
 	spent := func() bool { return ctx.Err() != nil || s.work() > s.shrinkUntil }
-	if fit.Units() <= 1 {
+	if fit.Units() <= 1 || fit.Units() > s.mostUnits() {
 		return nil
 	}
 	spare := 1 - math.Pow(min(1.1*fit.floor/aim, 1), 1/s.order())
@@ -91,10 +123,20 @@ func (s *Search) Shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
 }
 
 // Least returns a fit of at most so many units, with the least Error that it finds. A rough one takes less work.
-// It shows each better fit to found, which may return the points of the box where it is worst.
 func (s *Search) Least(ctx context.Context, units int, roughly bool) *Fit {
-	units = min(units, s.mostUnits())
-	fit := &Fit{layer: s.blank(), Error: math.Inf(1), score: math.Inf(1)}
+	ridges := s.ridgesWithin(ctx, units)
+	if ridges != nil && units > s.mostUnits()/2 {
+		return ridges
+	}
+	fit := s.least(ctx, min(units, s.mostUnits()), roughly)
+	if ridges != nil && ridges.Error < fit.Error {
+		return ridges
+	}
+	return fit
+}
+
+func (s *Search) least(ctx context.Context, units int, roughly bool) *Fit {
+	fit := s.nothing()
 	for closest := fit; fit.Units() < units; {
 		next := min(units, int(tune("ratio", 1.4)*float64(fit.Units()))+1)
 		fit = s.attempt(ctx, fit, next, 0, pace{int(tune("gsteps", 30)), 1e-2})

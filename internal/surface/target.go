@@ -86,13 +86,19 @@ func (s *space) probe() *probe {
 	return p
 }
 
-// visit evaluates the target at u, and reports whether that is a point of the set with finite values.
-func (p *probe) visit(u []float64) bool {
+// locate sets p.x to the point u, which may lie outside the box.
+func (p *probe) locate(u []float64) {
 	for k, input := range p.varied {
 		side, share := p.Box[input], (1+u[k])/2
-		p.x[input] = min(max((1-share)*side.Lo+share*side.Hi, side.Lo), side.Hi)
+		if p.x[input] = (1-share)*side.Lo + share*side.Hi; math.Abs(u[k]) < 1+1e-9 {
+			p.x[input] = min(max(p.x[input], side.Lo), side.Hi)
+		}
 	}
-	if !p.sample(p.x, p.values) {
+}
+
+// visit evaluates the target at u, and reports whether that is a point of the set with finite values.
+func (p *probe) visit(u []float64) bool {
+	if p.locate(u); !p.sample(p.x, p.values) {
 		return false
 	}
 	for _, value := range p.values {
