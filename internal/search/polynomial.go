@@ -52,7 +52,7 @@ func inSpan(ctx context.Context, problem *prove.Problem, options *Options, floor
 		return Shallow(ctx, problem, *options)
 	}
 	spanner := builder.Spanner()
-	m := maker{shallowSearch{problem: problem, options: options}, spanner}
+	m := maker{shallowSearch: shallowSearch{problem: problem, options: options}, proposer: spanner}
 	if options.Tolerances == nil {
 		built, _ := m.least(ctx, options.Units)
 		return m.betterOf(ctx, built, floor)

@@ -28,27 +28,31 @@ func Theorem(ctx context.Context, problem *prove.Problem, options Options) (*Out
 	if err != nil {
 		return nil, &Failure{Cause: err}
 	}
-	m := maker{shallowSearch{problem: problem, options: &options}, builder.Constructor()}
-	outcome, candidate, units := (*Outcome)(nil), (*theorem.Candidate)(nil), options.Units
+	constructor := builder.Constructor()
+	m := maker{shallowSearch: shallowSearch{problem: problem, options: &options}, proposer: constructor}
+	var (
+		outcome, closest *Outcome
+		candidate        *theorem.Candidate
+	)
 	if options.Tolerances == nil {
-		outcome, candidate = m.least(ctx, units)
+		outcome, candidate = m.least(ctx, options.Units)
 	} else if outcome, candidate = m.fewest(ctx); outcome == nil {
-		units = showcaseUnits / len(problem.Box) / len(problem.Box)
-		outcome, candidate = m.closest(ctx, units)
-	}
-	if outcome != nil {
-		if outcome.Construction = &candidate.Steps; options.Tolerances == nil || m.keeps(outcome) {
-			return outcome, nil
+		if closest, candidate = m.closest(ctx, showcaseUnits/len(problem.Box)/len(problem.Box)); closest != nil && m.keeps(closest) {
+			outcome = closest
 		}
 	}
-	if ctx.Err() != nil {
+	switch {
+	case outcome != nil:
+		outcome.Construction = &candidate.Steps
+		return outcome, nil
+	case ctx.Err() != nil:
 		return nil, &Failure{Cause: ctx.Err()}
 	}
-	return nil, &Failure{m.culprit, &Breakdown{Best: outcome, closest: candidate, options: &options, needs: builder.Needs()}}
+	return nil, &Failure{m.culprit, &Breakdown{closest, candidate, &options, constructor.Needs(ctx), m.cutShort}}
 }
 
 // showcaseUnits limits the network that shows how far a failed construction gets, so that its proof is quick.
-const showcaseUnits = 4000
+const showcaseUnits = 1000
 
 // sampled returns a problem as the constructions see it.
 func sampled(problem *prove.Problem, tolerances []prove.Tolerance) theorem.Target {
@@ -70,6 +74,7 @@ type proposer interface {
 type maker struct {
 	shallowSearch
 	proposer proposer
+	cutShort bool // time or the prover's limits ended the search within the tolerances
 }
 
 // fewest returns the first network that is proven within the tolerances, or nil.
@@ -78,16 +83,16 @@ func (m *maker) fewest(ctx context.Context) (*Outcome, *theorem.Candidate) {
 	for range tries {
 		optional, cancel := leavingTime(ctx)
 		candidate := m.proposer.Fewest(optional)
-		hurried := optional.Err() != nil
+		m.cutShort = optional.Err() != nil
 		if cancel(); candidate == nil {
 			break
 		}
 		outcome := m.check(ctx, candidate.Network, m.options.Tolerances)
 		proof := prove.Join(outcome.Proofs)
-		if outcome.Hurried, m.culprit = hurried, proof.Output; proof.Verdict == prove.Proved {
+		if outcome.Hurried, m.culprit = m.cutShort, proof.Output; proof.Verdict == prove.Proved {
 			return outcome, candidate
 		}
-		if proof.Verdict == prove.OutOfTime {
+		if m.cutShort = proof.Verdict == prove.OutOfTime; m.cutShort {
 			break
 		}
 		m.proposer.Tighten(proof.Trouble.At, proof.Verdict != prove.Refuted && proof.Rounding > candidate.Rounding)
@@ -141,15 +146,22 @@ type Breakdown struct {
 	closest *theorem.Candidate
 	options *Options
 	needs   theorem.Needs
+	late    bool
 }
 
 func (b *Breakdown) Error() string {
 	advice := []string{"a larger tolerance", "a narrower range"}
+	if b.options.Tolerances == nil {
+		advice[0] = "more units"
+	}
+	if b.late {
+		advice = append(advice, "a longer --timeout")
+	}
 	if b.options.Precision == network.Float32 {
 		advice = append(advice, "--precision float64")
 	}
-	if b.closest != nil && b.closest.Smoothed {
-		advice = append(advice, "a smooth activation such as tanh")
+	if b.needs.Flat || b.closest != nil && b.closest.Smoothed {
+		advice = append(advice, "--activation tanh")
 	}
 	parts := []string{b.cause(), b.reached(), "try " + strings.Join(advice, ", ") + " or --method auto"}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
@@ -159,16 +171,18 @@ func (b *Breakdown) cause() string {
 	switch needs := b.needs; {
 	case b.options.Tolerances == nil:
 		return fmt.Sprintf("the theorem's construction gave no network of %s that could be proven", words.Count(b.options.Units, "unit"))
+	case b.late:
+		return "the theorem's construction ran out of time"
 	case !needs.Enough:
 		return fmt.Sprintf("the theorem's construction stops at its first step: the best polynomial of degree %d, the highest that it tried, is still %s off",
 			needs.Degree, words.About(needs.Error, 2))
-	case b.closest != nil && b.closest.Degree == 0:
-		return fmt.Sprintf("the theorem's construction needs a polynomial of degree %d, and found no point where the derivatives of %s give its powers: "+
-			"the activation may be a polynomial in disguise, or cancellation in %v hides them", needs.Degree, b.options.Activation, b.options.Precision)
+	case needs.Flat:
+		return fmt.Sprintf("the theorem's construction needs a polynomial of degree %d, and found no point where the derivative of that order of %s is not zero, "+
+			"so the activation may be a polynomial in disguise", needs.Degree, words.Shorten(b.options.Activation.String()))
 	case b.closest != nil && b.closest.Smoothed:
 		return fmt.Sprintf("cancellation stops the theorem's construction: the tolerance needs a polynomial of degree %d, whose finite differences "+
 			"magnify the error of smoothing %s by more than %s can make up for in %v",
-			needs.Degree, b.options.Activation, words.Count(theorem.MaxUnits, "unit"), b.options.Precision)
+			needs.Degree, words.Shorten(b.options.Activation.String()), words.Count(theorem.MaxUnits, "unit"), b.options.Precision)
 	default:
 		return fmt.Sprintf("cancellation stops the theorem's construction: the tolerance needs a polynomial of degree %d, and no step is both "+
 			"short enough for its finite differences and long enough to keep their rounding in %v small", needs.Degree, b.options.Precision)
@@ -187,6 +201,6 @@ func (b *Breakdown) reached() string {
 	if c.Degree == 0 {
 		return "the closest network is a constant, and " + result
 	}
-	return fmt.Sprintf("the closest network has degree %d, step %s, %s and weights up to %s, whose rounding may reach %s, and %s",
-		c.Degree, words.About(c.Step, 2), words.Count(c.Network.Units(), "unit"), words.About(c.LargestWeight, 2), words.About(c.Rounding, 2), result)
+	return fmt.Sprintf("the closest network has degree %d, step %s, %s and weights up to %.2g, whose rounding may reach %s, and %s",
+		c.Degree, words.About(c.Step, 2), words.Count(c.Network.Units(), "unit"), c.LargestWeight, words.About(c.Rounding, 2), result)
 }

@@ -128,3 +128,10 @@ func shifted(p []float64, by float64) []float64 {
 }
 
 func factorial(n int) float64 { return math.Gamma(float64(n + 1)) }
+
+func gcd(a, b int) int {
+	for b > 0 {
+		a, b = b, a%b
+	}
+	return a
+}

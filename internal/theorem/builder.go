@@ -14,6 +14,8 @@ type Candidate struct {
 	Steps
 	Ratio float64 // the worst error sampled, with rounding, over the tolerance if there is one
 	Error float64 // the same as it is
+
+	corner float64 // of the activation, if it is smoothed
 }
 
 // Steps describes how a network was built. Its errors are estimates, and the largest over the outputs.
@@ -167,54 +169,6 @@ func (b *Builder) assemble(units []unit, constants []float64, steps Steps) *Cand
 	return &Candidate{Network: &network.Network{Precision: b.precision, Layers: []network.Layer{hidden, last}}, Steps: steps}
 }
 
-// ownRoundoffs estimates the error of the activation itself, where its value is y.
-func (b *Builder) ownRoundoffs(y float64) float64 {
-	switch b.activation {
-	case network.ReLU, network.Step, network.Identity:
-		return 0
-	case network.Tanh, network.Sigmoid:
-		return network.ActivationRoundoffs
-	default:
-		return 4 * (1 + math.Abs(y))
-	}
-}
-
-// measure samples a candidate's error, and stops early if its ratio passes a limit.
-func (b *Builder) measure(c *Candidate, limit float64) (within bool) {
-	hidden, last := &c.Network.Layers[0], &c.Network.Layers[1]
-	n := hidden.Outputs
-	values, slopes, sizes := make([]float64, n), make([]float64, n), make([]float64, n)
-	c.Ratio, c.Error, c.Rounding = 0, 0, 0
-	for visit := range b.points {
-		index := (b.suspect + visit*7919) % len(b.points)
-		p := b.points[index]
-		for i := range values {
-			values[i], sizes[i] = hidden.Bias[i], math.Abs(hidden.Bias[i])
-			for v, w := range hidden.Row(i) {
-				values[i], sizes[i] = values[i]+w*p.x[v], sizes[i]+math.Abs(w*p.x[v])
-			}
-		}
-		b.activation.Values(values, slopes, values)
-		for i, y := range values {
-			sizes[i] = sizes[i]*math.Abs(slopes[i])*float64(len(p.x)+2) + b.ownRoundoffs(y) + math.Abs(y)*float64(n+1)
-		}
-		for o, allowed := range p.bands {
-			y, roundoffs := last.Bias[o]+dot(last.Row(o), values), math.Abs(last.Bias[o])*float64(n+1)
-			for i, w := range last.Row(o) {
-				roundoffs += math.Abs(w) * sizes[i]
-			}
-			rounding := b.caution * roundoffs * b.precision.Roundoff()
-			c.Ratio = max(c.Ratio, (math.Abs(y-allowed.centre)+rounding)/allowed.radius)
-			c.Error, c.Rounding = max(c.Error, math.Abs(y-allowed.value)+rounding), max(c.Rounding, rounding)
-		}
-		if !(c.Ratio <= limit) || !finite(c.Ratio) {
-			b.suspect = index
-			return false
-		}
-	}
-	return c.Network.Validate() == nil
-}
-
 func (c *Candidate) units() int {
 	if c == nil {
 		return math.MaxInt
@@ -228,22 +182,4 @@ func (c *Candidate) toBeat() float64 {
 		return math.MaxFloat64
 	}
 	return 0.99 * c.Ratio
-}
-
-// Needs is the least degree found whose polynomials keep the tolerances or, if there is none, the highest tried.
-type Needs struct {
-	Degree int
-	Error  float64 // of its polynomials
-	Enough bool
-}
-
-// Needs looks only at the polynomials that have been fitted already.
-func (b *Builder) Needs() (needs Needs) {
-	for degree := 0; degree <= MaxDegree && !needs.Enough; degree++ {
-		if len(b.fitted[degree]) == b.Outputs {
-			a := b.approximate(context.Background(), degree)
-			needs = Needs{degree, a.miss, a.ratio < 1}
-		}
-	}
-	return needs
 }

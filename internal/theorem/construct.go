@@ -91,11 +91,16 @@ func (c *Constructor) ratePlain(r *rated) {
 	r.cost = r.truncation + c.roundingOf(&r.design, float64(r.size()))
 }
 
-// unitsPerCopy estimates how many of a smoothed design's copies meet the corner.
+// unitsPerCopy estimates what a smoothed design comes to once its units are merged.
+// Node k bends at fractions j/k of one spacing, and only those in lowest terms are new.
 func (d *design) unitsPerCopy() (units float64) {
 	for _, r := range d.ridges {
-		for i := range d.nodesOf(r) {
-			units += math.Abs(d.node(i)) * d.step / d.smooth.Radius
+		for k := 1; k <= (d.nodesOf(r)+1)/2; k++ {
+			for j := range k {
+				if gcd(j, k) == 1 {
+					units += d.step / d.smooth.Radius
+				}
+			}
 		}
 	}
 	return units
@@ -162,12 +167,33 @@ func (c *Constructor) fewestSmoothed(ctx context.Context, a *approximation, than
 		r.cost = r.copies * r.unitsPerCopy()
 	}
 	for _, r := range c.bestSteps(ctx, designs(a, c.smoothedFor(a.degree)), 4, rate) {
-		// The copies' errors seldom add up as the estimate has them do.
-		for copies := max(r.copies/4, 2); copies < 4*r.copies+8 && copies*r.unitsPerCopy() < float64(than) && ctx.Err() == nil; copies = max(copies+1, copies*1.04) {
-			if candidate := c.build(&r.design, int(copies)); candidate.units() < than && c.measure(candidate, c.limit) {
-				best, than = candidate, candidate.units()
-				break
-			}
+		best = cmp.Or(c.fewestCopies(ctx, &r, min(than, best.units())), best)
+	}
+	return best
+}
+
+// fewestCopies strides up to a count that works, and then edges down. The copies' errors
+// seldom add up as the estimate has them do, and do not fall steadily.
+func (c *Constructor) fewestCopies(ctx context.Context, r *rated, than int) (best *Candidate) {
+	const cheap, patience = 150, 3 // units, below which every count is worth a try, and failures in a row
+	works := func(copies float64) bool {
+		candidate := c.build(&r.design, copies)
+		smaller := candidate.units() < min(than, best.units()) && c.measure(candidate, c.limit)
+		if smaller {
+			best = candidate
+		}
+		return smaller
+	}
+	most := min(4*r.copies+8, 0.96*float64(than)/r.unitsPerCopy())
+	copies := max(r.copies/12, 2)
+	for ; copies <= most && ctx.Err() == nil && !works(copies); copies *= 1.04 {
+		if copies*r.unitsPerCopy() > cheap {
+			copies = max(copies, min(1.5*copies, most/1.05))
+		}
+	}
+	for failures := 0; best != nil && best.units() > cheap && failures < patience && ctx.Err() == nil; failures++ {
+		if copies *= 0.95; works(copies) {
+			failures = -1
 		}
 	}
 	return best
@@ -214,7 +240,7 @@ func (c *Constructor) Least(ctx context.Context, units int) (best *Candidate) {
 			continue // smoothing has nothing to add
 		}
 		for _, r := range c.bestSteps(ctx, designs(a, c.smoothedFor(degree)), 1, c.rateSmoothed(units)) {
-			if a.ratio+r.cost/8 < best.toBeat() && consider(c.buildWithin(&r, units)) {
+			if a.ratio+r.truncation/2+r.cost/8 < best.toBeat() && consider(c.buildWithin(&r, units)) {
 				idle = 0
 			}
 		}
@@ -239,9 +265,30 @@ func (c *Constructor) rateSmoothed(units int) func(*rated) {
 
 // buildWithin takes away copies until the network has no more than some units.
 func (c *Constructor) buildWithin(r *rated, units int) *Candidate {
-	for copies := int(r.copies); ; copies-- {
-		if candidate := c.build(&r.design, copies); candidate.units() <= units || copies <= 2 {
+	for copies := r.copies; ; {
+		candidate := c.build(&r.design, copies)
+		if copies *= 0.99 * float64(units) / float64(candidate.units()); candidate.units() <= units || copies < 2 {
 			return candidate
 		}
 	}
+}
+
+// Needs describes the first step of a construction that failed.
+type Needs struct {
+	Degree int     // the least that keeps the tolerances or, without Enough, the highest tried
+	Error  float64 // of its polynomials
+	Enough bool
+	Flat   bool // the activation's derivative of that order is zero wherever it was taken, smoothed or not
+}
+
+// Needs looks only at the polynomials that have been fitted already.
+func (c *Constructor) Needs(ctx context.Context) (needs Needs) {
+	for degree := 0; degree <= MaxDegree && !needs.Enough; degree++ {
+		if len(c.fitted[degree]) == c.Outputs {
+			a := c.approximate(ctx, degree)
+			needs = Needs{Degree: degree, Error: a.miss, Enough: a.ratio < 1}
+		}
+	}
+	needs.Flat = !slices.ContainsFunc(slices.Concat(c.plain, c.smoothedFor(needs.Degree)), func(s *source) bool { return s.gives(needs.Degree) })
+	return needs
 }

@@ -37,9 +37,9 @@ func (d *design) weigh(r *ridge, output int) []float64 {
 	if d.stencils[nodes] == nil {
 		d.stencils[nodes] = d.stencil(nodes)
 	}
-	weights, power, size := make([]float64, nodes), 1.0, sumAbs(d.series[1:min(len(d.series), 4)])
-	for m := 1; m <= r.degree && m < len(d.series); m++ {
-		if power *= d.step; math.Abs(d.series[m])*factorial(m) <= 1e-9*size {
+	weights, power := make([]float64, nodes), 1.0
+	for m := 1; m <= r.degree; m++ {
+		if power *= d.step; !d.gives(m) {
 			continue
 		}
 		share := r.powers[output][m] / (d.series[m] * power)
@@ -95,15 +95,15 @@ func (b *Builder) roundingOf(d *design, units float64) float64 {
 }
 
 // build makes a design's network, with so many copies for each node if the activation is smoothed.
-func (b *Builder) build(d *design, copies int) *Candidate {
+func (b *Builder) build(d *design, copies float64) *Candidate {
 	steps := d.steps()
 	steps.Step, steps.Bias, steps.DifferenceError = d.step, d.bias, d.difference
 	_, steps.Nodes = d.nodes()
 	shifts, shares := []float64{0}, []float64{1}
 	if s := d.smooth; s != nil {
-		shifts, shares = s.copies(copies)
-		steps.Smoothed, steps.Bump, steps.Copies = true, s.Bump, copies
-		steps.SmoothingError = d.weight * s.noise / math.Pow(float64(copies), s.order)
+		shifts, shares = s.copies(copies, d.bias-s.corner)
+		steps.Smoothed, steps.Bump, steps.Copies = true, s.Bump, len(shifts)
+		steps.SmoothingError = d.weight * s.noise / math.Pow(copies, s.order)
 	}
 	var units []unit
 	constants := slices.Clone(d.constants)
@@ -122,32 +122,13 @@ func (b *Builder) build(d *design, copies int) *Candidate {
 			}
 		}
 		if d.smooth != nil {
-			own = b.mergeStraight(own, constants)
+			own = b.merge(own, d.smooth.corner, constants)
 		}
 		units = append(units, own...)
 	}
-	return b.assemble(units, constants, steps)
-}
-
-// mergeStraight takes the units of one direction. Those that never meet a corner are often constant or
-// straight, so it gives their work to the constants and to one of them.
-func (b *Builder) mergeStraight(units []unit, constants []float64) (kept []unit) {
-	carrier, carrierAt, carrierRise := -1, 0.0, 0.0
-	for _, u := range units {
-		at := func(t float64) float64 { return b.activation.Apply(u.slope*t + u.shift) }
-		middle, rise := at(0), (at(1)-at(-1))/2
-		bends := func(t float64) bool { return math.Abs(at(t)-middle-rise*t) > 1e-14*(math.Abs(middle)+math.Abs(rise)) }
-		switch {
-		case bends(1) || bends(0.3) || bends(-0.7):
-			kept = append(kept, u)
-		case rise == 0:
-			addScaled(constants, middle, u.weights)
-		case carrier < 0:
-			carrier, carrierAt, carrierRise, kept = len(kept), middle, rise, append(kept, u)
-		default:
-			addScaled(kept[carrier].weights, rise/carrierRise, u.weights)
-			addScaled(constants, middle-carrierAt*rise/carrierRise, u.weights)
-		}
+	candidate := b.assemble(units, constants, steps)
+	if d.smooth != nil {
+		candidate.corner = d.smooth.corner
 	}
-	return kept
+	return candidate
 }

@@ -60,7 +60,7 @@ func (e *exchange) start() bool {
 	// A row is taken if enough of it is new. Striding keeps neighbours apart.
 	for share := 0.5; len(points) < n && share > 1e-10; share /= 4 {
 		for i := 0; i < min(len(e.rows), 4*n+50) && len(points) < n; i++ {
-			if row := i * 7919 % len(e.rows); chosen.add(e.rows[row], share) {
+			if row := i * stride % len(e.rows); chosen.add(e.rows[row], share) {
 				points = append(points, extreme{row, 1})
 			}
 		}

@@ -58,9 +58,7 @@ func (d *decomposer) wholeDirections() (directions [][]float64) {
 						signed[len(signed)-1][v] *= -1
 					}
 				}
-				for entry > 0 {
-					divisor, entry = entry, divisor%entry
-				}
+				divisor = gcd(divisor, entry)
 			}
 			if divisor == 1 {
 				directions = append(directions, signed...)

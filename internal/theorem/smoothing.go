@@ -21,11 +21,13 @@ func (b Bump) height(share float64) float64 {
 	return math.Pow(1-share*share, float64(b.Power)) / area
 }
 
-// copies returns the shifts and weights of the midpoint rule for a convolution with the bump.
-func (b Bump) copies(count int) (shifts, weights []float64) {
-	for k := range count {
-		share := float64(2*k+1)/float64(count) - 1
-		shifts, weights = append(shifts, share*b.Radius), append(weights, b.height(share))
+// copies returns the shifts and weights of a Riemann sum for the convolution, of about so many terms.
+// One shift is the anchor, so that copies for different nodes often bend at the same place and can be merged.
+func (b Bump) copies(count, anchor float64) (shifts, weights []float64) {
+	spacing := 2 * b.Radius / count
+	for k := math.Floor((-b.Radius-anchor)/spacing) + 1; anchor+k*spacing < b.Radius; k++ {
+		shift := anchor + k*spacing
+		shifts, weights = append(shifts, shift), append(weights, b.height(shift/b.Radius))
 	}
 	return shifts, scaled(1/sumAbs(weights), weights)
 }
@@ -121,8 +123,8 @@ func smooth(activation network.Activation, corner float64, power int) *smoothing
 }
 
 // errorOf samples how far a sum of copies is from the convolution.
-func (s *smoothing) errorOf(activation network.Activation, count int) (worst float64) {
-	shifts, weights := s.copies(count)
+func (s *smoothing) errorOf(activation network.Activation, count float64) (worst float64) {
+	shifts, weights := s.copies(count, 0)
 	for z := -0.9; z < 0.9; z += 0.01 * math.Phi {
 		sum := -horner(s.powers, z)
 		for k, shift := range shifts {

@@ -57,6 +57,11 @@ func plainSources(activation network.Activation) (sources []*source) {
 	return sources
 }
 
+// gives reports whether the m-th derivative stands out from rounding.
+func (s *source) gives(m int) bool {
+	return m < len(s.series) && math.Abs(s.series[m])*factorial(m) > 1e-11*sumAbs(s.series[1:min(len(s.series), 4)])
+}
+
 // nodesFor counts the nodes that tell apart the powers up to a degree.
 func (s *source) nodesFor(degree int) int { return (degree - s.first + s.stride) / s.stride }
 
