@@ -113,7 +113,7 @@ func (q *quadrature) run(boxes [][]interval.Interval) Result {
 		verdict, gap := q.verdict(), q.gap()
 		decided := verdict == Proved || verdict == Refuted
 		switch hurried := q.work > q.leisure; {
-		case decided && q.tolerance.Given() && (hurried || q.ctx.Err() != nil),
+		case decided && q.tolerance.Given() && (hurried || q.options.VerdictOnly || q.ctx.Err() != nil),
 			decided && gap <= looseGap && (hurried || len(q.problem.Box) > 1 || q.ctx.Err() != nil),
 			decided && gap <= tightNormGap,
 			verdict == RoundsTooFar && gap <= looseGap && q.norm.Lo+q.rounding.Lo > q.tolerance.Absolute,

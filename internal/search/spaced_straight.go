@@ -1,0 +1,93 @@
+package search
+
+import (
+	"math"
+
+	"github.com/slant-nn/slant/internal/basis"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/prove"
+)
+
+// A proof takes time in the square of a staircase's units: most of a minute, at this many.
+const maxStairs = 20_000
+
+// tightenings are the shares of a tolerance that a network is built for, since recasting it changes its rounding.
+var tightenings = []float64{1, 0.999, 0.98, 0.9, 0.6}
+
+// stairs searches for an activation that is a step.
+func (t *trials) stairs(halves basis.Halves) (*Outcome, error) {
+	const shownUnits = 256 // in the network that shows what can be had
+	recast := func(net *network.Network) *network.Network {
+		if net == nil {
+			return nil
+		}
+		return halves.FromSteps(net)
+	}
+	units := min(t.options.Units, maxStairs)
+	if tolerances := t.options.Tolerances; tolerances != nil {
+		stairs := basis.NewStairs(t.problem, tolerances, t.options.Precision)
+		for _, scale := range tightenings {
+			net := stairs.Build(t.late, scale, maxStairs)
+			if net == nil {
+				break
+			}
+			if outcome, proven := t.prove(recast(t.lowestStairs(stairs, net, scale*0.5, scale, net.Units())), tolerances); proven {
+				return t.finish(outcome)
+			}
+		}
+		units = shownUnits
+	}
+	stairs := basis.NewStairs(t.problem, t.alike(prove.Tolerance{Absolute: basis.Size(t.late, t.problem)}), t.options.Precision)
+	net := recast(t.lowestStairs(stairs, stairs.Build(t.late, 2, units), 0x1p-60, 2, units))
+	if t.options.Tolerances != nil {
+		return nil, t.fallShort(net)
+	}
+	return t.finish(t.toSide(t.bounded(net)))
+}
+
+// lowestStairs bisects for the least multiple of the tolerances that so many units keep, given a network for the highest.
+func (t *trials) lowestStairs(stairs *basis.Stairs, net *network.Network, low, high float64, units int) *network.Network {
+	for gap := max(1e-4, 1e-6*float64(units)); high > low*(1+gap) && t.optional.Err() == nil; {
+		scale := max(math.Sqrt(low*high), high/16)
+		if lower := stairs.Build(t.optional, scale, units); lower != nil {
+			net, high = lower, scale
+		} else {
+			low = scale
+		}
+	}
+	return net
+}
+
+// hinges searches for an activation that is two straight lines, by way of the best broken line.
+func (t *trials) hinges(halves basis.Halves) (*Outcome, error) {
+	const shownPieces = 1000
+	build := func(options Options) *network.Network {
+		line, err := Optimal(t.late, t.problem.Targets(), options)
+		if err != nil {
+			return nil
+		}
+		return halves.FromHinges(line.Network, t.problem.Box[0].Outer)
+	}
+	options, spare := *t.options, len(t.problem.Formulas)-1 // the outputs share the unit that is straight
+	options.Activation = network.ReLU
+	if options.Tolerances == nil {
+		options.Units, options.Pieces, options.Side = 0, options.Units+spare, prove.Either
+		return t.finish(t.toSide(t.bounded(build(options))))
+	}
+	for _, scale := range tightenings {
+		options.Tolerances = nil
+		for _, tolerance := range t.options.Tolerances {
+			tolerance.Absolute, tolerance.Relative = scale*tolerance.Absolute, scale*tolerance.Relative
+			options.Tolerances = append(options.Tolerances, tolerance)
+		}
+		net := build(options)
+		if outcome, proven := t.prove(net, t.options.Tolerances); proven {
+			return t.finish(outcome)
+		}
+		if net == nil {
+			break
+		}
+	}
+	options.Tolerances, options.Pieces, options.Roughly = nil, shownPieces+spare, true
+	return nil, t.fallShort(build(options))
+}
