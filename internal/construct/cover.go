@@ -4,7 +4,7 @@ package construct
 
 import (
 	"context"
-	"math"
+	"errors"
 
 	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/prove"
@@ -16,8 +16,11 @@ type Source interface {
 	// Refine prepares for a line of at most so many pieces within the tolerance.
 	Refine(ctx context.Context, tolerance prove.Tolerance, pieces int) error
 	cells() int
-	cell(i int) *cell
+	cell(i int) *cell // valid until the next call
 }
+
+// Detail counts a source's cells, all of which every search for a line must visit.
+func Detail(source Source) int { return source.cells() }
 
 type cell struct {
 	taylor.Poly
@@ -32,6 +35,11 @@ const (
 	noisy                // its remainder is all rounding
 	atomic               // it holds no float64 but its ends
 )
+
+// pinpoints reports whether the cell is only as wide as rounding can blur a jump.
+func (c *cell) pinpoints() bool {
+	return c.state == atomic || c.Cell.Width() <= 64*interval.Roundoff*c.Cell.Mag()
+}
 
 // Obstacle is a place where the tolerance leaves no room for a line.
 type Obstacle struct {
@@ -50,12 +58,20 @@ type TooMany struct {
 
 func (*TooMany) Error() string { return "the line needs too many pieces" }
 
+// tooMany supposes that the rest of the domain is like the part that took so many pieces.
+func tooMany(whole interval.Interval, reached, pieces float64) *TooMany {
+	return &TooMany{reached, pieces * (whole.Hi/2 - whole.Lo/2) / (reached/2 - whole.Lo/2)}
+}
+
 // maxCells holds a cover to 64 MB.
 const maxCells = 500_000
 
-// accuracies are the shares of the tolerance that remainders are brought under, in stages.
-// The first is a must. The last is fine enough to tell the fewest pieces from one more.
-var accuracies = []float64{1.0 / 4, 1.0 / 64, 1e-3, 1e-5, 1e-7}
+// stages bring remainders under ever smaller shares of the tolerance. The first is a must, and only opens
+// the tube. The last is fine enough to tell the fewest pieces from one more. Each has a budget of blind splits.
+var stages = []struct {
+	accuracy float64
+	budget   int
+}{{1 - 1e-4, 0}, {1.0 / 4, 16384}, {1.0 / 64, 4096}, {1e-3, 2048}, {1e-5, 1024}, {1e-7, 1024}}
 
 // Cover is a Source made of a target's Taylor models. They see every spike, however narrow.
 type Cover struct {
@@ -63,14 +79,16 @@ type Cover struct {
 	whole   interval.Interval
 	parts   []cell
 	refined prove.Tolerance
+	blurred float64 // the largest share of that tolerance which a rough cell takes
 }
 
 // NewCover returns the coarsest cover of a target.
-func NewCover(target prove.Target) *Cover {
-	c := &Cover{f: target.NewCurve(), whole: target.Domain.Outer}
-	start := c.whole.Lo
-	for _, end := range append(c.f.Knots(c.whole), c.whole.Hi) {
-		c.parts, start = append(c.parts, cell{Poly: c.f.Over(interval.Interval{Lo: start, Hi: end})}), end
+func NewCover(target prove.Target) *Cover { return coverOf(target.NewCurve(), target.Domain.Outer) }
+
+func coverOf(f prove.Curve, whole interval.Interval) *Cover {
+	c, start := &Cover{f: f, whole: whole}, whole.Lo
+	for _, end := range append(f.Knots(whole), whole.Hi) {
+		c.parts, start = append(c.parts, cell{Poly: f.Over(interval.Interval{Lo: start, Hi: end})}), end
 	}
 	return c
 }
@@ -80,114 +98,22 @@ func (c *Cover) cell(i int) *cell { return &c.parts[i] }
 
 // Refine implements Source. On an error the cover stays as it was.
 func (c *Cover) Refine(ctx context.Context, tolerance prove.Tolerance, pieces int) error {
-	if c.refined.Given() && tolerance.Absolute >= c.refined.Absolute/2 && tolerance.Relative >= c.refined.Relative/2 {
+	least := max(0.5, min(c.blurred/stages[0].accuracy, 1))
+	if c.refined.Given() && tolerance.Absolute >= least*c.refined.Absolute && tolerance.Relative >= least*c.refined.Relative {
 		return nil
 	}
-	r := refinement{ctx: ctx, cover: c, tolerance: tolerance, pieces: float64(pieces)}
-	parts, budget := c.parts, 0
-	for stage, accuracy := range accuracies {
-		r.accuracy, r.must, r.budget, r.parts = accuracy, stage == 0, budget, make([]cell, 0, len(parts))
-		for i := range parts {
-			r.waiting = len(parts) - i
-			if err := r.refine(parts[i]); err != nil {
-				return err
+	r := refinement{ctx: ctx, cover: c, tolerance: tolerance, pieces: float64(pieces), most: min(len(c.parts)+2*probeAfter+64*pieces, maxCells)}
+	parts := c.parts
+	for i, stage := range stages {
+		r.accuracy, r.must, r.budget = stage.accuracy, i == 0, blindCost*(stage.budget+len(parts))
+		if err := r.run(parts); err != nil {
+			if tooMany, is := errors.AsType[*TooMany](err); is && pieces > probeAfter {
+				tooMany.Estimate = max(tooMany.Estimate, c.estimate(ctx, tolerance, c.whole))
 			}
-		}
-		if parts = r.parts; r.must {
-			budget = 2048 + 8*len(parts)
-		} else if r.budget == 0 {
-			budget = 0
-		}
-	}
-	c.parts, c.refined = parts, tolerance
-	return nil
-}
-
-// refinement is one stage of refining a cover. Splits that cut a remainder sharply are free. The others,
-// at kinks or in ripples far below the tolerance, have a budget, except in the stage that is a must.
-type refinement struct {
-	ctx       context.Context
-	cover     *Cover
-	tolerance prove.Tolerance
-	pieces    float64
-
-	accuracy        float64
-	must            bool
-	budget, waiting int
-	parts           []cell
-	needed          float64 // a low estimate of the pieces that the parts so far take
-}
-
-// halfWidth is half the room that the tolerance leaves where |f| has the given size.
-func halfWidth(tolerance prove.Tolerance, size float64) float64 {
-	if tolerance.Side != prove.Either {
-		return (tolerance.Absolute + tolerance.Relative*size) / 2
-	}
-	return tolerance.Absolute + tolerance.Relative*size
-}
-
-func (r *refinement) refine(c cell) error {
-	room := halfWidth(r.tolerance, 0)
-	if r.tolerance.Relative > 0 {
-		room = halfWidth(r.tolerance, c.Range().Mig())
-	}
-	if r.must && c.state == rough {
-		c.state = splittable
-	}
-	full := len(r.parts)+r.waiting >= maxCells
-	if c.Rem <= r.accuracy*room || c.state != splittable || full && !r.must {
-		return r.keep(c, room)
-	}
-	if full {
-		return &TooMany{Reached: c.Cell.Lo}
-	}
-	if err := r.ctx.Err(); err != nil {
-		return err
-	}
-	at, divisible := c.Cell.Split()
-	if !divisible {
-		c.state = atomic
-		return r.keep(c, room)
-	}
-	f := r.cover.f
-	halves := [2]cell{{Poly: f.Over(interval.Interval{Lo: c.Cell.Lo, Hi: at})}, {Poly: f.Over(interval.Interval{Lo: at, Hi: c.Cell.Hi})}}
-	if !r.must && max(halves[0].Rem, halves[1].Rem) > c.Rem/8 {
-		if r.budget == 0 {
-			c.state = rough
-			return r.keep(c, room)
-		}
-		r.budget--
-	}
-	for _, half := range halves {
-		if prove.Stalled(half.Rem, c.Rem, func() float64 { return prove.Noise(f, half.Cell) }) {
-			half.state = noisy
-		}
-		if err := r.refine(half); err != nil {
 			return err
 		}
+		parts, r.most = r.parts, maxCells
 	}
+	c.parts, c.refined, c.blurred = parts, tolerance, r.blurred
 	return nil
-}
-
-func (r *refinement) keep(c cell, room float64) error {
-	r.parts = append(r.parts, c)
-	if !r.must {
-		return nil
-	}
-	if !(c.Rem < room) {
-		return &Obstacle{At: c.Cell, Atomic: c.state == atomic}
-	}
-	// n pieces leave a parabola c·t² an error of c/2n².
-	if pieces := math.Sqrt(math.Abs(c.C[2]) / 2 / halfWidth(r.tolerance, c.Range().Mag())); pieces > 2 {
-		r.needed += pieces - 1
-	}
-	if r.needed > 2*r.pieces {
-		return tooMany(r.cover.whole, c.Cell.Hi, r.needed)
-	}
-	return nil
-}
-
-// tooMany supposes that the rest of the domain is like the part that took so many pieces.
-func tooMany(whole interval.Interval, reached, pieces float64) *TooMany {
-	return &TooMany{reached, pieces * (whole.Hi/2 - whole.Lo/2) / (reached/2 - whole.Lo/2)}
 }

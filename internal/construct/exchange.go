@@ -14,8 +14,11 @@ func (s *sweep) addBreaches(l *link) (added bool) {
 	copied := 0
 	for i := 1; i < l.gates; i++ {
 		a, b := &s.gates[i-1], &s.gates[i]
+		if a.cell != b.cell { // they share their x, or the tube is straight between them
+			continue
+		}
 		for side := range outward {
-			if a.x == b.x || a.x < s.from[side] || b.beyond(l.straight, side) > b.slack && i == l.gates-1 {
+			if a.x < s.from[side] || b.beyond(l.straight, side) > b.slack && i == l.gates-1 {
 				continue
 			}
 			if x, found := breach(a, b, l.straight, side); found {
@@ -35,10 +38,11 @@ func (s *sweep) addBreaches(l *link) (added bool) {
 func breach(a, b *gate, l straight, side int) (x float64, found bool) {
 	width, start, end := b.x-a.x, a.beyond(l, side), b.beyond(l, side)
 	rise0, rise1 := (outward[side]*l.slope-a.slope[side])*width, (outward[side]*l.slope-b.slope[side])*width
-	slack := min(a.slack, b.slack)
-	if max(start, end)+(max(rise0, 0)-min(rise1, 0))/6 <= slack {
+	// Nearly all calls end here, so this does without min and max, which are slow.
+	if bulge := (rise0 + math.Abs(rise0) - rise1 + math.Abs(rise1)) * (1.0 / 12); start+bulge <= 0 && end+bulge <= 0 {
 		return 0, false
 	}
+	slack := min(a.slack, b.slack)
 	square, cube := 3*(end-start)-2*rise0-rise1, rise0+rise1-2*(end-start)
 	// The maximum is the root of rise0 + 2·square·t + 3·cube·t² at which that falls, written to not cancel.
 	scale := math.Abs(rise0) + math.Abs(square) + math.Abs(cube)
@@ -67,7 +71,7 @@ func (s *sweep) addExit(l *link) (added bool) {
 				break
 			}
 		}
-		if latest = s.sampler.tube.gateAt(inside.cell, x); latest.beyond(l.straight, l.exit) > 0 {
+		if latest = s.sampler.tube.gateAt(outside.cell, x); latest.beyond(l.straight, l.exit) > 0 {
 			outside, added = latest, true
 		} else {
 			inside = latest

@@ -25,7 +25,8 @@ const (
 // other, then leaves through the first: those three points are a bend. The next link has to cross it
 // between the last two, which is to say that it minds each edge from that edge's last point on.
 func Fewest(ctx context.Context, tube Tube, maxPieces int, level Level) (Line, []prove.Bend, error) {
-	whole := interval.Interval{Lo: tube.Source.cell(0).Cell.Lo, Hi: tube.Source.cell(tube.Source.cells() - 1).Cell.Hi}
+	whole := tube.Source.cell(0).Cell
+	whole.Hi = tube.Source.cell(tube.Source.cells() - 1).Cell.Hi
 	s := sweep{ctx: ctx, sampler: sampler{tube: &tube}, from: [2]float64{whole.Lo, whole.Lo}}
 	var (
 		line     Line
@@ -56,6 +57,14 @@ func Fewest(ctx context.Context, tube Tube, maxPieces int, level Level) (Line, [
 		s.forget(next.stops[1])
 		previous = next
 	}
+}
+
+// Within moves the outer points of bends into a range, since a tube reaches past a domain's rounded ends.
+func Within(bends []prove.Bend, inner interval.Interval) []prove.Bend {
+	for i := range bends {
+		bends[i].At[0], bends[i].At[2] = max(bends[i].At[0], inner.Lo), min(bends[i].At[2], inner.Hi)
+	}
+	return bends
 }
 
 // straight is a straight line through a point.

@@ -49,7 +49,7 @@ func HingesWithin(lines []Line, precision network.Precision, tolerances []prove.
 	sums := make([]sum, len(lines))
 	for i, line := range lines {
 		line = line.rounded(precision)
-		pivot := line.pivot(func(y float64) float64 { return halfWidth(tolerances[i], math.Abs(y)) })
+		pivot := line.pivot(func(y float64) float64 { return HalfWidth(tolerances[i], math.Abs(y)) })
 		sums[i] = sum{make([]unit, 0, line.Pieces()), precision.Round(line.Y[pivot])}
 		sums[i].face(line, pivot, -1, precision)
 		sums[i].face(line, pivot, 1, precision)

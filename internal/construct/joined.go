@@ -12,17 +12,22 @@ import (
 // It makes them when asked, since a table may have millions.
 type joinedSource struct {
 	*prove.Joined
-	made cell
+	made  cell
+	index int // of that cell
 }
 
 // FromRows returns the line that joins a table's rows as a Source.
-func FromRows(rows *prove.Joined) Source { return &joinedSource{Joined: rows} }
+func FromRows(rows *prove.Joined) Source { return &joinedSource{Joined: rows, index: -1} }
 
 func (*joinedSource) Refine(context.Context, prove.Tolerance, int) error { return nil }
 
 func (s *joinedSource) cells() int { return 2*len(s.X) - 1 }
 
 func (s *joinedSource) cell(i int) *cell {
+	if i == s.index {
+		return &s.made
+	}
+	s.index = i
 	first, last := i/2, (i+1)/2
 	s.made = cell{taylor.NewPoly(interval.Interval{Lo: s.X[first], Hi: s.X[last]}), atomic}
 	left, right := s.Targets[first], s.Targets[last]

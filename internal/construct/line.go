@@ -14,17 +14,20 @@ func (l Line) slope(piece int) float64 {
 
 // At returns the line's value. An empty line is zero.
 func (l Line) At(x float64) float64 {
-	value, _ := l.at(x)
+	value, _ := l.near(x, new(int))
 	return value
 }
 
-func (l Line) at(x float64) (value, slope float64) {
+// near returns the value and the slope. It tries a piece first, and leaves there the one that holds x.
+func (l Line) near(x float64, piece *int) (value, slope float64) {
 	if len(l.X) < 2 {
 		return 0, 0
 	}
-	piece := sort.SearchFloat64s(l.X[1:len(l.X)-1], x)
-	slope = l.slope(piece)
-	return l.Y[piece] + slope*(x-l.X[piece]), slope
+	if x <= l.X[*piece] || x > l.X[*piece+1] {
+		*piece = sort.SearchFloat64s(l.X[1:len(l.X)-1], x)
+	}
+	slope = l.slope(*piece)
+	return l.Y[*piece] + slope*(x-l.X[*piece]), slope
 }
 
 // add appends a knot, unless it does not lie past the last one.

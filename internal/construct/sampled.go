@@ -20,8 +20,7 @@ func NewSampled(domain interval.Interval, f func(float64) float64) *Sampled {
 	const cells = 256
 	var ends Line
 	for i := range cells + 1 {
-		share := float64(i) / cells
-		ends.add(min(max((1-share)*domain.Lo+share*domain.Hi, domain.Lo), domain.Hi), 0)
+		ends.add(Along(domain, float64(i)/cells), 0)
 	}
 	return &Sampled{f: f, knots: ends.X}
 }

@@ -17,6 +17,8 @@ type Tube struct {
 	// Caution scales a small margin against the errors of the search itself. From 1 up, it narrows the
 	// tube so that a line in it can be proven. At -1 it widens it so that the bends it forces can be.
 	Caution float64
+
+	reservePiece int // where the last gate lay
 }
 
 // Margin is the share of the tolerance that one unit of caution sets aside.
@@ -57,9 +59,11 @@ func (t *Tube) gateAt(index int, x float64) gate {
 	noise := interval.Roundoff * (math.Abs(c.C[0]) + math.Abs(c.C[1]) + math.Abs(value))
 	blur := c.Rem
 	if c.state != atomic { // the prover's own cells may be somewhat blurrier
-		blur *= 1.5
+		if blur *= 1.5; blur > allowed/8 {
+			blur = min(blur, c.Rem+max(HalfWidth(t.Tolerance, math.Abs(value))-c.Rem, 0)/16)
+		}
 	}
-	reserved, reservedSlope := t.Reserve.at(x)
+	reserved, reservedSlope := t.Reserve.near(x, &t.reservePiece)
 	inset := t.Caution*(Margin*allowed+4*noise) + math.Copysign(blur, t.Caution) + reserved
 
 	g := gate{x: x, cell: index, slack: Margin/8*allowed + noise}
@@ -86,18 +90,24 @@ type sampler struct {
 
 func (s *sampler) next() (g gate, more bool, err error) {
 	source := s.tube.Source
-	switch {
-	case s.started && s.last.x < s.cell.Hi:
-		g = s.tube.gateAt(s.last.cell, min(max(s.last.x+s.step(), interval.Next(s.last.x)), s.cell.Hi))
-	case s.started && s.last.cell == source.cells()-1:
-		return g, false, nil
-	default:
+	for {
+		if s.started && s.last.x < s.cell.Hi {
+			g = s.tube.gateAt(s.last.cell, s.ahead())
+			break
+		}
 		index := 0
 		if s.started {
 			index = s.last.cell + 1
 		}
-		s.enter(source.cell(index))
-		g = s.tube.gateAt(index, s.cell.Lo)
+		if index == source.cells() {
+			return g, false, nil
+		}
+		c := source.cell(index)
+		if s.enter(c); !s.started || c.state != atomic || c.Rem > 0 {
+			g = s.tube.gateAt(index, s.cell.Lo)
+			break
+		}
+		s.last.cell = index // an exact segment of a table begins at the gate where the last one ended
 	}
 	if s.started && g.x == s.last.x { // neighbouring cells both have their say at the end they share
 		if min(g.edge[top], s.last.edge[top])+min(g.edge[bottom], s.last.edge[bottom]) <= 0 {
@@ -112,8 +122,8 @@ func (s *sampler) next() (g gate, more bool, err error) {
 }
 
 func (s *sampler) obstacle(g gate) error {
-	reserved, _ := s.tube.Reserve.at(g.x)
-	if c := s.tube.Source.cell(g.cell); c.state == atomic && c.Rem > reserved {
+	reserved := s.tube.Reserve.At(g.x)
+	if c := s.tube.Source.cell(g.cell); c.pinpoints() && c.Rem > reserved {
 		return &Obstacle{At: c.Cell, Atomic: true}
 	}
 	return &Obstacle{At: interval.Point(g.x), Reserved: reserved}
@@ -128,9 +138,13 @@ func (s *sampler) enter(c *cell) {
 	}
 }
 
-// step gives a piece about five gates, and keeps the cubics within 1e-5 of the tube's width.
-// A tube that is closing is sampled as if it were open, or the gates would never get there.
-func (s *sampler) step() float64 {
+// ahead places the next gate of a cell. It gives a piece about five gates, and keeps the cubics within 1e-5 of
+// the tube's width. A tube that is closing is sampled as if it were open, or the gates would never get there.
+func (s *sampler) ahead() float64 {
+	if s.bend == 0 {
+		return s.cell.Hi
+	}
 	room := max((s.last.edge[top]+s.last.edge[bottom])/2, 1e4*s.last.slack)
-	return s.radius * min(math.Sqrt(16*room/s.bend)/5, math.Sqrt(math.Sqrt(384e-5*room/s.fourth)), 4)
+	step := s.radius * min(math.Sqrt(16*room/s.bend)/5, math.Sqrt(math.Sqrt(384e-5*room/s.fourth)), 4)
+	return min(max(s.last.x+step, interval.Next(s.last.x)), s.cell.Hi)
 }

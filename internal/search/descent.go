@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/slant-nn/slant/internal/construct"
@@ -65,10 +66,21 @@ func (d *descent) descend(ctx context.Context, gap float64) {
 			shrink := math.Pow((float64(before)-0.9)/float64(d.maxPieces), 2)
 			scale = max(d.scale*math.Pow(min(max(shrink, 1e-3), 1/(1+gap)), haste), floor)
 		}
-		if d.try(ctx, scale) != nil {
-			failed = scale
+		if err := d.try(ctx, scale); err != nil {
+			failed, gap = scale, max(gap, d.finestGap(err))
 		} else if d.pieces() == before {
 			haste *= 2
 		}
 	}
+}
+
+// finestGap keeps the bracket wide where attempts fail slowly, at a limit that is itself only approximate.
+func (d *descent) finestGap(failure error) float64 {
+	if tooMany, is := errors.AsType[*construct.TooMany](failure); is && tooMany.Estimate == 0 {
+		return 0.02
+	}
+	if obstacle, is := errors.AsType[*construct.Obstacle](failure); is && obstacle.Reserved > 0 && d.pieces() > maxPolishedPieces {
+		return 0.1
+	}
+	return 0
 }

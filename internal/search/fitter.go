@@ -28,6 +28,23 @@ type draft struct {
 	tolerance prove.Tolerance
 }
 
+// survey runs the base tolerance with the benefit of the doubt, and returns the bends that even then force a knot.
+// Its line is all but the one that attempt will find, so it tells what to reserve.
+func (f *fitter) survey(ctx context.Context, maxPieces int) ([]prove.Bend, error) {
+	if err := f.source.Refine(ctx, f.base, maxPieces); err != nil {
+		return nil, err
+	}
+	tube := construct.Tube{Source: f.source, Tolerance: f.base, Caution: -1}
+	line, bends, err := construct.Fewest(ctx, tube, maxPieces, construct.NoneLevel)
+	if err != nil || line.Pieces() <= maxPolishedPieces { // a short line costs little to find again, and may round far less
+		return bends, err
+	}
+	if needed, err := f.rounding(&draft{line, f.base}); err == nil && !f.covers(&tube, line, needed) {
+		f.reserve = grown(f.reserve, line.X, needed, 1.04)
+	}
+	return bends, nil
+}
+
 // attempt returns the line of fewest pieces within a multiple of the base tolerance.
 // A narrower tube takes more units, which round more, so the reserve is found by iteration.
 func (f *fitter) attempt(ctx context.Context, scale float64, maxPieces int, level construct.Level) (draft, error) {
@@ -50,8 +67,9 @@ func (f *fitter) attempt(ctx context.Context, scale float64, maxPieces int, leve
 			f.reserve = tube.Reserve
 			return found, nil
 		}
-		if round == maxRounds {
-			worst := slices.Index(needed, slices.Max(needed))
+		// Rounding grows as the tube narrows, so once it takes most of the room the iteration runs away. Only a short line may try.
+		worst, share := greatestShare(&found, needed)
+		if round == maxRounds || share > 0.8 && found.Pieces() > maxPolishedPieces*10 {
 			return found, &construct.Obstacle{At: interval.Point(found.X[worst]), Reserved: needed[worst]}
 		}
 		tube.Reserve = grown(tube.Reserve, found.X, needed, 1+0.04*float64(round))
@@ -76,6 +94,16 @@ func (f *fitter) rounding(d *draft) ([]float64, error) {
 		}
 	}
 	return needed, nil
+}
+
+// greatestShare finds the knot at which rounding needs the most of the tube's half width.
+func greatestShare(d *draft, needed []float64) (knot int, share float64) {
+	for i, y := range d.Y {
+		if here := needed[i] / construct.HalfWidth(d.tolerance, math.Abs(y)); here > share {
+			knot, share = i, here
+		}
+	}
+	return knot, share
 }
 
 func overflow(x float64) error {

@@ -12,6 +12,9 @@ import (
 // Past this many pieces, evening out the error or saving one unit gains less than a part in a thousand.
 const maxPolishedPieces = 1000
 
+// Past this many cells, as in a long table, the dozen further searches that those take cost seconds.
+const maxPolishedCells = 100_000
+
 // Optimal returns the network of the best broken line for each target. Its error is a *Failure.
 func Optimal(ctx context.Context, targets []prove.Target, options Options) (*Outcome, error) {
 	return optimal(ctx, goalsOf(targets), &options)
@@ -41,6 +44,7 @@ type optimalSearch struct {
 	options  *Options
 	goals    []goal
 	fitters  []*fitter
+	fewest   int // the pieces that the tolerances are proven to need
 }
 
 func (s *optimalSearch) run() (*Outcome, error) {
@@ -74,22 +78,31 @@ func (s *optimalSearch) run() (*Outcome, error) {
 			outcome.Network, outcome.Proofs = affine, proofs
 		}
 	}
-	outcome.PiecesLowerBound = lowerBound(s.ctx, s.goals, outcome, s.options)
+	if outcome.PiecesLowerBound = s.fewest; s.options.Tolerances == nil {
+		outcome.PiecesLowerBound = lowerBound(s.ctx, s.goals, outcome, s.options)
+	}
 	return outcome, nil
 }
 
 // fewestPieces finds the fewest pieces, then the fewest units for those, then the least error for both.
 func (s *optimalSearch) fewestPieces() ([]draft, error) {
 	var drafts []draft
+	left := network.MaxUnits
 	for i, f := range s.fitters {
-		found, err := f.attempt(s.ctx, 1, network.MaxUnits, construct.NoneLevel)
+		bends, err := f.survey(s.ctx, left)
 		if err != nil {
 			return nil, &Failure{i, err}
 		}
+		found, err := f.attempt(s.ctx, 1, left, construct.NoneLevel)
+		if err != nil {
+			return nil, &Failure{i, err}
+		}
+		left = max(left-found.Pieces(), 1)
+		s.fewest += prove.FewestPieces(f.target, f.base, construct.Within(bends, f.target.Domain.Inner), s.options.Threads)
 		best := descent{fitters: []*fitter{f}, maxPieces: found.Pieces(), scale: 1, drafts: []draft{found}}
-		if best.maxPieces <= maxPolishedPieces {
+		if best.maxPieces <= maxPolishedPieces && construct.Detail(f.source) <= maxPolishedCells {
 			best.tryLevel(s.optional, best.maxPieces)
-			best.descend(s.optional, 1e-3)
+			best.descend(s.optional, min(1e-4*float64(best.maxPieces+5), 7e-3)) // each attempt costs more, and gains less
 		}
 		drafts = append(drafts, best.drafts...)
 	}

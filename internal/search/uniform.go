@@ -3,8 +3,11 @@ package search
 import (
 	"context"
 	"errors"
+	"math"
+	"slices"
 
 	"github.com/slant-nn/slant/internal/construct"
+	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/prove"
 )
@@ -43,35 +46,60 @@ func Uniform(ctx context.Context, targets []prove.Target, options Options) (*Out
 // UniformParts is the most parts that so many units give each output.
 func UniformParts(units, outputs int) int { return (units/outputs - 1) / 2 }
 
-// fewestParts doubles the parts until they suffice, and then bisects.
+// fewestParts counts the parts up from one, since more are not always better: a kink may fall on a knot.
+// It builds only the counts that do well wherever an earlier one failed.
 func fewestParts(ctx context.Context, goals []goal, tolerances []prove.Tolerance, build func(parts int) (*Outcome, error)) (*Outcome, error) {
+	const patience = 12 // after so many failed proofs, the counts go up in growing strides
 	most := UniformParts(network.MaxUnits, len(goals))
 	for i, g := range goals { // what stops the best line stops this one too, and is found sooner
 		if err := g.source.Refine(ctx, tolerances[i], most); err != nil {
 			return nil, &Failure{i, err}
 		}
 	}
-	tooFew, enough := 0, 1
-	best, err := build(enough)
-	for ; err != nil; best, err = build(enough) {
+	var spots []weakSpot
+	for parts := 1; ; {
+		outcome, err := build(parts)
 		failure, _ := errors.AsType[*Failure](err)
 		unproven, _ := errors.AsType[*Unproven](err)
 		if !worthRetrying(err) || unproven.Verdict == prove.RoundsTooFar && unproven.Rounding > unproven.Bound/2 {
-			return nil, err
+			return outcome, err
 		}
-		if enough == most {
-			return nil, &Failure{failure.Output, &construct.TooMany{Reached: unproven.Trouble.At[0]}}
+		target := goals[failure.Output].target
+		spot := weakSpot{f: target.NewCurve(), whole: target.Domain.Inner, tolerance: tolerances[failure.Output], at: unproven.Trouble.At[0]}
+		if unproven.Verdict == prove.RoundsTooFar && spot.tolerance.Relative == 0 {
+			spot.tolerance.Absolute -= unproven.Rounding
 		}
-		tooFew, enough = enough, min(2*enough, most)
+		spots = slices.Insert(spots, 0, spot)
+		parts += 1 + int(math.Ldexp(float64(parts), min(len(spots)-patience-10, 0)))
+		for ; parts <= most && slices.ContainsFunc(spots, func(s weakSpot) bool { return s.rulesOut(parts) }); parts++ {
+			if parts%1024 == 0 && ctx.Err() != nil {
+				return nil, &Failure{failure.Output, ctx.Err()}
+			}
+		}
+		if parts > most {
+			return nil, &Failure{failure.Output, &construct.TooMany{Reached: spot.at}}
+		}
 	}
-	for enough-tooFew > 1 && ctx.Err() == nil {
-		middle := (tooFew + enough) / 2
-		if outcome, err := build(middle); err == nil {
-			best, enough = outcome, middle
-		} else {
-			tooFew = middle
-		}
+}
+
+// weakSpot is a place where evenly spaced parts have failed.
+type weakSpot struct {
+	f         prove.Curve
+	whole     interval.Interval
+	tolerance prove.Tolerance
+	at        float64
+}
+
+// rulesOut reports whether the part that holds the spot breaks the tolerance at one of a few points.
+func (s *weakSpot) rulesOut(parts int) bool {
+	position := (s.at/2 - s.whole.Lo/2) / (s.whole.Hi/2 - s.whole.Lo/2) * float64(parts)
+	part := min(max(math.Floor(position), 0), float64(parts-1))
+	value := func(share float64) float64 {
+		return s.f.At(construct.Along(s.whole, (part+share)/float64(parts))).Mid()
 	}
-	best.Hurried = ctx.Err() != nil
-	return best, nil
+	start, stop := value(0), value(1)
+	return slices.ContainsFunc([]float64{0.5, position - part, 0.25, 0.75}, func(share float64) bool {
+		y := value(share)
+		return math.Abs((1-share)*start+share*stop-y) > s.tolerance.Absolute+s.tolerance.Relative*math.Abs(y)
+	})
 }

@@ -1,0 +1,84 @@
+package search
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/slant-nn/slant/internal/engine"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/prove"
+)
+
+// noisySine has rows in no order on 0:10, with noise spread evenly up to a size.
+func noisySine(count int, noise float64) []float64 {
+	random := rand.New(rand.NewPCG(1, uint64(count)))
+	rows := make([]float64, 0, 2*count)
+	for range count {
+		x := 10 * random.Float64()
+		rows = append(rows, x, math.Sin(x)+noise*(2*random.Float64()-1))
+	}
+	return rows
+}
+
+func TestTableKeepsTheToleranceAtEveryRow(t *testing.T) {
+	for name, c := range map[string]struct {
+		rows      []float64
+		tolerance float64
+		precision network.Precision
+		most      int
+	}{
+		"smooth":                    {noisySine(3000, 0), 1e-3, network.Float64, 60},
+		"smooth in float32":         {noisySine(3000, 0), 1e-3, network.Float32, 62},
+		"noise below the tolerance": {noisySine(3000, 0.01), 0.02, network.Float64, 20},
+		"noise above the tolerance": {noisySine(500, 0.1), 0.01, network.Float64, 499},
+		"two rows":                  {[]float64{0, 1, 2, 5}, 1e-9, network.Float64, 1},
+		"a corner":                  {[]float64{-2, 2, -1, 1, 0, 0, 1, 1, 2, 2}, 1e-9, network.Float64, 2},
+		"repeats that just fit":     {[]float64{0, 0, 1, 0, 1, 1, 2, 0}, 0.501, network.Float64, 1},
+		"timestamps":                {[]float64{1.7e9, 3, 1.7e9 + 1, 4, 1.7e9 + 2, 2, 1.7e9 + 60, 2}, 1e-3, network.Float64, 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			outcome, err := Table(t.Context(), c.rows, Options{Tolerances: []prove.Tolerance{{Absolute: c.tolerance}}, Precision: c.precision})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if outcome.Pieces > c.most || outcome.PiecesLowerBound > outcome.Pieces || outcome.PiecesLowerBound < outcome.Pieces*95/100 {
+				t.Errorf("%d pieces with a lower bound of %d, want at most %d and a bound near that", outcome.Pieces, outcome.PiecesLowerBound, c.most)
+			}
+			eval, y, bound := engine.Fastest[float64](outcome.Network), make([]float64, 1), outcome.Proofs[0].Bound
+			for i := 0; i < len(c.rows); i += 2 {
+				if eval(y, c.rows[i:i+1]); !(math.Abs(y[0]-c.rows[i+1]) <= bound && bound <= c.tolerance) {
+					t.Fatalf("the row %v gives %v, with a bound of %v", c.rows[i:i+2], y[0], bound)
+				}
+			}
+		})
+	}
+}
+
+func TestTableNamesRepeatsThatDisagree(t *testing.T) {
+	_, err := Table(t.Context(), []float64{0, 0, 1, 1, 1, 4, 2, 2}, Options{Tolerances: []prove.Tolerance{{Absolute: 1}}})
+	if repeats, is := errors.AsType[*Repeats](err); !is || *repeats != (Repeats{At: 1, Low: 1, High: 4, Floor: 1.5}) {
+		t.Errorf("got %#v", err)
+	}
+}
+
+func BenchmarkTable(b *testing.B) {
+	for name, c := range map[string]struct {
+		rows             int
+		noise, tolerance float64
+	}{"smooth": {1_000_000, 0, 1e-4}, "noisy": {1_000_000, 0.01, 0.02}, "all noise": {20_000, 0.1, 0.05}} {
+		b.Run(name, func(b *testing.B) {
+			rows := noisySine(c.rows, c.noise)
+			b.ReportAllocs()
+			for b.Loop() {
+				outcome, err := Table(b.Context(), rows, Options{Tolerances: []prove.Tolerance{{Absolute: c.tolerance}}})
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(float64(outcome.Pieces), "pieces")
+				b.ReportMetric(float64(outcome.PiecesLowerBound), "lower")
+			}
+		})
+	}
+}
