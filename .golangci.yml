@@ -76,6 +76,8 @@ linters:
     rules:
       - linters: [errcheck]
         source: '^\s*defer .*(Close|Remove|RemoveAll)\('
+      - linters: [revive] # a slant step is the construction's name
+        text: SlantStep .*stutters
 
 formatters:
   enable:

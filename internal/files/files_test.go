@@ -1,0 +1,86 @@
+package files
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/slant-nn/slant/internal/construct"
+	"github.com/slant-nn/slant/internal/model"
+)
+
+func stepModel() *model.Model { return &model.Model{Network: construct.SlantStep(0.1, 1.0/3, -7)} }
+
+func oldFile(t *testing.T) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "model.json")
+	if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestWeightsComeBackExactly(t *testing.T) {
+	for _, name := range []string{"m.json", "m.onnx", "M.ONNX", "ü b.Json"} {
+		path := filepath.Join(t.TempDir(), name)
+		if err := Save(path, stepModel()); err != nil {
+			t.Fatal(err)
+		}
+		if loaded, err := Load(path); err != nil || !reflect.DeepEqual(loaded.Network, stepModel().Network) {
+			t.Errorf("%s: got %+v, %v", name, loaded, err)
+		}
+	}
+}
+
+func TestAFailedWriteLeavesTheOldFileAndNoOther(t *testing.T) {
+	path, full := oldFile(t), errors.New("the disk is full")
+	err := replace(path, func(w io.Writer) error {
+		_, err := w.Write(make([]byte, 1<<20))
+		return errors.Join(err, full)
+	})
+	content, _ := os.ReadFile(path)
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	if !errors.Is(err, full) || string(content) != "old" || len(entries) != 1 {
+		t.Errorf("%v, with %d bytes in the file and %v in its folder", err, len(content), entries)
+	}
+}
+
+func TestSavingKeepsALinkAndPermissions(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs symbolic links and Unix permissions")
+	}
+	path, link := oldFile(t), filepath.Join(t.TempDir(), "link.json")
+	if err := errors.Join(os.Symlink(path, link), Save(link, stepModel())); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Load(path); err != nil {
+		t.Errorf("the linked file was not replaced: %v", err)
+	}
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the permissions changed: %v, %v", info, err)
+	}
+}
+
+func TestErrorsNameTheFileOnce(t *testing.T) {
+	t.Chdir(filepath.Dir(oldFile(t)))
+	if err := os.Mkdir("folder.json", 0o700); err != nil {
+		t.Fatal(err)
+	}
+	load := func(path string) error { _, err := Load(path); return err }
+	for name, err := range map[string]error{
+		"model.json":  load("model.json"),
+		"absent.onnx": load("absent.onnx"),
+		"model.txt":   Save("model.txt", stepModel()),
+		"folder.json": Save("folder.json", stepModel()),
+		"no/m.json":   Save("no/m.json", stepModel()),
+	} {
+		if err == nil || strings.Count(err.Error(), name) != 1 {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}

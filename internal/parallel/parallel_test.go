@@ -1,0 +1,33 @@
+package parallel
+
+import (
+	"runtime"
+	"sync/atomic"
+	"testing"
+)
+
+func TestEachTaskRunsOnceAndNoThreadOverlapsItself(t *testing.T) {
+	for _, size := range [][2]int{{1, 5}, {4, 0}, {4, 2}, {4, 1000}} {
+		busy, runs := make([]atomic.Bool, size[0]), make([]atomic.Int32, size[1])
+		For(size[0], size[1], func(thread, task int) {
+			if busy[thread].Swap(true) {
+				t.Errorf("thread %d runs two tasks", thread)
+			}
+			runtime.Gosched()
+			runs[task].Add(1)
+			busy[thread].Store(false)
+		})
+		for task := range runs {
+			if count := runs[task].Load(); count != 1 {
+				t.Errorf("task %d of %d ran %d times", task, size[1], count)
+			}
+		}
+	}
+}
+
+func TestThreadsStayWithinTheCores(t *testing.T) {
+	cores := runtime.GOMAXPROCS(0)
+	if Threads(0) != cores || Threads(cores+1) != cores || Threads(1) != 1 {
+		t.Errorf("got %d, %d and %d on %d cores", Threads(0), Threads(cores+1), Threads(1), cores)
+	}
+}
