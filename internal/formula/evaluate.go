@@ -39,15 +39,20 @@ func (e *Evaluator) Enclose(box ...interval.Interval) interval.Interval {
 
 // Expand returns a Taylor model of the formula on a bounded box. It is valid until the next call.
 func (e *Evaluator) Expand(box ...interval.Interval) *taylor.Model {
+	if e.expandPlainly(box); e.tape[len(e.tape)-1].jumps {
+		e.byCases()
+	}
+	return &e.models[len(e.tape)-1]
+}
+
+// expandPlainly leaves a model of every instruction.
+func (e *Evaluator) expandPlainly(box []interval.Interval) {
 	for i := range e.tape {
 		if in := &e.tape[i]; in.op == opInput {
 			e.space.Variable(&e.models[i], in.a, box[in.a])
 		}
 	}
-	if e.expandFrom(0); e.tape[len(e.tape)-1].jumps {
-		e.byCases()
-	}
-	return &e.models[len(e.tape)-1]
+	e.expandFrom(0)
 }
 
 func (e *Evaluator) expandFrom(first int) {

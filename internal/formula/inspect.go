@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/taylor"
 	"github.com/slant-nn/slant/internal/words"
 )
 
@@ -43,9 +44,24 @@ func (s *Inspector) Assure(part Part) { s.assured[part.place] = true }
 
 // Over encloses the formula on a closed box, in plain intervals.
 func (s *Inspector) Over(box ...interval.Interval) (interval.Interval, *Fault) {
+	return s.over(nil, box)
+}
+
+// OverWith is Over, narrowed by the Taylor models of an evaluator of the same formula.
+// They see the cancellation in a square that is written out, such as x² - 2xy + y².
+func (s *Inspector) OverWith(e *Evaluator, box ...interval.Interval) (interval.Interval, *Fault) {
+	e.expandPlainly(box)
+	return s.over(e.models, box)
+}
+
+func (s *Inspector) over(models []taylor.Model, box []interval.Interval) (interval.Interval, *Fault) {
 	for i := range s.tape {
-		if s.between[i] = s.inspect(i, s.between, box); s.assured[i] {
-			s.between[i].defined = holds
+		found := &s.between[i]
+		if *found = s.inspect(i, s.between, box); s.assured[i] {
+			found.defined = holds
+		}
+		if models != nil && found.defined == holds {
+			found.Interval = found.Meet(models[i].Range)
 		}
 	}
 	return s.conclude(s.between)

@@ -38,20 +38,49 @@ func (f *Formula) Limits(box ...interval.Interval) (found []string) {
 			found = append(found, in.source.String())
 		}
 	}
-	return found
+	return slices.Compact(found)
 }
 
 // quotient lowers top/bottom. It looks for a subexpression that the bottom and some factors of the top depend on alone.
 func (l *lowering) quotient(top, bottom int) int {
 	if l.takesLimits && !l.source.args[1].mayBeFlat(true, 16) {
-		below, factors := l.between(bottom, -1), l.factors(top, 8)
-		for _, inner := range slices.Backward(below) {
-			if place, found := l.patched(factors, bottom, inner); found {
-				return place
-			}
+		if place, found := l.limitOf(l.factors(top, 8), bottom); found {
+			return place
+		}
+		if place, found := l.limitsOfFactors(top, bottom); found {
+			return place
 		}
 	}
 	return l.apply(opDiv, top, bottom)
+}
+
+func (l *lowering) limitOf(factors []int, bottom int) (place int, found bool) {
+	for _, inner := range slices.Backward(l.between(bottom, -1)) {
+		if place, found := l.patched(factors, bottom, inner); found {
+			return place, true
+		}
+	}
+	return 0, false
+}
+
+// limitsOfFactors divides by one factor of the bottom after another, as sin(x)·sin(y)/(x·y) needs.
+func (l *lowering) limitsOfFactors(top, bottom int) (place int, found bool) {
+	divisors := l.factors(bottom, 3)
+	if len(divisors) == 1 {
+		return 0, false
+	}
+	var plain []int
+	for _, divisor := range divisors {
+		if place, removable := l.limitOf(l.factors(top, 8), divisor); removable {
+			top, found = place, true
+		} else {
+			plain = append(plain, divisor)
+		}
+	}
+	for _, divisor := range plain {
+		top = l.apply(opDiv, top, divisor)
+	}
+	return top, found
 }
 
 // mayBeFlat reports whether a bottom has a part that can make it zero on a whole range, where there is no limit to take.

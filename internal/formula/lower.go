@@ -80,6 +80,8 @@ var directOps = map[string]opcode{
 func (l *lowering) function(name string, a, b int) int {
 	if name == "sqrt" {
 		a = l.assumeNotNegative(a)
+	} else if (name == "asin" || name == "acos") && l.conditions != nil {
+		a = l.assumeWithinUnit(a)
 	}
 	if op, direct := directOps[name]; direct {
 		return l.apply(op, a, b)

@@ -50,6 +50,18 @@ func (l *lowering) assumeNotNegative(a int) int {
 	return a
 }
 
+// assumeWithinUnit does the same for the argument of asin or acos.
+func (l *lowering) assumeWithinUnit(a int) int {
+	one, held := l.constant("1"), a
+	if below := l.apply(opSub, one, a); l.assumeNotNegative(below) != below {
+		held = l.apply(opMin, held, one)
+	}
+	if above := l.apply(opAdd, one, a); l.assumeNotNegative(above) != above {
+		held = l.apply(opMax, held, l.constant("-1"))
+	}
+	return held
+}
+
 // linearForm is a sum of rational multiples of instructions. The key of the constant term is -1.
 type linearForm map[int]*big.Rat
 

@@ -9,7 +9,7 @@ import (
 
 // Which input to split decides how long a proof takes, and has no bearing on whether it is right.
 
-// scoreLooseness scores each input by how much it adds to a bound on the models. It reports whether any does.
+// scoreLooseness scores each input by how much it adds to a bound on the models. It reports whether one that can be split does.
 func (w *boxWorker) scoreLooseness(l *local) bool {
 	clear(w.scores)
 	w.space.Looseness(&l.smooth, w.scores)
@@ -33,7 +33,17 @@ func (w *boxWorker) scoreLooseness(l *local) bool {
 			w.scores[v] += weight * (math.Abs(slope) + math.Abs(bend))
 		}
 	}
-	return slices.Max(w.scores) > 0
+	_, _, divisible := bestSplit(w.box, w.scores)
+	return divisible
+}
+
+// scoreWidth scores the inputs that matter at all by their share of the whole range.
+func (w *boxWorker) scoreWidth() {
+	for v, side := range w.box {
+		if w.scores[v] = 0; w.influence[v] > 0 || slices.Contains(w.uses, v) || slices.Contains(w.cutBy, v) {
+			w.scores[v] = max(side.Width()/w.problem.Box[v].Outer.Width(), 0x1p-1074)
+		}
+	}
 }
 
 // scoreBlur scores each input by how much it adds to the remainder, or to the allowance for rounding.

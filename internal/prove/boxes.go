@@ -28,6 +28,9 @@ func Worst(ctx context.Context, problem *Problem, net *network.Network, toleranc
 		first.tolerance, first.gap = tolerances[output], looseGap
 		first.survey()
 		results[output] = settleAll(ctx, open{box: problem.Outer()}, first.ledger, boxLeisure, first, func() settler { return hire() }, options)
+		if result := &results[output]; ctx.Err() != nil && math.IsInf(result.Bound, 1) {
+			result.Bound, result.Rounding = first.boundAtOnce()
+		}
 	}
 	return results
 }
@@ -41,9 +44,11 @@ type boxWorker struct {
 	climber   *climber
 	influence []float64
 	uses      []int // the inputs of the formula
+	cutBy     []int // those of the conditions
 	freshCost int   // in cells
 
 	box           []interval.Interval
+	boxRounding   float64  // the allowance on it
 	locals        []*local // by depth
 	left          []open
 	t, other, x   []float64
@@ -58,6 +63,9 @@ func newBoxWorker(ctx context.Context, problem *Problem, net *network.Network, o
 	w := &boxWorker{
 		gauge: newGauge(problem, net, output), ctx: ctx, influence: influence(net, output), uses: problem.Formulas[output].Uses(),
 		freshCost: 5 + net.Units() + weights/30,
+	}
+	for _, condition := range problem.Where {
+		w.cutBy = append(w.cutBy, condition.Uses()...)
 	}
 	w.climber = newClimber(w.space, inputs)
 	for _, scratch := range []*[]float64{&w.t, &w.other, &w.x, &w.scores, &w.gains} {
@@ -94,6 +102,13 @@ func (w *boxWorker) survey() {
 	}
 }
 
+// boundAtOnce bounds the error without splitting, for an output that time did not reach.
+func (w *boxWorker) boundAtOnce() (bound, rounding float64) {
+	l := w.localAt(0)
+	w.expand(l, w.problem.Outer())
+	return interval.AddUp(w.peak(l), l.rounding), l.rounding
+}
+
 // witnessAt learns from the error at a point of the inner box, if that lies in the set.
 func (w *boxWorker) witnessAt(x []float64) (f interval.Interval, inside bool) {
 	if !w.set.holds(x) {
@@ -105,7 +120,7 @@ func (w *boxWorker) witnessAt(x []float64) (f interval.Interval, inside bool) {
 	w.witness(at, difference, f)
 	if w.minding() {
 		// Only a point that comes close is worth the second pass.
-		if excess := w.tolerance.excessAt(difference, f); excess > -512*w.negligible {
+		if excess := w.tolerance.excessAt(difference, f); excess > -max(512*w.negligible, w.boxRounding) {
 			if at.excess = excess + w.roundingAt(x); at.excess > 0 {
 				w.note(RoundsTooFar, at)
 			}
@@ -163,7 +178,10 @@ func (w *boxWorker) examine(o open, depth int, fresh bool, parentBlur float64) {
 	l := w.locals[depth]
 	w.cells += 1 + len(l.terms)
 	blur := l.blur()
-	o.error, o.rounding = w.peak(l), l.rounding
+	if w.minding() && l.kinkedTarget && w.tolerance.Relative > 0 {
+		blur += w.tolerance.Relative * l.target.Rem
+	}
+	o.error, o.rounding, w.boxRounding = w.peak(l), l.rounding, l.rounding
 	seen, inside := l.estimate(w.space, w.t)
 	if seen = math.Abs(seen); o.error > w.ceiling() && (inside && seen > w.worst.error || fresh && blur > seen) {
 		w.witnessAt(w.place(w.t))
@@ -176,21 +194,38 @@ func (w *boxWorker) examine(o open, depth int, fresh bool, parentBlur float64) {
 		excess, toleranceRoom = w.excess(l, &o, fresh && blur > seen)
 		room = min(room, toleranceRoom)
 	}
+	crosses, blurredEdge := l.edge()
+	// Where the remainder is all rounding, the bound may still be far above what any point of the set shows.
+	loose := o.error-seen > 4*blur || crosses && o.error-w.ceiling() > 4*blur || w.undecided(excess, o.rounding) > 4*blur
 	switch {
 	case w.enough(&o, excess):
 		w.settle(&o, excess, 0)
-	case blur < room && w.scoreLooseness(l):
+	case blur < room && !blurredEdge && o.rounding <= math.MaxFloat64 && w.scoreLooseness(l):
 		w.split(o, depth, excess, false, blur)
 	case !fresh:
 		w.visitFresh(o, depth, math.Inf(1))
+	case blurredEdge:
+		w.scoreWidth()
+		w.split(o, depth, excess, true, blur)
 	case !Stalled(blur, parentBlur, func() float64 { return w.noise(w.box) }):
 		w.scoreBlur(blur)
 		w.split(o, depth, excess, true, blur)
-	case o.error-seen > 4*blur && w.scoreLooseness(l):
+	case loose:
+		if !w.scoreLooseness(l) {
+			w.scoreWidth()
+		}
 		w.split(o, depth, excess, true, blur)
 	default:
 		w.settle(&o, excess, 2*blur)
 	}
+}
+
+// undecided is how far a bound on the excess is from what would settle the box.
+func (w *boxWorker) undecided(excess, rounding float64) float64 {
+	if w.verdict == Proved && w.minding() {
+		return excess + rounding
+	}
+	return excess
 }
 
 // peak bounds the size of the error, and leaves in t a place near its maximum.
@@ -245,11 +280,7 @@ func (w *boxWorker) excess(l *local, o *open, blind bool) (excess, room float64)
 // split halves the box at hand along the input of the best score, and visits first the half with the peak.
 func (w *boxWorker) split(o open, depth int, excess float64, fresh bool, blur float64) {
 	input, at, divisible := bestSplit(w.box, w.scores)
-	switch {
-	case !divisible && !fresh:
-		w.visitFresh(o, depth, math.Inf(1))
-		return
-	case !divisible:
+	if !divisible {
 		w.witnessCorners()
 		w.settle(&o, excess, 0)
 		return

@@ -88,7 +88,8 @@ func (p *Problem) define(ctx context.Context, f *formula.Formula, where []*formu
 			inspector.Assure(part)
 		}
 	}
-	set := newSet(where, taylor.NewSpace(len(p.Box), 2))
+	space := taylor.NewSpace(len(p.Box), 2)
+	set, models := newSet(where, space), f.Evaluator(space)
 	for open := [][]interval.Interval{p.Outer()}; len(open) > 0; {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -96,12 +97,16 @@ func (p *Problem) define(ctx context.Context, f *formula.Formula, where []*formu
 		box := open[len(open)-1]
 		open = open[:len(open)-1]
 		value, fault := inspector.Over(box...)
+		if fault != nil || !value.Bounded() {
+			value, fault = inspector.OverWith(models, box...)
+		}
 		if fault == nil && value.Bounded() || set.misses(box) {
 			continue
 		}
 		points := p.landmarks(box)
 		for _, x := range points {
-			if !set.holds(x) {
+			// Plain intervals spare most points the rational arithmetic.
+			if value, fault := inspector.Over(set.pointBox(x)...); fault == nil && value.Bounded() || !set.holds(x) {
 				continue
 			}
 			if err := checkPoint(f, inspector, x...); err != nil {

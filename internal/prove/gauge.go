@@ -14,10 +14,11 @@ type gauge struct {
 	problem *Problem
 	output  int
 	space   *taylor.Space
-	f       *formula.Evaluator
+	f       *formula.KinkFinder
 	set     *set
 	pass    *pass
 	last    *network.Layer // the output layer, if it sums ReLUs
+	one     taylor.Model
 
 	targetRem float64 // of the last box
 }
@@ -39,8 +40,10 @@ func newGauge(problem *Problem, net *network.Network, output int) *gauge {
 	space := taylor.NewSpace(net.Inputs(), orderFor(net))
 	g := &gauge{
 		problem: problem, output: output, space: space,
-		f: problem.Formulas[output].Evaluator(space), set: newSet(problem.Where, space), pass: newPass(net, space),
+		f: problem.Formulas[output].KinkFinder(space), set: newSet(problem.Where, space), pass: newPass(net, space),
 	}
+	g.one = space.New()
+	g.one.Constant(interval.Point(1))
 	if depth := len(net.Layers); depth >= 2 {
 		hidden, last := &net.Layers[depth-2], &net.Layers[depth-1]
 		if hidden.Activation == network.ReLU && last.Kind == network.Dense && last.Activation == network.Identity {
@@ -62,22 +65,31 @@ func (g *gauge) expand(l *local, box []interval.Interval) bool {
 		}
 	}
 	g.space.Copy(&l.target, g.f.Expand(box...))
-	result := &g.pass.run(true, box...)[g.output]
-	l.rounding, g.targetRem = result.drift, l.target.Rem
-	if g.last == nil {
-		g.space.Sub(&l.smooth, &result.Model, &l.target)
-		return true
+	smooth, kinks := g.f.Split()
+	g.space.Neg(&l.smooth, smooth)
+	for i := range kinks {
+		g.space.Copy(l.spare(g.space), &kinks[i].Model)
+		l.admit(g.space, -kinks[i].Weight)
 	}
-	l.smooth.Constant(interval.Point(g.last.Bias[g.output]))
-	g.space.Accumulate(&l.smooth, -1, &l.target)
+	g.targetRem, l.kinkedTarget = l.blur(), len(kinks) > 0
+	g.addNetwork(l, box)
+	g.space.Confine(&l.smooth, l.smooth.Range)
+	return true
+}
+
+func (g *gauge) addNetwork(l *local, box []interval.Interval) {
+	result := &g.pass.run(true, box...)[g.output]
+	if l.rounding = result.drift; g.last == nil {
+		g.space.Accumulate(&l.smooth, 1, &result.Model)
+		return
+	}
+	g.space.Accumulate(&l.smooth, g.last.Bias[g.output], &g.one)
 	for unit, weight := range g.last.Row(g.output) {
 		if weight != 0 {
 			g.space.Copy(l.spare(g.space), &g.pass.lastSums[unit])
 			l.admit(g.space, weight)
 		}
 	}
-	g.space.Confine(&l.smooth, l.smooth.Range)
-	return true
 }
 
 // at encloses the error and the target at a point of the set, in real arithmetic.

@@ -76,7 +76,8 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 	for depth := range p.net.Layers {
 		layer := &p.net.Layers[depth]
 		y := p.layerSignals(depth+1, layer.Outputs)
-		if layer.Kind == network.Dense || depth == 0 || p.net.Layers[depth-1].Activation != network.Identity {
+		joined := p.mayMerge(depth)
+		if !joined {
 			carried, merged = 0, 1
 		}
 		merged *= p.largest[depth]
@@ -89,8 +90,8 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 			} else {
 				p.elementwise(&y[i], &x[i], layer, i, p.roundings[depth], carried)
 			}
-			if layer.Kind != network.Dense {
-				y[i].drift = p.unlessOverflow(y[i].drift, merged*max(carried, 1))
+			if reach := merged * max(carried, 1); joined || layer.Kind != network.Dense {
+				y[i].drift = p.unlessOverflow(interval.Pad(y[i].drift+4*float64(p.roundings[depth])*precision.Underflow()*reach), reach)
 			}
 			if p.lastSums != nil && depth == len(p.net.Layers)-2 {
 				p.space.Copy(&p.lastSums[i], &y[i].Model)
@@ -100,6 +101,13 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 		x = y
 	}
 	return x
+}
+
+// mayMerge reports whether a runtime may merge a layer with the one before. ONNX Runtime also moves
+// a factor from before a dense layer to after it, so the sums may underflow or overflow without it.
+func (p *pass) mayMerge(depth int) bool {
+	layers := p.net.Layers
+	return depth > 0 && layers[depth-1].Activation == network.Identity && (layers[depth].Kind != network.Dense || layers[depth-1].Kind != network.Dense)
 }
 
 // unlessOverflow returns a drift, or infinity if numbers of the given size may overflow.
@@ -148,5 +156,12 @@ func (p *pass) elementwise(z, x *signal, layer *network.Layer, i, roundings int,
 	precision := p.net.Precision
 	terms := slope.Mag()*(x.size()+math.Abs(mean)) + bias.Mag()
 	own := precision.Gamma(float64(roundings))*terms + 4*float64(roundings)*(1+carried+math.Abs(mean))*precision.Underflow()
+	// ONNX Runtime drops a factor that is 1, or a term that is 0, once rounded to float32.
+	if layer.Kind != network.Normalize && float32(layer.Weights[i]) == 1 {
+		own += slope.Shift(-1).Mag() * x.size()
+	}
+	if layer.Kind != network.Normalize && float32(bias.Mig()) == 0 {
+		own += bias.Mag()
+	}
 	z.drift = p.unlessOverflow(interval.Pad(slope.Mag()*x.drift+own), max(terms, slope.Mag(), x.size()+math.Abs(mean)))
 }

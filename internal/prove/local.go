@@ -16,6 +16,8 @@ type local struct {
 	target   taylor.Model // kept for a relative tolerance only
 	terms    []term
 	rounding float64
+
+	kinkedTarget bool // some terms are the target's, and the network's may cancel them
 }
 
 // term is a ReLU that switches inside the box or, with no weight, a condition whose edge crosses it.
@@ -54,7 +56,7 @@ func (l *local) admit(space *taylor.Space, weight float64) bool {
 
 // restrict makes l the parent's error on a part of one side. It reports false if that part misses the set.
 func (l *local) restrict(space *taylor.Space, parent *local, input int, side, part interval.Interval, relative bool) bool {
-	l.terms, l.rounding = l.terms[:0], parent.rounding
+	l.terms, l.rounding, l.kinkedTarget = l.terms[:0], parent.rounding, parent.kinkedTarget
 	space.Restrict(&l.smooth, &parent.smooth, input, side, part)
 	if relative {
 		space.Restrict(&l.target, &parent.target, input, side, part)
@@ -73,9 +75,21 @@ func (l *local) restrict(space *taylor.Space, parent *local, input int, side, pa
 func (l *local) blur() float64 {
 	blur := l.smooth.Rem
 	for i := range l.terms {
-		blur += math.Abs(l.terms[i].weight) * l.terms[i].Rem
+		if t := &l.terms[i]; !t.isCut() {
+			blur += math.Abs(t.weight) * t.Rem
+		}
 	}
 	return blur
+}
+
+// edge reports whether the set's edge may cross the box, and whether the models are too blurred to place it.
+func (l *local) edge() (crosses, blurred bool) {
+	for i := range l.terms {
+		if t := &l.terms[i]; t.isCut() {
+			crosses, blurred = true, blurred || t.Rem >= t.Range.Width()/16
+		}
+	}
+	return crosses, blurred
 }
 
 // estimate returns about the error at t, and whether t seems to lie in the set.
@@ -100,6 +114,7 @@ type climber struct {
 	upward, downward   []*term
 	multipliers        []float64
 	slopes, bends, t   []float64
+	halvings           int // in the search for a multiplier
 }
 
 const (
@@ -117,6 +132,9 @@ func newClimber(space *taylor.Space, inputs int) *climber {
 // peak bounds sign·error + share·target, and writes to at a place near its maximum.
 // It takes less care where the bound is already at most goal.
 func (c *climber) peak(l *local, sign, share, goal float64, at []float64) float64 {
+	if c.halvings = 12; l.kinkedTarget {
+		c.halvings = 53
+	}
 	c.base.Constant(interval.Interval{})
 	c.space.Accumulate(&c.base, sign, &l.smooth)
 	c.space.Accumulate(&c.base, share, &l.target)
@@ -180,7 +198,6 @@ func (c *climber) peakOfCase(on int, sign float64, tune bool) float64 {
 
 // tune lowers the peak of the parabolas, which is convex in each multiplier, by bisecting on one after another.
 func (c *climber) tune(sign float64) {
-	const halvings = 12
 	for v := range c.slopes {
 		c.slopes[v], c.bends[v] = c.space.Along(&c.phase, v)
 	}
@@ -191,7 +208,7 @@ func (c *climber) tune(sign float64) {
 		for i, t := range c.downward {
 			c.shift(t, -c.multipliers[i])
 			low, high := c.lowest(t, sign), 0.0
-			for range halvings {
+			for range c.halvings {
 				if middle := low/2 + high/2; c.sumAtPeak(t, middle) > 0 {
 					high = middle
 				} else {
