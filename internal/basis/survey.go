@@ -14,7 +14,8 @@ import (
 // Survey covers the range of one input with cells on which every output is close to a polynomial.
 // Its Taylor models see every spike, however narrow, and its cells crowd where a function is hard.
 type Survey struct {
-	Cells []Cell
+	Cells  []Cell
+	Finest float64 // cells this narrow are not split
 
 	problem    *prove.Problem
 	curves     []prove.Curve
@@ -97,7 +98,7 @@ func (s *Survey) Refine(ctx context.Context, level float64, maxCells int) {
 		count = len(s.Cells)
 		cells := make([]Cell, 0, count)
 		for i, c := range s.Cells {
-			if at, divisible := c.Split(); c.blur > level && divisible && len(cells)+count-i < maxCells {
+			if at, divisible := c.Split(); c.blur > level && divisible && c.Width() > s.Finest && len(cells)+count-i < maxCells {
 				cells = append(cells, s.cell(interval.Interval{Lo: c.Lo, Hi: at}, &c), s.cell(interval.Interval{Lo: at, Hi: c.Hi}, &c))
 			} else {
 				cells = append(cells, c)
@@ -105,6 +106,20 @@ func (s *Survey) Refine(ctx context.Context, level float64, maxCells int) {
 		}
 		s.Cells = cells
 	}
+}
+
+// Join merges neighbours whose union is within a multiple of the room. It undoes the many halvings that lead to a jump or a kink.
+func (s *Survey) Join(level float64) {
+	cells := s.Cells[:1]
+	for _, c := range s.Cells[1:] {
+		last := &cells[len(cells)-1]
+		if both := s.cell(last.Hull(c.Interval), nil); both.blur <= level && c.Outside == last.Outside && both.Outside == c.Outside {
+			*last = both
+		} else {
+			cells = append(cells, c)
+		}
+	}
+	s.Cells = cells
 }
 
 // Sizes estimates how large each output gets, and gives 1 for one that is 0. Later calls give the same.

@@ -54,7 +54,20 @@ func (g *Target) evaluate(values, slopes []float64, u unit, t []float64) {
 	for i := range values {
 		values[i] = u.slope*t[i] + u.bias
 	}
-	g.activation.Values(values, slopes, values)
+	switch g.activation { // the kernels are several times as fast as a formula's tape
+	case network.Tanh:
+		kernel.Tanh(values)
+		for i, y := range values {
+			slopes[i] = (1 - y) * (1 + y)
+		}
+	case network.Sigmoid:
+		kernel.Sigmoid(values)
+		for i, y := range values {
+			slopes[i] = y * (1 - y)
+		}
+	default:
+		g.activation.Values(values, slopes, values)
+	}
 }
 
 // noise estimates the prover's allowance for a unit, for each 1 of its weight, as fixed + byValue·|σ| + bySlope·|σ'|.

@@ -17,6 +17,8 @@ func Auto(ctx context.Context, problem *prove.Problem, options Options) (*Outcom
 		return Polynomial(ctx, problem, options)
 	case oneInput && relu && problem.Where == nil && problem.Norm == 0:
 		return brokenLines(ctx, problem, options)
+	case oneInput && relu && problem.Norm != 0:
+		return Mean(ctx, problem, options)
 	case oneInput && !relu && problem.Norm == 0:
 		outcome, err := Spaced(ctx, problem, options)
 		return orShallow(ctx, problem, options, outcome, err)

@@ -2,13 +2,10 @@ package search
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"github.com/slant-nn/slant/internal/basis"
-	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/parallel"
 	"github.com/slant-nn/slant/internal/prove"
 )
@@ -43,105 +40,6 @@ func Spaced(ctx context.Context, problem *prove.Problem, options Options) (*Outc
 		return s.leastError(tolerances[0].Absolute)
 	}
 	return s.fewestUnits()
-}
-
-// trials puts the networks of a search before a prover.
-type trials struct {
-	ctx      context.Context
-	optional context.Context // ends the work that only improves a result
-	late     context.Context // ends all but the last proof
-	problem  *prove.Problem
-	options  *Options
-	prover   func(context.Context, *prove.Problem, *network.Network, []prove.Tolerance, prove.Options) []prove.Result
-}
-
-func newTrials(ctx context.Context, problem *prove.Problem, options *Options,
-	prover func(context.Context, *prove.Problem, *network.Network, []prove.Tolerance, prove.Options) []prove.Result,
-) (*trials, context.CancelFunc) {
-	optional, cancel := leavingTime(ctx)
-	t := &trials{ctx, optional, ctx, problem, options, prover}
-	options.report("searching", -1)
-	deadline, limited := ctx.Deadline()
-	if !limited {
-		return t, cancel
-	}
-	late, cancelLate := context.WithTimeout(ctx, time.Until(deadline)/4*3)
-	t.late = late
-	return t, func() { cancel(); cancelLate() }
-}
-
-func (t *trials) alike(tolerance prove.Tolerance) []prove.Tolerance {
-	return slices.Repeat([]prove.Tolerance{tolerance}, len(t.problem.Formulas))
-}
-
-// prove returns a network's proofs, and whether all hold. Nil tolerances ask only for a bound.
-func (t *trials) prove(net *network.Network, tolerances []prove.Tolerance) (outcome *Outcome, proven bool) {
-	if net == nil || net.Validate() != nil {
-		return nil, false
-	}
-	if tolerances == nil {
-		tolerances = t.alike(prove.Tolerance{})
-	}
-	proofs := t.prover(t.ctx, t.problem, net, tolerances, t.options.proofOptions())
-	t.options.report("searching", -1)
-	return &Outcome{Network: net, Proofs: proofs}, prove.Join(proofs).Verdict == prove.Proved
-}
-
-// bounded returns a network with a finite bound, however loose for want of time, or nil.
-func (t *trials) bounded(net *network.Network) *Outcome {
-	outcome, _ := t.prove(net, nil)
-	if outcome == nil || !(prove.Join(outcome.Proofs).Bound <= math.MaxFloat64) {
-		return nil
-	}
-	for i := range outcome.Proofs {
-		outcome.Proofs[i].Verdict = prove.Proved
-	}
-	return outcome
-}
-
-// finish returns the outcome, or without one a failure that has nothing to show.
-func (t *trials) finish(outcome *Outcome) (*Outcome, error) {
-	if outcome == nil {
-		return nil, t.fallShort(nil)
-	}
-	outcome.Hurried = t.optional.Err() != nil
-	return outcome, nil
-}
-
-// fallShort returns the failure whose best network is the one given, which may be nil.
-func (t *trials) fallShort(net *network.Network) error {
-	failure, best := &Failure{}, t.bounded(net)
-	if best != nil {
-		best.Hurried = t.optional.Err() != nil
-		for i, tolerance := range slices.Backward(t.options.Tolerances) {
-			if best.Proofs[i].Bound > tolerance.Absolute {
-				failure.Output = i
-			}
-		}
-	}
-	failure.Cause = &Shortfall{Best: best}
-	return failure
-}
-
-// toSide moves a network's outputs by their bounds to the side that Options.Side asks for. It may return nil.
-func (t *trials) toSide(centred *Outcome) *Outcome {
-	if centred == nil || t.options.Side == prove.Either {
-		return centred
-	}
-	for _, spare := range []float64{1.001, 1.05, 2} {
-		net, tolerances := &network.Network{Precision: t.options.Precision, Layers: slices.Clone(centred.Network.Layers)}, t.alike(prove.Tolerance{})
-		last := &net.Layers[len(net.Layers)-1]
-		last.Bias = slices.Clone(last.Bias)
-		for k, proof := range centred.Proofs {
-			shift := spare*proof.Bound + 2*net.Precision.Roundoff()*math.Abs(last.Bias[k])
-			last.Bias[k] = net.Precision.Round(last.Bias[k] + float64(t.options.Side)*shift)
-			tolerances[k] = prove.Tolerance{Absolute: 3 * shift, Side: t.options.Side}
-		}
-		if outcome, proven := t.prove(net, tolerances); proven {
-			return outcome
-		}
-	}
-	return nil
 }
 
 // spacedSearch grows a fit. At each size it keeps the better of the last fit with units added, and regularly spaced units.
@@ -213,8 +111,10 @@ func (s *spacedSearch) fewestUnits() (*Outcome, error) {
 	for n, tooFew := 1, 0; ; n, tooFew = nextSize(n, s.best == nil || s.best.Error > 300), n {
 		hopeful := s.grow(n, spacedWork)
 		if s.last != nil && s.last.Units() == n {
-			if fit, outcome := s.attempt(s.late, s.last); outcome != nil {
-				return s.finish(s.shrink(fit, outcome, tooFew))
+			for _, fit := range slices.Backward(s.shrink(s.levelled(s.late, s.last), tooFew)) {
+				if outcome := s.attempt(fit); outcome != nil {
+					return s.finish(outcome)
+				}
 			}
 		}
 		if !hopeful {
@@ -231,62 +131,78 @@ func (s *spacedSearch) fewestUnits() (*Outcome, error) {
 	return nil, s.fallShort(s.target.Network(best))
 }
 
-// attempt levels a fit until it is proven, and learns from each proof that fails. Without a proof it returns nil.
-func (s *spacedSearch) attempt(ctx context.Context, fit *basis.Fit) (*basis.Fit, *Outcome) {
+// levelled returns a fit that seems to keep the tolerances, or nil if levelling the given one does not get there.
+func (s *spacedSearch) levelled(ctx context.Context, fit *basis.Fit) *basis.Fit {
+	if fit != nil && fit.Error > s.goal && fit.Error < levellingGain {
+		fit = s.target.Level(ctx, fit, s.effort(2*spacedWork, fit))
+	}
+	if fit == nil || fit.Error > s.goal {
+		return nil
+	}
+	return fit
+}
+
+// attempt proves a fit, or returns nil. Each proof that fails teaches the search a point, or to allow more for rounding.
+func (s *spacedSearch) attempt(fit *basis.Fit) *Outcome {
 	const maxProofs = 4
-	for round := 0; round < maxProofs && fit != nil && fit.Error < levellingGain && ctx.Err() == nil; round++ {
-		e := s.effort(2*spacedWork, fit)
-		if e.Goal -= 0.02 * float64(round*round); round > 0 || fit.Error > e.Goal {
-			fit = s.target.Level(ctx, fit, e)
-		}
-		if fit.Error > s.goal {
-			break
-		}
+	for round := 1; round <= maxProofs && fit.Error <= s.goal && s.ctx.Err() == nil; round++ {
 		outcome, proven := s.prove(s.target.Network(fit), s.options.Tolerances)
-		if proven {
-			return fit, outcome
-		}
-		if outcome == nil {
-			break
+		if proven || outcome == nil {
+			return outcome
 		}
 		trouble := prove.Join(outcome.Proofs)
 		s.target.Mind(trouble.Trouble.At[0])
 		if trouble.Verdict != prove.Refuted && fit.Rounding > 0.01 {
 			s.target.Caution *= 1.4
 		}
+		e := s.effort(2*spacedWork, fit)
+		e.Goal -= 0.02 * float64(round*round)
+		fit = s.target.Level(s.late, fit, e)
 	}
-	return nil, nil
+	return nil
 }
 
-// shrink takes units away from a proven fit for as long as the rest can make up for them.
-func (s *spacedSearch) shrink(fit *basis.Fit, outcome *Outcome, tooFew int) *Outcome {
-	const maxAttempts, maxFailures, maxPruned = 20, 2, 150
-	stride, failures := max((fit.Units()-tooFew)/2, 1), 0
+// shrink takes units away for as long as the rest can make up for them. It returns the given
+// fit, unless that is nil, and the ever smaller ones that seem to keep the tolerances too.
+func (s *spacedSearch) shrink(fit *basis.Fit, tooFew int) []*basis.Fit {
+	const maxAttempts, maxFailures, maxPruned = 20, 2, 200
+	if fit == nil {
+		return nil
+	}
+	fits, stride, failures := []*basis.Fit{fit}, max((fit.Units()-tooFew)/2, 1), 0
 	for range maxAttempts {
 		n, e := fit.Units()-stride, s.effort(2*spacedWork, fit)
-		if n < 1 || failures == maxFailures || stride < n/100 || s.optional.Err() != nil {
+		if n < 1 || failures == maxFailures || stride <= n/50 || s.optional.Err() != nil {
 			break
 		}
-		smaller := s.betterOf(
-			func() *basis.Fit { return s.target.Shrink(s.optional, fit, n, 2*failures, e) },
-			func() *basis.Fit {
-				if n > maxPruned || stride > 1 {
-					spaced, _ := s.target.Spaced(s.optional, n, s.layouts, e)
-					return spaced
-				}
-				return s.target.Shrink(s.optional, fit, n, 2*failures+1, e)
-			})
-		if smaller, proven := s.attempt(s.optional, smaller); proven != nil {
-			if fit, outcome, failures = smaller, proven, 0; fit.Error < 0.5 {
+		prune := func(passed int) func() *basis.Fit {
+			return func() *basis.Fit { return s.target.Shrink(s.optional, fit, n, passed, e) }
+		}
+		respace := func() *basis.Fit {
+			spaced, _ := s.target.Spaced(s.optional, n, s.layouts, e)
+			return spaced
+		}
+		var smaller *basis.Fit
+		switch {
+		case n > maxPruned:
+			smaller = respace()
+		case stride > 1:
+			smaller = s.betterOf(prune(0), respace)
+		default:
+			smaller = s.betterOf(prune(2*failures), prune(2*failures+1))
+		}
+		switch smaller = s.levelled(s.optional, smaller); {
+		case smaller != nil:
+			if fit, fits, failures = smaller, append(fits, smaller), 0; fit.Error < 0.5 {
 				stride = min(2*stride, max(n/4, 1))
 			}
-		} else if stride > 1 {
+		case stride > 1:
 			stride /= 2
-		} else {
+		default:
 			failures++
 		}
 	}
-	return outcome
+	return fits
 }
 
 // leastError measures errors in multiples of the target's size.
