@@ -8,11 +8,11 @@ import (
 // beyond is how far a line lies outside an edge at a gate.
 func (g *gate) beyond(l straight, side int) float64 { return outward[side]*l.at(g.x) - g.edge[side] }
 
-// addBreaches adds a gate wherever the link leaves the tube between two gates that it passes.
-func (s *sweep) addBreaches(l *link) (added bool) {
+// addBreaches adds a gate wherever the link leaves the tube between two gates that it passes, from the first given on.
+func (s *sweep) addBreaches(l *link, first int) (added bool) {
 	s.spare = s.spare[:0]
 	copied := 0
-	for i := 1; i < l.gates; i++ {
+	for i := first + 1; i < l.gates; i++ {
 		a, b := &s.gates[i-1], &s.gates[i]
 		if a.cell != b.cell { // they share their x, or the tube is straight between them
 			continue

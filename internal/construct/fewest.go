@@ -137,8 +137,19 @@ func (s *sweep) longestLink() (link, error) {
 			return link{}, err
 		}
 		found, err := s.scan()
-		if err != nil || round == maxRounds || !s.addBreaches(&found) && !s.addExit(&found) {
+		if err != nil || round == maxRounds {
 			return found, err
+		}
+		if s.addBreaches(&found, 0) {
+			continue
+		}
+		if !s.addExit(&found) {
+			return found, nil
+		}
+		// Another scan would find the same line, stopped by the new gate.
+		found.stops[2] = s.gates[found.gates-1].x
+		if found.stops[2] >= s.from[found.exit] && !s.addBreaches(&found, found.gates-2) {
+			return found, nil
 		}
 	}
 }
