@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/slant-nn/slant/internal/construct"
@@ -13,6 +14,7 @@ import (
 	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/parallel"
 	"github.com/slant-nn/slant/internal/train"
+	"github.com/slant-nn/slant/internal/words"
 )
 
 // Figures say how well a network fits some rows, in its own precision. They are measured, and bound nothing.
@@ -24,7 +26,8 @@ type Figures struct {
 	MaxError []float64 `json:"max_error,omitzero"`
 	R2       []float64 `json:"r2,omitzero"`
 
-	// A classifier's share of right labels, and its mean cross-entropy. Other networks have none.
+	// A classifier's share of right labels, and its mean cross-entropy. Other networks have none,
+	// and step outputs have no cross-entropy.
 	Accuracy *float64 `json:"accuracy,omitzero"`
 	LogLoss  *float64 `json:"log_loss,omitzero"`
 }
@@ -34,17 +37,20 @@ type Training struct {
 	Optimizer Optimizer `json:"optimizer,omitzero"` // none if a broken line, solved for, did best
 	Epochs    int       `json:"epochs"`             // of the first member, before any refit
 	// Stop is why it ended: "converged"; "plateau", the held-out loss stopped falling; "epochs",
-	// those asked for or budgeted have run; "diverged"; "timeout"; or "interrupted".
+	// those asked for or budgeted have run; "diverged"; "timeout"; "interrupted"; or "slow", the classes are
+	// separable but [Rosenblatt]'s rule had not converged, so the weights were solved for.
 	Stop    string `json:"stop"`
 	Members int    `json:"members"` // how many networks were averaged into this one
 	// Refitted says that the network has learned from the held-out rows too.
 	// Report.Validation then scores each of them by a member that had not yet.
 	Refitted bool `json:"refitted"`
+	// Mistakes counts the rows that [Rosenblatt]'s rule added or subtracted, over all epochs and outputs.
+	Mistakes *int `json:"mistakes,omitzero"`
 }
 
 // Fit returns a network for a table. With zero options it chooses the optimiser, the size, the activation
 // and the regularisation by validation. The network takes and gives the table's own units; a classifier
-// gives a logit for each class. The same table and options give the same network.
+// gives a logit for each class, or by [Rosenblatt] a 0 or 1. The same table and options give the same network.
 //
 // Once ctx is done, Fit returns the best network so far, and the report says so.
 // With a tolerance it returns only a proven network; the verdict that comes with an error says why there is none.
@@ -60,6 +66,8 @@ func Fit(ctx context.Context, data *Table, options FitOptions) (net *Network, re
 		err = f.within(ctx, &report)
 	case options.asksForLine():
 		err = f.line(ctx, &report)
+	case options.Optimizer == Rosenblatt:
+		err = f.rosenblatt(ctx, &report)
 	default:
 		err = f.train(ctx, &report)
 	}
@@ -69,6 +77,7 @@ func Fit(ctx context.Context, data *Table, options FitOptions) (net *Network, re
 	if err := f.model.Validate(); err != nil {
 		return nil, Report{}, err
 	}
+	report.Notes = append(report.Notes, f.counterNotes()...)
 	if err := f.measure(&report); err != nil {
 		return nil, Report{}, err
 	}
@@ -76,11 +85,13 @@ func Fit(ctx context.Context, data *Table, options FitOptions) (net *Network, re
 	about := net.Describe()
 	report.Units, report.Shape, report.Precision = about.Units, about.Shape, about.Precision
 	report.Inputs, report.Outputs, report.Classes = about.Inputs, about.Outputs, about.Classes
+	report.Picture = about.Picture
 	return net, report, nil
 }
 
 // fitting is a table on its way to a model.
 type fitting struct {
+	data       *Table
 	options    *FitOptions
 	wanted     train.Options
 	rows, test *train.Table
@@ -88,7 +99,7 @@ type fitting struct {
 }
 
 func newFitting(data *Table, options *FitOptions) (f *fitting, err error) {
-	f = &fitting{options: options}
+	f = &fitting{data: data, options: options}
 	if f.wanted, err = options.read(); err != nil {
 		return nil, err
 	}
@@ -98,12 +109,12 @@ func newFitting(data *Table, options *FitOptions) (f *fitting, err error) {
 	if f.rows.Classes > 0 && (options.asksForLine() || options.allowance().given()) {
 		return nil, fmt.Errorf("the target %q is a label, and --tol, --pieces and --monotone are for quantities", data.targetNames()[0])
 	}
-	f.model = &model.Model{Inputs: data.inputNames(), Outputs: data.targetNames(), Classes: slices.Clone(data.Classes)}
+	f.model = &model.Model{Inputs: data.inputNames(), Outputs: data.targetNames(), Classes: slices.Clone(data.Classes), Picture: data.pictureShape()}
 	if test := options.Test; test != nil {
 		if f.test, err = test.read(); err != nil {
 			return nil, fmt.Errorf("the test table: %w", err)
 		}
-		if !slices.Equal(test.inputNames(), f.model.Inputs) || !slices.Equal(test.targetNames(), f.model.Outputs) || !slices.Equal(test.Classes, data.Classes) {
+		if f.test.Inputs != f.rows.Inputs || !slices.Equal(test.inputNames(), f.model.Inputs) || !slices.Equal(test.targetNames(), f.model.Outputs) || !slices.Equal(test.Classes, data.Classes) {
 			return nil, errors.New("the test table must have the same columns and classes as the other: read it with TableOptions.Like")
 		}
 	}
@@ -117,13 +128,14 @@ func (f *fitting) train(ctx context.Context, report *Report) error {
 	}
 	f.model.Network = result.Network
 	report.Verdict, report.Train, report.Validation = Fitted, f.figures(&result.Train), f.figures(result.Validation)
-	report.Training = &Training{Optimizer(result.Optimizer), result.Epochs, string(result.Stop), result.Members, result.Refitted}
+	report.Training = &Training{Optimizer: Optimizer(result.Optimizer), Epochs: result.Epochs, Stop: string(result.Stop), Members: result.Members, Refitted: result.Refitted}
 	return nil
 }
 
 func (f *fitting) line(ctx context.Context, report *Report) error {
 	if f.rows.Inputs != 1 {
-		return fmt.Errorf("a broken line (--pieces, --monotone) takes one input, and the table has %d: every column but the target is an input", f.rows.Inputs)
+		return fmt.Errorf("a broken line (--pieces, --monotone) takes one input, and the table has %d (%s): leave out the others with --ignore",
+			f.rows.Inputs, words.Shorten(strings.Join(f.model.Inputs, ", ")))
 	}
 	direction := map[Direction]curve.Direction{Increasing: curve.Increasing, Decreasing: curve.Decreasing}[f.options.Monotone]
 	wanted := curve.Options{Pieces: max(f.options.Pieces, 0), Direction: direction, Seed: f.options.Seed}
@@ -154,6 +166,21 @@ func (f *fitting) line(ctx context.Context, report *Report) error {
 	return nil
 }
 
+// counterNotes warns of an input that is named like a row's number, and never repeats.
+func (f *fitting) counterNotes() (notes []string) {
+	for i, name := range f.model.Inputs {
+		lower := strings.ToLower(name)
+		if f.rows.Inputs == 1 || !slices.Contains([]string{"id", "index", "row", "no", "no."}, lower) && !strings.HasSuffix(lower, "_id") {
+			continue
+		}
+		column := columnOf(f.rows.X, f.rows.Inputs, i)
+		if slices.Sort(column); len(slices.Compact(column)) == f.rows.Rows() {
+			notes = append(notes, fmt.Sprintf("%q is an input, and differs in every row: if it only numbers them, leave it out with --ignore", name))
+		}
+	}
+	return notes
+}
+
 // measure adds the figures that are still missing.
 func (f *fitting) measure(report *Report) error {
 	net := f.model.Network
@@ -168,7 +195,7 @@ func (f *fitting) measure(report *Report) error {
 			return fmt.Errorf("the network overflows %v on some rows: use units nearer 1", net.Precision)
 		}
 	}
-	if net.Precision == network.Float32 && f.model.Claim == nil && train.RoundingMatters(net, f.rows) {
+	if net.Precision == network.Float32 && f.model.Claim == nil && f.options.Optimizer != Rosenblatt && train.RoundingMatters(net, f.rows) {
 		report.Notes = append(report.Notes, "rounding in float32 is a large part of the error: subtract any large offset from the columns, or use float64")
 	}
 	return nil
@@ -178,6 +205,8 @@ func (f *fitting) figures(measured *train.Figures) *Figures {
 	switch {
 	case measured == nil:
 		return nil
+	case f.options.Optimizer == Rosenblatt:
+		return &Figures{Rows: measured.Rows, Accuracy: new(measured.Accuracy)}
 	case f.rows.Classes > 0:
 		return &Figures{Rows: measured.Rows, Accuracy: new(measured.Accuracy), LogLoss: new(measured.LogLoss)}
 	}

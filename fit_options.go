@@ -22,6 +22,10 @@ const (
 	Adam    Optimizer = "adam"
 	LBFGS   Optimizer = "lbfgs"
 	LM      Optimizer = "lm" // Levenberg-Marquardt, with Bayesian regularisation
+
+	// Rosenblatt is the perceptron rule. It gives a step neuron for each class, or one alone for two classes,
+	// that gets every training row right. Where there is none, the verdict is [Impossible], with Report.Inseparable.
+	Rosenblatt Optimizer = "rosenblatt"
 )
 
 // Direction keeps a broken line monotone. The zero value leaves it free.
@@ -87,8 +91,8 @@ func (o *FitOptions) optimizer() Optimizer {
 // checkRanges refuses values that mean nothing.
 func (o *FitOptions) checkRanges() error {
 	switch {
-	case !slices.Contains([]Optimizer{"", SGD, RMSprop, Adam, LBFGS, LM}, o.optimizer()):
-		return fmt.Errorf("unknown optimizer %q: use auto, sgd, rmsprop, adam, lbfgs or lm", o.Optimizer)
+	case !slices.Contains([]Optimizer{"", SGD, RMSprop, Adam, LBFGS, LM, Rosenblatt}, o.optimizer()):
+		return fmt.Errorf("unknown optimizer %q: use auto, sgd, rmsprop, adam, lbfgs, lm or rosenblatt", o.Optimizer)
 	case !slices.Contains([]Direction{"", Increasing, Decreasing}, o.Monotone):
 		return fmt.Errorf("unknown direction %q: use increasing or decreasing", o.Monotone)
 	case o.Pieces < AutoPieces || o.Pieces > curve.MaxPieces:
@@ -127,6 +131,8 @@ func (o *FitOptions) checkConflicts() error {
 		return fmt.Errorf("a broken line (--pieces, --monotone) is solved from all the rows, not trained, so it does not go with %s", flag)
 	case o.asksForLine() && cmp.Or(o.Activation, ReLU) != ReLU:
 		return fmt.Errorf("a broken line (--pieces, --monotone) is made of relu units, not %s", o.Activation)
+	case o.Optimizer == Rosenblatt && (len(o.Hidden) > 0 || o.Batch > 1 || cmp.Or(o.Activation, Step) != Step):
+		return errors.New("rosenblatt teaches step neurons with no hidden layer, a row at a time, so it does not go with --hidden, --activation or --batch")
 	case (o.Optimizer == LM || o.Optimizer == LBFGS) && (o.Batch > 0 || o.Rate > 0):
 		return fmt.Errorf("%s uses all the rows at once and finds its own step, so it does not go with --batch or --rate", o.Optimizer)
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/slant-nn/slant/internal/picture"
 	"github.com/slant-nn/slant/internal/table"
 	"github.com/slant-nn/slant/internal/train"
 	"github.com/slant-nn/slant/internal/words"
@@ -24,12 +25,14 @@ type Table struct {
 
 	Notes []string // for people: what reading skipped or assumed
 
-	source *table.Table
+	source   *table.Table
+	pictures *picture.Set
 }
 
 // TableOptions say how to read a table. The zero value takes the last column as the target and drops nothing.
 type TableOptions struct {
 	Targets  []string // by name, or by number from 1; the other columns are inputs
+	Ignore   []string // columns, named in the same way, to leave out
 	Classify bool     // the target is a label even if it is a number; text always is
 
 	// Like, in place of the fields above, takes the columns and classes of a table read before, as a test set must.
@@ -42,10 +45,10 @@ type TableOptions struct {
 // ReadTable reads CSV, text separated by tabs or spaces, or an xlsx workbook, with or without a header.
 // A bad or empty cell is an error that gives its line and column.
 func ReadTable(r io.Reader, options TableOptions) (*Table, error) {
-	roles := table.Roles{Targets: options.Targets, Classify: options.Classify}
+	roles := table.Roles{Targets: options.Targets, Ignore: options.Ignore, Classify: options.Classify}
 	if options.Like != nil {
 		if roles.Like = options.Like.source; roles.Like == nil {
-			return nil, errors.New("a table can only be read like one that ReadTable returned")
+			return nil, errors.New("the test set is a table, and the training set was not read from one")
 		}
 	}
 	if mark := options.DecimalMark; mark != 0 && mark != '.' && mark != ',' {
@@ -59,10 +62,24 @@ func ReadTable(r io.Reader, options TableOptions) (*Table, error) {
 	if t.Dropped > 0 {
 		notes = append(notes, fmt.Sprintf("dropped %s; the first: %v", words.Count(t.Dropped, "row"), t.FirstDropped))
 	}
-	return &Table{t.Inputs, t.Targets, t.InputNames, t.TargetNames, t.Classes, notes, t}, nil
+	return &Table{t.Inputs, t.Targets, t.InputNames, t.TargetNames, t.Classes, notes, t, nil}, nil
 }
 
-func (t *Table) inputNames() []string  { return namesOrOne(t.InputNames, "x") }
+// inputNames is nil for pictures.
+func (t *Table) inputNames() []string {
+	if t.pictures != nil {
+		return nil
+	}
+	return namesOrOne(t.InputNames, "x")
+}
+
+func (t *Table) inputName(i int) string {
+	if t.pictures != nil {
+		return fmt.Sprint("pixel ", i+1)
+	}
+	return t.inputNames()[i]
+}
+
 func (t *Table) targetNames() []string { return namesOrOne(t.TargetNames, "y") }
 
 func namesOrOne(names []string, one string) []string {
@@ -78,7 +95,12 @@ func (t *Table) read() (*train.Table, error) {
 		return nil, errors.New("the table has no rows")
 	}
 	rows := &train.Table{Inputs: len(t.inputNames()), Targets: len(t.targetNames()), X: t.Inputs, Y: t.Targets, Classes: len(t.Classes)}
+	if t.pictures != nil {
+		rows.Inputs = t.pictures.Shape.Size()
+	}
 	switch {
+	case t.pictures != nil && rows.Classes == 0:
+		return nil, errors.New("a table of pictures needs its classes")
 	case len(rows.X)%rows.Inputs != 0 || len(rows.Y) != rows.Rows()*rows.Targets:
 		return nil, fmt.Errorf("%d inputs and %d targets do not make whole rows of %d and %d: give every column a name",
 			len(rows.X), len(rows.Y), rows.Inputs, rows.Targets)
@@ -88,7 +110,7 @@ func (t *Table) read() (*train.Table, error) {
 		return nil, fmt.Errorf("a table with classes has one target, not %d", rows.Targets)
 	}
 	if i := slices.IndexFunc(rows.X, notFinite); i >= 0 {
-		return nil, fmt.Errorf("row %d: the input %q is %v", i/rows.Inputs+1, t.inputNames()[i%rows.Inputs], rows.X[i])
+		return nil, fmt.Errorf("row %d: the input %q is %v", i/rows.Inputs+1, t.inputName(i%rows.Inputs), rows.X[i])
 	}
 	if i := slices.IndexFunc(rows.Y, notFinite); i >= 0 {
 		return nil, fmt.Errorf("row %d: the target %q is %v", i/rows.Targets+1, t.targetNames()[i%rows.Targets], rows.Y[i])

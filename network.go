@@ -105,6 +105,9 @@ func (n *Network) Describe() Report {
 	if i := slices.IndexFunc(m.Network.Layers, func(l network.Layer) bool { return l.Activation != network.Identity }); report.Units > 0 {
 		report.Activation = Activation(m.Network.Layers[max(i, 0)].Activation.String())
 	}
+	if m.Picture != nil {
+		report.Picture = new(PictureShape(*m.Picture))
+	}
 	claim := m.Claim
 	if claim == nil {
 		report.Verdict = Fitted

@@ -65,12 +65,16 @@ type Report struct {
 	Outputs []string `json:"outputs,omitzero"`
 	Classes []string `json:"classes,omitzero"`
 
+	Picture *PictureShape `json:"picture,omitzero"` // of a network that takes pictures
+
 	// From Fit: the rows of the table, and what was measured on each set of rows.
 	Rows       int       `json:"rows,omitzero"`
 	Training   *Training `json:"training,omitzero"`
 	Train      *Figures  `json:"train,omitzero"`
 	Validation *Figures  `json:"validation,omitzero"`
 	Test       *Figures  `json:"test,omitzero"`
+
+	Inseparable *Inseparable `json:"inseparable,omitzero"` // why Rosenblatt's rule cannot succeed
 
 	Notes   []string `json:"notes,omitzero"` // for people: what was done that they may not expect
 	Seconds float64  `json:"seconds"`

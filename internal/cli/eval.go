@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -23,12 +24,14 @@ func (a *app) evalCommand() *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:   "eval MODEL [DATA]",
-		Short: "Evaluate a model on the rows of a table",
+		Short: "Evaluate a model on the rows of a table, or on pictures",
 		Long: `Eval reads rows of inputs from a table or from standard input, and prints CSV: a header, then the
 outputs, in digits that read back exactly. For a classifier it prints the label. Where the table has
-a header, columns are matched to the model's inputs by name. It streams, so any length will do.`,
+a header, columns are matched to the model's inputs by name. It streams, so any length will do.
+
+For a model of pictures, DATA may be a PNG or JPEG file, or a folder: each row then starts with the file.`,
 		Example:           "  echo 0.5 | slant eval gelu.onnx\n  slant eval model.json rows.csv > outputs.csv",
-		Args:              needs(1, 2, "a model file, and at most one table"),
+		Args:              needs(1, 2, "a model file, and at most one table, picture or folder"),
 		ValidArgsFunction: completeModel,
 	}
 	tables.add(command)
@@ -47,9 +50,10 @@ a header, columns are matched to the model's inputs by name. It streams, so any 
 			return err
 		}
 		defer cancel()
-		e := a.newEvaluation(net)
+		path := append(args, "-")[1]
+		e := a.newEvaluation(net, arePictures(path))
 		result := make(chan error, 1) // reading a terminal cannot be interrupted, only left behind
-		go func() { result <- e.runOn(append(args, "-")[1], options) }()
+		go func() { result <- e.runOn(ctx, path, options) }()
 		select {
 		case err = <-result:
 		case <-ctx.Done():
@@ -73,11 +77,14 @@ type evaluation struct {
 	narrow   []float32
 }
 
-func (a *app) newEvaluation(net *slant.Network) *evaluation {
+func (a *app) newEvaluation(net *slant.Network, pictures bool) *evaluation {
 	e := &evaluation{app: a, net: net, about: net.Describe()}
 	header := namesOr(e.about.Outputs, "out", net.Outputs())
 	if e.about.Classes != nil {
 		header = namesOr(e.about.Outputs, "label", 1)
+	}
+	if pictures {
+		header = append([]string{"file"}, header...)
 	}
 	e.printer = &csvPrinter{Writer: table.NewWriter(a.stdout), header: header}
 	if a.json {
@@ -92,7 +99,10 @@ func (e *evaluation) finish(err error) error {
 	return errors.Join(err, e.printer.end(err))
 }
 
-func (e *evaluation) runOn(path string, options table.Options) error {
+func (e *evaluation) runOn(ctx context.Context, path string, options table.Options) error {
+	if arePictures(path) {
+		return e.runOnPictures(ctx, path)
+	}
 	if path == "-" {
 		return e.run(e.stdin, "standard input", options)
 	}
@@ -133,7 +143,8 @@ func (e *evaluation) run(data io.Reader, name string, options table.Options) err
 	return nil
 }
 
-func (e *evaluation) answer(dst, src []float64) error {
+// answer prints a row for each in src. A label follows the texts in front.
+func (e *evaluation) answer(dst, src []float64, front ...string) error {
 	e.evaluate(dst, src)
 	e.printing.Lock()
 	defer e.printing.Unlock()
@@ -142,7 +153,7 @@ func (e *evaluation) answer(dst, src []float64) error {
 		if classes := e.about.Classes; classes == nil {
 			e.printer.numbers(row)
 		} else {
-			e.printer.label(classes[classOf(row)])
+			e.printer.label(append(front, classes[classOf(row)])...)
 		}
 	}
 	return e.printer.flush()

@@ -29,22 +29,27 @@ func (a *app) fitCommand() *cobra.Command {
 	var f fitFlags
 	command := &cobra.Command{
 		Use:   "fit DATA [-o FILE]",
-		Short: "Fit a network to a table",
+		Short: "Fit a network to a table, or to folders of pictures",
 		Long: `Fit learns the last column of a table from the others. DATA is CSV, text or xlsx, or - for standard
-input. A target of text is a label. There are three ways to fit:
+input. A target of text is a label. DATA may also be a folder that has a folder of PNG or JPEG
+pictures for each class. There are four ways to fit:
 
   no flags     train a network, choosing the optimiser, size and regularisation by validation
   --pieces N   the least-squares broken line through a table of one input
   --tol E      the fewest units found, with a proof that the error is at most E at every row
                and, for one input, on the line that joins the rows
+  --optimizer rosenblatt
+               step neurons that get every label right, or the rows that show there are none
 
 On Ctrl-C or --timeout, training stops and the best weights so far are saved.`,
 		Example: `  slant fit data.csv -o model.json
   slant fit digits.csv --classify --test held_out.csv
+  slant fit sales.csv --ignore id --ignore date --target price
+  slant fit shapes/train --optimizer rosenblatt --test shapes/test
   slant fit sensor.csv --pieces auto --monotone increasing -o curve.json
   slant fit thermocouple.csv --target temp_C --tol 0.05 -o curve.onnx
   slant fit data.csv --hidden 64,64 --optimizer adam --epochs 100 --validation 0.2`,
-		Args: needs(1, 1, "one table, or - for standard input"),
+		Args: needs(1, 1, "one table or folder of pictures, or - for standard input"),
 		RunE: func(command *cobra.Command, args []string) error { return a.fit(command, args[0], &f) },
 	}
 	f.add(command)
@@ -56,8 +61,9 @@ func (f *fitFlags) add(command *cobra.Command) {
 	flags.SortFlags = false
 	f.output.add(command)
 	flags.StringArrayVar(&f.reading.Targets, "target", nil, "the column `COL` to learn, by name or number from 1; repeatable (default the last)")
+	flags.StringArrayVar(&f.reading.Ignore, "ignore", nil, "leave out the column `COL`, by name or number from 1; repeatable")
 	flags.BoolVar(&f.reading.Classify, "classify", false, "the target is a label, even if it is a number")
-	flags.StringVar(&f.test, "test", "", "also measure the network on the rows of `FILE`")
+	flags.StringVar(&f.test, "test", "", "also measure the network on another table or folder, `DATA`")
 	f.tables.add(command)
 	flags.StringVar(&f.tolerance, "tol", "", "find the fewest units whose error is at most `E`; E1,E2,... gives one per target")
 	flags.StringVar(&f.pieces, "pieces", "", "fit a broken line of at most `N` pieces; auto chooses N from the data")
@@ -65,7 +71,8 @@ func (f *fitFlags) add(command *cobra.Command) {
 	flags.StringVar(&f.hidden, "hidden", "", "the `WIDTHS` of the hidden layers, such as 64,64")
 	choiceFlag(command, &o.Activation, "activation", "the hidden units' `FUNCTION`: relu, tanh, sigmoid, gelu, silu, softplus or a formula in x", "",
 		"relu", "tanh", "sigmoid", "gelu", "silu", "softplus", "identity")
-	choiceFlag(command, &o.Optimizer, "optimizer", "the `METHOD`: auto, sgd, rmsprop, adam, lbfgs or lm", "auto", "sgd", "rmsprop", "adam", "lbfgs", "lm")
+	choiceFlag(command, &o.Optimizer, "optimizer", "the `METHOD`: auto, sgd, rmsprop, adam, lbfgs, lm or rosenblatt",
+		"auto", "sgd", "rmsprop", "adam", "lbfgs", "lm", "rosenblatt")
 	flags.IntVar(&o.Epochs, "epochs", 0, "pass over the rows `N` times; for lbfgs and lm, take N steps")
 	flags.IntVar(&o.Batch, "batch", 0, "take a step every `N` rows")
 	flags.Float64Var(&o.Rate, "rate", 0, "use the constant learning rate `R` (default one that rises and falls)")
@@ -138,14 +145,14 @@ func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
 }
 
 func (a *app) fitTables(ctx context.Context, path string, f *fitFlags) (*slant.Network, error) {
-	data, err := a.readTable(ctx, path, f.reading)
+	data, err := a.readData(ctx, path, f.reading)
 	if err != nil {
 		return nil, err
 	}
 	notes := data.Notes
 	if f.test != "" {
 		f.reading.Like = data
-		if f.options.Test, err = a.readTable(ctx, f.test, f.reading); err != nil {
+		if f.options.Test, err = a.readData(ctx, f.test, f.reading); err != nil {
 			return nil, err
 		}
 		notes = slices.Concat(notes, f.options.Test.Notes)
@@ -153,6 +160,32 @@ func (a *app) fitTables(ctx context.Context, path string, f *fitFlags) (*slant.N
 	net, report, err := slant.Fit(ctx, data, f.options)
 	report.Notes, a.report = slices.Concat(notes, report.Notes), &report
 	return net, err
+}
+
+// readData reads a table, or a folder of pictures.
+func (a *app) readData(ctx context.Context, path string, options slant.TableOptions) (*slant.Table, error) {
+	switch {
+	case !arePictures(path):
+		return a.readTable(ctx, path, options)
+	case !isFolder(path):
+		return nil, fmt.Errorf("%s is one picture: give a folder that has a folder of pictures for each class", path)
+	case len(options.Targets)+len(options.Ignore) > 0:
+		return nil, fmt.Errorf("%s is a folder, and --target and --ignore are for the columns of a table", path)
+	}
+	data, err := slant.ReadPictures(ctx, path, slant.PictureOptions{Like: options.Like})
+	if err != nil && ctx.Err() != nil {
+		return nil, a.cutShort(ctx, path)
+	}
+	return data, err
+}
+
+// cutShort is the error for a ctx that ended during reading.
+func (a *app) cutShort(ctx context.Context, path string) error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return errInterrupted
+	}
+	a.report = &slant.Report{Verdict: slant.Unknown}
+	return fmt.Errorf("time ran out while reading %s; try a longer --timeout", path)
 }
 
 // readTable reads a file or standard input, and puts its name in any error and note.
@@ -181,11 +214,7 @@ func (a *app) readTable(ctx context.Context, path string, options slant.TableOpt
 			return nil, fmt.Errorf("%s: %w", path, withTableAdvice(err))
 		}
 	case <-ctx.Done():
-		if errors.Is(ctx.Err(), context.Canceled) {
-			return nil, errInterrupted
-		}
-		a.report = &slant.Report{Verdict: slant.Unknown}
-		return nil, fmt.Errorf("time ran out while reading %s; try a longer --timeout", path)
+		return nil, a.cutShort(ctx, path)
 	}
 	for i, note := range table.Notes {
 		table.Notes[i] = path + ": " + note

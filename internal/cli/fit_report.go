@@ -48,11 +48,17 @@ func trainingLines(t *slant.Training, layers []slant.Layer) (out lines) {
 		out.add("method", "a least-squares broken line, which did better than training")
 		return out
 	}
+	if t.Optimizer == slant.Rosenblatt {
+		ending := map[string]string{"converged": "the last epoch made none", "slow": "the rule is slow here, and had not converged"}
+		out.add("method", "%s taught by Rosenblatt's rule", words.Count(len(layers[0].Neurons()), "step neuron"))
+		out.add("stopped", "after %s and %s: %s", words.Count(t.Epochs, "epoch"), words.Count(*t.Mistakes, "mistake"), ending[t.Stop])
+		return out
+	}
 	method := fmt.Sprintf("%s units trained by %s", layers[0].Activation(), t.Optimizer)
 	if len(layers) == 1 {
 		method = fmt.Sprintf("a linear model trained by %s", t.Optimizer)
 	}
-	if t.Members > 1 {
+	if t.Members > 1 && len(layers) > 1 {
 		method += fmt.Sprintf(", the average of %d networks", t.Members)
 	}
 	out.add("method", "%s", method)
@@ -65,7 +71,9 @@ func (l *lines) addFigures(label string, f *slant.Figures, targets []string) {
 		return
 	}
 	rows := words.Count(f.Rows, "row")
-	if f.Accuracy != nil {
+	if f.Accuracy != nil && f.LogLoss == nil {
+		l.add(label, "accuracy %.2f%%, on %s", 100**f.Accuracy, rows)
+	} else if f.Accuracy != nil {
 		l.add(label, "accuracy %.2f%%, log loss %s, on %s", 100**f.Accuracy, words.About(*f.LogLoss, 3), rows)
 	}
 	for i := range f.RMSE {

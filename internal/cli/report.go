@@ -80,6 +80,9 @@ func reportLines(r *slant.Report) (out lines) {
 	if len(r.Domain) == 0 && len(r.Inputs) > 0 {
 		out.add("inputs", "%s", words.Shorten(strings.Join(r.Inputs, ", ")))
 	}
+	if p := r.Picture; p != nil {
+		out.add("inputs", "pictures of %d×%d pixels, in %s", p.Width, p.Height, map[int]string{1: "grey", 3: "colour"}[p.Channels])
+	}
 	if len(r.Classes) > 0 {
 		out.add("classes", "%s", words.Shorten(strings.Join(r.Classes, ", ")))
 	}

@@ -12,7 +12,7 @@ import (
 // rowPrinter streams a network's outputs. The header comes before the first row or flush.
 type rowPrinter interface {
 	numbers(row []float64)
-	label(text string)
+	label(texts ...string)
 	flush() error
 	end(failure error) error
 }
@@ -36,9 +36,9 @@ func (p *csvPrinter) numbers(row []float64) {
 	p.EndRow()
 }
 
-func (p *csvPrinter) label(text string) {
+func (p *csvPrinter) label(texts ...string) {
 	p.begin()
-	p.Texts(text)
+	p.Texts(texts...)
 	p.EndRow()
 }
 
@@ -90,7 +90,7 @@ func (p *jsonPrinter) numbers(row []float64) {
 	p.write(append(text, ']'))
 }
 
-func (p *jsonPrinter) label(text string) { p.write(appendJSON(p.opening(), []string{text})) }
+func (p *jsonPrinter) label(texts ...string) { p.write(appendJSON(p.opening(), texts)) }
 
 func (p *jsonPrinter) flush() error { return p.w.Flush() }
 

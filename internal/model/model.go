@@ -9,8 +9,15 @@ type Model struct {
 	Inputs  []string // a name per input, or none
 	Outputs []string // a name per output, or none; a classifier may name its label instead
 	Classes []string // a classifier's labels, in output order; with one output, those of 0 and 1
+	Picture *Picture // set if the inputs are a picture's pixels
 	Claim   *Claim   // nil when nothing is promised
 }
+
+// Picture is the shape of the pictures that a model takes: one channel for grey, or red, green and blue.
+type Picture struct{ Channels, Height, Width int }
+
+// Size is the length of a picture's row of inputs.
+func (p Picture) Size() int { return p.Channels * p.Height * p.Width }
 
 // The scopes of a claim.
 const (

@@ -20,6 +20,13 @@ func (m *Model) Validate() error {
 	if err := m.validateNames(); err != nil {
 		return err
 	}
+	if p, n := m.Picture, m.Network.Inputs(); p != nil &&
+		(p.Channels != 1 && p.Channels != 3 || p.Height < 1 || p.Width < 1 || p.Height > n/p.Width || p.Size() != n) {
+		return fmt.Errorf("the picture has %d channels of %d×%d pixels, and needs 1 or 3 that make %d inputs", p.Channels, p.Width, p.Height, n)
+	}
+	if m.Picture != nil && len(m.Classes) == 0 {
+		return errors.New("a model of pictures needs classes")
+	}
 	if m.Claim == nil {
 		return nil
 	}

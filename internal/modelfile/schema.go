@@ -43,6 +43,14 @@ func (d *document) description() []field {
 		optional("inputs", list(&d.Inputs, text, false)),
 		optional("outputs", list(&d.Outputs, text, false)),
 		optional("classes", list(&d.Classes, text, false)),
+		optional("picture", value{
+			empty: d.Picture == nil,
+			write: func(p *printer) { p.object(picture(d.Picture)) },
+			read: func(s *scanner) {
+				d.Picture = new(model.Picture)
+				s.object(picture(d.Picture))
+			},
+		}),
 		optional("claim", value{
 			empty: d.Claim == nil,
 			write: func(p *printer) { p.object(d.claim()) },
@@ -72,6 +80,10 @@ func (d *document) claim() []field {
 		optional("pieces_lower_bound", count(&c.PiecesLowerBound)),
 		optional("rows", rows(&d.rows)),
 	}
+}
+
+func picture(p *model.Picture) []field {
+	return []field{required("channels", count(&p.Channels)), required("height", count(&p.Height)), required("width", count(&p.Width))}
 }
 
 func side(r *model.Range) value {

@@ -74,7 +74,7 @@ func (l *labels) finish(t *Table, r *reader) error {
 		return fmt.Errorf("the target %.40q is text, such as %.40q, with %d different values in %d rows: choose another target, "+
 			"write its numbers without units, or ask to classify", t.TargetNames[0], l.names[0], len(l.names), t.Rows)
 	}
-	t.Classes = slices.SortedFunc(slices.Values(l.names), compareLabels)
+	t.Classes = slices.SortedFunc(slices.Values(l.names), CompareLabels)
 	sorted, spellings := make([]float64, len(l.names)), map[string]string{}
 	for i, name := range t.Classes {
 		sorted[l.index[name]] = float64(i)
@@ -90,8 +90,8 @@ func (l *labels) finish(t *Table, r *reader) error {
 	return nil
 }
 
-// compareLabels puts numbers first, by value.
-func compareLabels(a, b string) int {
+// CompareLabels puts numbers first, by value.
+func CompareLabels(a, b string) int {
 	x, aIsNumber := readNumeral([]byte(a))
 	y, bIsNumber := readNumeral([]byte(b))
 	switch {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
+	"sort"
 )
 
 // Table is a whole table, parted into inputs and targets.
@@ -24,12 +24,24 @@ type Table struct {
 	places        []int // of the inputs, then the targets, among the columns
 	columns       int
 	numericLabels bool
+	runs          []run
+}
+
+// run is where a stretch of rows on consecutive lines starts.
+type run struct{ row, line int }
+
+// Line is the line of the file that a row was read from.
+func (t *Table) Line(row int) int {
+	start := t.runs[sort.Search(len(t.runs), func(i int) bool { return t.runs[i].row > row })-1]
+	return start.line + row - start.row
 }
 
 // Roles says which columns are what.
 type Roles struct {
 	// Targets are names or numbers from 1; the default is the last column. The others are inputs.
 	Targets []string
+	// Ignore are columns, named in the same way, that are neither. They may hold anything.
+	Ignore []string
 	// Classify makes the one target a label even if it is a number. Text always is.
 	Classify bool
 	// Like, if set, replaces the other fields: the table is read with the columns and the classes
@@ -44,7 +56,7 @@ func Read(r io.Reader, roles Roles, options Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := slices.DeleteFunc(slices.Clone(roles.Targets), func(name string) bool { return isNumber([]byte(name)) })
+	wanted := slices.DeleteFunc(slices.Concat(roles.Targets, roles.Ignore), func(name string) bool { return isNumber([]byte(name)) })
 	if roles.Like != nil {
 		wanted = slices.Concat(roles.Like.InputNames, roles.Like.TargetNames)
 	}
@@ -108,15 +120,11 @@ func (r *reader) plan(roles Roles) (*Table, *labels, error) {
 		return r.planLike(roles.Like)
 	}
 	names := r.names()
-	targets, err := findTargets(names, roles.Targets)
+	inputs, targets, err := assign(names, roles)
 	if err != nil {
 		return nil, nil, err
 	}
-	t := &Table{columns: len(names)}
-	t.places = slices.DeleteFunc(inOrder(len(names)), func(place int) bool { return slices.Contains(targets, place) })
-	if len(t.places) == 0 {
-		return nil, nil, fmt.Errorf("the table has no column left for an input: it has only %s", listed(names))
-	}
+	t := &Table{columns: len(names), places: inputs}
 	for _, place := range t.places {
 		t.InputNames = append(t.InputNames, names[place])
 	}
@@ -124,17 +132,14 @@ func (r *reader) plan(roles Roles) (*Table, *labels, error) {
 		t.TargetNames = append(t.TargetNames, names[place])
 	}
 	t.places = append(t.places, targets...)
-	if _, err := findColumns(names, names); err != nil {
+	if _, err := findColumns(names, slices.Concat(t.InputNames, t.TargetNames)); err != nil {
 		return nil, nil, err
 	}
 	if r.mayBeOneColumn() && len(r.notes) > 0 && r.rows[0].number == 2 {
 		return nil, nil, fmt.Errorf("line 1 names one column, but line 2 has two cells%s", r.commaHint())
 	}
-	for i, column := range r.cellsOf(t.places) {
-		if cells := columnOf(r.first, column); i < len(t.InputNames) && len(cells) > 1 && countOf(cells, isLabel) == len(cells) {
-			return nil, nil, fmt.Errorf("%s: the column holds text, such as %.40q, and an input must be a number: remove the column, or make it the target",
-				(&RowError{Line: r.rows[0].number, Column: column + 1, Name: r.headed(column)}).place(), cells[0])
-		}
+	if err := r.refuseText(inputs); err != nil {
+		return nil, nil, err
 	}
 	cells := columnOf(r.first, r.columns[targets[0]])
 	text := countOf(cells, isLabel) > countOf(cells, isNumber)
@@ -168,25 +173,6 @@ func (r *reader) planLike(like *Table) (*Table, *labels, error) {
 	return t, known, nil
 }
 
-func findTargets(names, targets []string) ([]int, error) {
-	if len(targets) == 0 {
-		return []int{len(names) - 1}, nil
-	}
-	places, err := findColumns(names, targets)
-	for i, target := range targets {
-		if n, notNumber := strconv.Atoi(target); places[i] < 0 && notNumber == nil && 1 <= n && n <= len(names) {
-			places[i] = n - 1
-		}
-		if places[i] < 0 {
-			return nil, fmt.Errorf("the table has no column %.40q: its %d columns are %s", target, len(names), listed(names))
-		}
-		if slices.Contains(places[:i], places[i]) {
-			return nil, fmt.Errorf("the target %.40q is named twice", target)
-		}
-	}
-	return places, err
-}
-
 // load reads the rows, expecting about the given number.
 func (r *reader) load(t *Table, labels *labels, expected int) error {
 	cells, width := r.cellsOf(t.places), len(t.InputNames)
@@ -207,6 +193,9 @@ func (r *reader) load(t *Table, labels *labels, expected int) error {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		if t.Rows == 0 || r.line != t.runs[len(t.runs)-1].line+t.Rows-t.runs[len(t.runs)-1].row {
+			t.runs = append(t.runs, run{t.Rows, r.line})
 		}
 		inputs.add(row[:width])
 		targets.add(row[width:])

@@ -17,7 +17,7 @@ type Figures struct {
 }
 
 // Measure evaluates net on all rows of the table, in net's precision.
-func Measure(net *network.Network, t *Table) Figures { return measureRows(net, t, allRows(t)) }
+func Measure(net *network.Network, t *Table) Figures { return MeasureRows(net, t, allRows(t)) }
 
 // RoundingMatters tells whether evaluating net in float64 would shift its outputs, on some
 // of the rows, by more than a tenth of their error and a thousandth of the target's spread.
@@ -32,7 +32,7 @@ func RoundingMatters(net *network.Network, t *Table) bool {
 		exact.X = append(exact.X, t.X[int(row)*t.Inputs:][:t.Inputs]...)
 	}
 	predict(wide, t, rows, func(outputs, _ []float64) { exact.Y = append(exact.Y, outputs...) })
-	shift, errors := Measure(net, exact), measureRows(net, t, rows).RMSE
+	shift, errors := Measure(net, exact), MeasureRows(net, t, rows).RMSE
 	for j, r2 := range shift.R2 {
 		if shift.RMSE[j] > 0 && r2 < 1-1e-6 && (errors == nil || shift.RMSE[j] > errors[j]/10) {
 			return true
@@ -41,7 +41,8 @@ func RoundingMatters(net *network.Network, t *Table) bool {
 	return false
 }
 
-func measureRows(net *network.Network, t *Table, rows []int32) Figures {
+// MeasureRows is Measure on the listed rows.
+func MeasureRows(net *network.Network, t *Table, rows []int32) Figures {
 	total := newTally(t)
 	predict(net, t, rows, total.add)
 	return total.figures()
@@ -95,6 +96,9 @@ func (t *tally) add(outputs, targets []float64) {
 	t.Rows++
 	if t.RMSE == nil {
 		class := int(targets[0])
+		if len(outputs) == 1 { // a step neuron, which gives the class itself
+			outputs = []float64{1 - outputs[0], outputs[0]}
+		}
 		if slices.Index(outputs, slices.Max(outputs)) == class {
 			t.Accuracy++
 		}

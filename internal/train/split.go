@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -34,6 +35,20 @@ func (s *session) newSplit(order []int32, training int) *split {
 		single: sync.OnceValue(func() backprop.Data[float32] { return scaledRows[float32](&s.scaling, s.table, order) }),
 		double: sync.OnceValue(func() backprop.Data[float64] { return scaledRows[float64](&s.scaling, s.table, order) }),
 	}
+}
+
+func (s *session) shuffle() {
+	order := allRows(s.table)
+	rand.New(rand.NewPCG(s.Seed, 1)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	s.whole = s.newSplit(order, len(order))
+}
+
+// HoldOut shuffles the rows and holds out a share of them, just as Fit does.
+func HoldOut(table *Table, share float64, seed uint64) (kept, held []int32) {
+	s := &session{Options: Options{Seed: seed}, table: table}
+	s.shuffle()
+	p := s.holdOut(0, share)
+	return p.order[:p.training], p.held()
 }
 
 func (p *split) held() []int32 { return p.order[p.training:] }

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -107,9 +106,7 @@ func newSession(table *Table, options Options) (*session, error) {
 		return nil, err
 	}
 	s.Threads = parallel.Threads(s.Threads)
-	order := allRows(table)
-	rand.New(rand.NewPCG(s.Seed, 1)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-	s.whole = s.newSplit(order, len(order))
+	s.shuffle()
 	return s, s.check()
 }
 
@@ -186,7 +183,7 @@ func Fit(ctx context.Context, table *Table, options Options) (Result, error) {
 	if ctx.Err() != nil {
 		result.Stop = stopOf(ctx)
 	}
-	result.Members, result.Train = len(members), measureRows(result.Network, table, trained)
+	result.Members, result.Train = len(members), MeasureRows(result.Network, table, trained)
 	result.Refitted = result.Refitted || len(trials) > 1
 	return result, nil
 }

@@ -1,0 +1,161 @@
+package picture
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/table"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+// maxNumbers limits a set to 4 GiB.
+const maxNumbers = 1 << 29
+
+// Set is labelled pictures of one shape.
+type Set struct {
+	Shape          model.Picture
+	Paths          []string
+	Inputs, Labels []float64 // row after row; a label is its index in Classes
+	Classes        []string
+	Notes          []string
+}
+
+// ReadSet reads a folder that has a folder for each class. With like, it takes that set's shape and classes.
+func ReadSet(ctx context.Context, folder string, like *Set) (*Set, error) {
+	listing, err := List(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	s := &Set{Notes: listing.Notes()}
+	if like != nil {
+		s.Shape, s.Classes = like.Shape, like.Classes
+	}
+	if err := s.label(folder, listing.Paths); err != nil {
+		return nil, err
+	}
+	if like == nil {
+		if err := s.measure(ctx); err != nil {
+			return nil, err
+		}
+	}
+	colourful, err := s.load(ctx, like == nil)
+	if err == nil && colourful {
+		s.Shape.Channels = 3
+		_, err = s.load(ctx, false)
+	}
+	return s, err
+}
+
+// label keeps the pictures that lie in a class's folder.
+func (s *Set) label(folder string, paths []string) error {
+	var names, loose []string
+	direct := map[string]bool{} // for each class, whether a picture lies in its own folder
+	for _, path := range paths {
+		relative, err := filepath.Rel(folder, path)
+		if err != nil {
+			return err
+		}
+		if name, rest, inside := strings.Cut(filepath.ToSlash(relative), "/"); inside {
+			s.Paths, names, direct[name] = append(s.Paths, path), append(names, name), direct[name] || !strings.Contains(rest, "/")
+		} else {
+			loose = append(loose, path)
+		}
+	}
+	switch {
+	case names == nil:
+		return fmt.Errorf("%s holds pictures, but no folder for each class: sort them into folders named after their labels", folder)
+	case !slices.Contains(slices.Collect(maps.Values(direct)), true):
+		return fmt.Errorf("the folders in %s hold only more folders: give the one that has a folder for each class, such as %s", folder, filepath.Join(folder, names[0]))
+	case s.Classes == nil && len(direct) == 1:
+		return fmt.Errorf("only %s holds pictures, and a classifier needs two classes", filepath.Join(folder, names[0]))
+	case s.Classes == nil:
+		s.Classes = slices.SortedFunc(maps.Keys(direct), table.CompareLabels)
+	}
+	if loose != nil {
+		s.Notes = append(s.Notes, fmt.Sprintf("skipped %s in no class's folder; the first: %s", words.Count(len(loose), "picture"), loose[0]))
+	}
+	for _, name := range names {
+		class, known := slices.BinarySearchFunc(s.Classes, name, table.CompareLabels)
+		switch {
+		case !utf8.ValidString(name):
+			return fmt.Errorf("%q: the folder's name is not UTF-8 text: rename it", filepath.Join(folder, name))
+		case !known:
+			return fmt.Errorf("%s is not among the classes %s", filepath.Join(folder, name), words.Shorten(strings.Join(s.Classes, ", ")))
+		}
+		s.Labels = append(s.Labels, float64(class))
+	}
+	return nil
+}
+
+// measure finds the size from the headers alone. It blames a picture that differs from most.
+func (s *Set) measure(ctx context.Context) error {
+	sizes, counts := make([]image.Point, len(s.Paths)), map[image.Point]int{}
+	usual := 0
+	for i, path := range s.Paths {
+		if err := withFile(path, func(_ io.Reader, size image.Point) error { sizes[i] = size; return nil }); err != nil {
+			return err
+		}
+		if counts[sizes[i]]++; counts[sizes[i]] > counts[sizes[usual]] {
+			usual = i
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	size := sizes[usual]
+	if odd := slices.IndexFunc(sizes, func(other image.Point) bool { return other != size }); odd >= 0 {
+		return fmt.Errorf("%s: it is %d×%d pixels, and %s is %d×%d: resize the pictures to one size",
+			s.Paths[odd], sizes[odd].X, sizes[odd].Y, s.Paths[usual], size.X, size.Y)
+	}
+	s.Shape = model.Picture{Channels: 1, Height: size.Y, Width: size.X}
+	return nil
+}
+
+// load decodes the pictures. It reports whether it stopped, as asked, at one in colour.
+func (s *Set) load(ctx context.Context, untilColour bool) (stopped bool, err error) {
+	width := s.Shape.Size()
+	if len(s.Paths) > maxNumbers/width {
+		return false, fmt.Errorf("%s like %s come to more than the limit of %d numbers: use smaller ones, or fewer",
+			words.Count(len(s.Paths), "picture"), s.Paths[0], maxNumbers)
+	}
+	s.Inputs = make([]float64, len(s.Paths)*width)
+	var losses Losses
+	for i, path := range s.Paths {
+		found, err := Read(path, s.Shape, s.Inputs[i*width:][:width])
+		switch {
+		case err != nil:
+			return false, err
+		case ctx.Err() != nil:
+			return false, ctx.Err()
+		case found.Colour && untilColour:
+			return true, nil
+		}
+		losses.Add(path, s.Shape, found)
+	}
+	s.Notes = append(s.Notes, losses.Notes...)
+	return false, nil
+}
+
+// Losses notes the first picture to lose its colour, and the first to lose its transparency.
+type Losses struct {
+	Notes []string
+	noted Found
+}
+
+// Add takes what Read found.
+func (l *Losses) Add(path string, shape model.Picture, found Found) {
+	if found.Colour && shape.Channels == 1 && !l.noted.Colour {
+		l.noted.Colour, l.Notes = true, append(l.Notes, "the model takes grey, so colour is turned to grey, first in "+path)
+	}
+	if found.Transparency && !l.noted.Transparency {
+		l.noted.Transparency, l.Notes = true, append(l.Notes, "what is transparent is taken as white, first in "+path)
+	}
+}

@@ -1,0 +1,90 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// assign returns the places of the inputs and of the targets.
+func assign(names []string, roles Roles) (inputs, targets []int, err error) {
+	ignored, err := findPlaces(names, roles.Ignore)
+	if err != nil {
+		return nil, nil, err
+	}
+	if targets, err = findPlaces(names, roles.Targets); err != nil {
+		return nil, nil, err
+	}
+	for i, place := range targets {
+		if slices.Contains(targets[:i], place) {
+			return nil, nil, fmt.Errorf("the target %.40q is named twice", roles.Targets[i])
+		}
+		if slices.Contains(ignored, place) {
+			return nil, nil, fmt.Errorf("the column %.40q cannot be both a target and ignored", names[place])
+		}
+	}
+	taken := slices.Concat(targets, ignored)
+	inputs = slices.DeleteFunc(inOrder(len(names)), func(place int) bool { return slices.Contains(taken, place) })
+	if last := len(inputs) - 1; len(targets) == 0 && last >= 0 {
+		inputs, targets = inputs[:last:last], inputs[last:]
+	}
+	if len(inputs) == 0 {
+		return nil, nil, fmt.Errorf("the table has no column left for an input: it has only %s", listed(names))
+	}
+	return inputs, targets, nil
+}
+
+// findPlaces finds columns by name, or else by number from 1.
+func findPlaces(names, wanted []string) ([]int, error) {
+	places, err := findColumns(names, wanted)
+	for i, name := range wanted {
+		if n, notNumber := strconv.Atoi(name); places[i] < 0 && notNumber == nil && 1 <= n && n <= len(names) {
+			places[i] = n - 1
+		}
+		if places[i] >= 0 {
+			continue
+		}
+		hint := ""
+		if strings.Contains(name, ",") {
+			hint = "; repeat the flag for each column"
+		}
+		return nil, fmt.Errorf("the table has no column %.40q: its %d columns are %s%s", name, len(names), listed(names), hint)
+	}
+	return places, err
+}
+
+// refuseText names the first input that has no number in the first rows, and the flags that leave out all such.
+func (r *reader) refuseText(inputs []int) error {
+	const mostFlags = 12
+	var problem string
+	var flags []string
+	for _, place := range inputs {
+		column := r.columns[place]
+		cells := columnOf(r.first, column)
+		if len(r.first) < 2 || slices.ContainsFunc(cells, isNumber) {
+			continue
+		}
+		i := slices.IndexFunc(cells, func(cell []byte) bool { return !isMissing(cell) })
+		if i < 0 && len(r.first) >= sampleLines/2 { // numbers may come later, and the rows above them can be dropped
+			continue
+		}
+		if problem == "" {
+			where := (&RowError{Line: r.rows[0].number, Column: column + 1, Name: r.headed(column)}).place()
+			if problem = where + ": the column holds no numbers"; i >= 0 {
+				problem = fmt.Sprintf("%s: the column holds text, such as %.40q, and an input must be a number", where, cells[i])
+			}
+		}
+		name := r.headed(column)
+		// The flag is for pasting into a shell, so a name that would need quotes goes by its number.
+		if !isWord([]byte(name)) || strings.ContainsFunc(name, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' }) {
+			name = strconv.Itoa(place + 1)
+		}
+		flags = append(flags, "--ignore "+name)
+	}
+	if problem == "" {
+		return nil
+	}
+	return fmt.Errorf("%s: say %s, or make it the --target", problem, strings.Join(flags[:min(len(flags), mostFlags)], " "))
+}

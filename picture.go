@@ -1,0 +1,60 @@
+package slant
+
+import (
+	"context"
+	"errors"
+
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/picture"
+)
+
+// PictureShape is that of the pictures that a network takes. A picture's row of inputs is its channels
+// in turn, each line by line from the top left, from 0 for black to 1 for white.
+type PictureShape struct {
+	Channels int `json:"channels"` // 1 for grey, or 3 for red, green and blue
+	Height   int `json:"height"`
+	Width    int `json:"width"`
+}
+
+// PictureOptions say how to read pictures.
+type PictureOptions struct {
+	// Like takes the shape and the classes of pictures read before, as a test set must.
+	Like *Table
+}
+
+// ReadPictures reads a folder that has a folder of PNG or JPEG files for each class. The pictures have one size.
+// They are grey unless one of them has colour, and what is transparent is white.
+// The table's inputs have no names, and a network fitted to it remembers the shape.
+func ReadPictures(ctx context.Context, folder string, options PictureOptions) (*Table, error) {
+	var like *picture.Set
+	if options.Like != nil {
+		if like = options.Like.pictures; like == nil {
+			return nil, errors.New("the test set is a folder of pictures, and the training set is not")
+		}
+	}
+	set, err := picture.ReadSet(ctx, folder, like)
+	if err != nil {
+		return nil, err
+	}
+	return &Table{Inputs: set.Inputs, Targets: set.Labels, TargetNames: []string{"label"}, Classes: set.Classes, Notes: set.Notes, pictures: set}, nil
+}
+
+// ReadPicture returns a PNG or JPEG file's row of inputs, for a network that was fitted to pictures of its size.
+func (n *Network) ReadPicture(path string) ([]float64, error) {
+	if n.model.Picture == nil {
+		return nil, errors.New("the network was not fitted to pictures")
+	}
+	row := make([]float64, n.Inputs())
+	if _, err := picture.Read(path, *n.model.Picture, row); err != nil {
+		return nil, err
+	}
+	return row, nil
+}
+
+// pictureShape is nil for a table that is not of pictures.
+func (t *Table) pictureShape() *model.Picture {
+	if t.pictures == nil {
+		return nil
+	}
+	return new(t.pictures.Shape)
+}
