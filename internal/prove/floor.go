@@ -119,7 +119,7 @@ func annihilator(terms [][]interval.Interval, values []interval.Interval) (masse
 	for i, value := range values {
 		last[i] = interval.Point(value.Mid() / size)
 	}
-	guess := approximateInverse(append(terms[:n-1:n-1], last))
+	guess := approximateInverse(append(slices.Clone(terms), last))
 	if guess == nil {
 		return nil, nil
 	}
@@ -131,7 +131,7 @@ func annihilator(terms [][]interval.Interval, values []interval.Interval) (masse
 	for i := range last {
 		last[i] = interval.Point(guess[i][n-1] / largest)
 	}
-	system := append(terms[:n-1:n-1], last)
+	system := append(slices.Clone(terms), last)
 	inverse := approximateInverse(system)
 	if inverse == nil {
 		return nil, nil

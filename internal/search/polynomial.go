@@ -60,14 +60,33 @@ func inSpan(ctx context.Context, problem *prove.Problem, options *Options, floor
 	if outcome, _ := m.fewest(ctx); outcome != nil {
 		return outcome, nil
 	}
-	if problem.Norm > 0 || !spanner.Complete() {
+	if !spanner.Complete() {
 		return Shallow(ctx, problem, *options)
+	}
+	if problem.Norm > 0 {
+		return m.inNorm(ctx, spanner.Terms())
 	}
 	closest, _ := m.closest(ctx, theorem.MaxUnits)
 	if closest != nil && m.keeps(closest) {
 		return closest, nil
 	}
 	return nil, &Failure{m.culprit, &Shortfall{closest}}
+}
+
+// inNorm first fits as many units as span every polynomial, since growing past those would be in vain.
+func (m *maker) inNorm(ctx context.Context, spanning int) (*Outcome, error) {
+	optional, cancel := leavingTime(ctx)
+	defer cancel()
+	widest := *m.options
+	widest.Tolerances, widest.Units = nil, spanning
+	if best, _ := Shallow(optional, m.problem, widest); best != nil && !best.Hurried {
+		for i, proof := range best.Proofs {
+			if proof.Bound > 1.05*m.options.Tolerances[i].Absolute+proof.Rounding {
+				return nil, &Failure{i, &Shortfall{best}}
+			}
+		}
+	}
+	return Shallow(ctx, m.problem, *m.options)
 }
 
 // betterOf returns a network that was built, which may be nil, unless there is room below it and Shallow does better.

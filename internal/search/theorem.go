@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/network"
@@ -36,7 +37,7 @@ func Theorem(ctx context.Context, problem *prove.Problem, options Options) (*Out
 	)
 	if options.Tolerances == nil {
 		outcome, candidate = m.least(ctx, options.Units)
-	} else if outcome, candidate = m.fewest(ctx); outcome == nil {
+	} else if outcome, candidate = m.fewest(ctx); candidate == nil {
 		if closest, candidate = m.closest(ctx, showcaseUnits/len(problem.Box)/len(problem.Box)); closest != nil && m.keeps(closest) {
 			outcome = closest
 		}
@@ -48,7 +49,7 @@ func Theorem(ctx context.Context, problem *prove.Problem, options Options) (*Out
 	case ctx.Err() != nil:
 		return nil, &Failure{Cause: ctx.Err()}
 	}
-	return nil, &Failure{m.culprit, &Breakdown{closest, candidate, &options, constructor.Needs(ctx), m.cutShort}}
+	return nil, &Failure{m.culprit, &Breakdown{closest, candidate, &options, constructor.Needs(), m.cutShort, problem.Norm > 0}}
 }
 
 // showcaseUnits limits the network that shows how far a failed construction gets, so that its proof is quick.
@@ -78,6 +79,7 @@ type maker struct {
 }
 
 // fewest returns the first network that is proven within the tolerances, or nil.
+// A candidate alone is one whose proof was cut short.
 func (m *maker) fewest(ctx context.Context) (*Outcome, *theorem.Candidate) {
 	const tries = 7 // each doubles the margin, and these take it to a third of the tolerance
 	for range tries {
@@ -87,17 +89,27 @@ func (m *maker) fewest(ctx context.Context) (*Outcome, *theorem.Candidate) {
 		if cancel(); candidate == nil {
 			break
 		}
-		outcome := m.check(ctx, candidate.Network, m.options.Tolerances)
+		proving, cancel := almostAllTime(ctx)
+		outcome := m.check(proving, candidate.Network, m.options.Tolerances)
+		cancel()
 		proof := prove.Join(outcome.Proofs)
 		if outcome.Hurried, m.culprit = m.cutShort, proof.Output; proof.Verdict == prove.Proved {
 			return outcome, candidate
 		}
 		if m.cutShort = proof.Verdict == prove.OutOfTime; m.cutShort {
-			break
+			return nil, candidate
 		}
 		m.proposer.Tighten(proof.Trouble.At, proof.Verdict != prove.Refuted && proof.Rounding > candidate.Rounding)
 	}
 	return nil, nil
+}
+
+// almostAllTime returns a context that ends in time to say what was being proven.
+func almostAllTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, limited := ctx.Deadline(); limited {
+		return context.WithDeadline(ctx, deadline.Add(-time.Until(deadline)/20))
+	}
+	return context.WithCancel(ctx)
 }
 
 // closest returns the network of least error within some units, proven within its own bounds if time allows.
@@ -147,6 +159,7 @@ type Breakdown struct {
 	options *Options
 	needs   theorem.Needs
 	late    bool
+	inNorm  bool
 }
 
 func (b *Breakdown) Error() string {
@@ -163,7 +176,11 @@ func (b *Breakdown) Error() string {
 	if b.needs.Flat || b.closest != nil && b.closest.Smoothed {
 		advice = append(advice, "--activation tanh")
 	}
-	parts := []string{b.cause(), b.reached(), "try " + strings.Join(advice, ", ") + " or --method auto"}
+	norm := ""
+	if b.inNorm {
+		norm = "this method aims at the worst error, whatever the norm"
+	}
+	parts := []string{b.cause(), norm, b.reached(), "try " + strings.Join(advice, ", ") + " or --method auto"}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }
 
@@ -171,11 +188,13 @@ func (b *Breakdown) cause() string {
 	switch needs := b.needs; {
 	case b.options.Tolerances == nil:
 		return fmt.Sprintf("the theorem's construction gave no network of %s that could be proven", words.Count(b.options.Units, "unit"))
+	case b.late && b.closest != nil && b.Best == nil:
+		return "time ran out while proving the theorem's construction, which takes the longer the more its weights cancel"
 	case b.late:
 		return "the theorem's construction ran out of time"
 	case !needs.Enough:
-		return fmt.Sprintf("the theorem's construction stops at its first step: the best polynomial of degree %d, the highest that it tried, is still %s off",
-			needs.Degree, words.About(needs.Error, 2))
+		return fmt.Sprintf("the theorem's construction stops at its first step: the best polynomial of degree %d, the highest that it tried, is still at least %s off",
+			needs.Degree, words.AtLeast(needs.Error, 2))
 	case needs.Flat:
 		return fmt.Sprintf("the theorem's construction needs a polynomial of degree %d, and found no point where the derivative of that order of %s is not zero, "+
 			"so the activation may be a polynomial in disguise", needs.Degree, words.Shorten(b.options.Activation.String()))

@@ -19,7 +19,7 @@ func monomials(width int, inputs []int, degree, limit int, allowed func(u, v int
 			return
 		}
 		for i, v := range rest {
-			with := append(taken[:len(taken):len(taken)], v)
+			with := append(slices.Clone(taken), v)
 			if len(all) > limit || slices.ContainsFunc(with, func(u int) bool { return !allowed(u, v) }) {
 				continue
 			}
@@ -47,6 +47,12 @@ func newBasis(width int, inputs []int, degree int, allowed func(u, v int) bool) 
 		b.terms = append(b.terms, monomials(width, inputs, d, maxTerms, allowed)...)
 	}
 	return b, len(b.terms) <= maxTerms
+}
+
+// closeEnough is the share by which a fit may miss the least error. The last digits are slow to get with many terms.
+func (b *basis) closeEnough() float64 {
+	n := float64(len(b.terms))
+	return min(1e-6*n*n, 0.05)
 }
 
 // at returns every term's value at a scaled point, times a factor.

@@ -15,10 +15,10 @@ type Candidate struct {
 	Ratio float64 // the worst error sampled, with rounding, over the tolerance if there is one
 	Error float64 // the same as it is
 
-	corner float64 // of the activation, if it is smoothed
+	design *design // of its finite differences, if it has any
 }
 
-// Steps describes how a network was built. Its errors are estimates, and the largest over the outputs.
+// Steps describes how a network was built. Its errors are sampled, each against the step before, and the largest over the outputs.
 type Steps struct {
 	Degree          int // of the polynomial
 	PolynomialError float64
@@ -46,11 +46,12 @@ type Builder struct {
 	activation network.Activation
 	precision  network.Precision
 
-	coupling map[[3]int]bool
-	fitted   map[int][]*polynomial // by degree
-	caution  float64               // multiplies estimates of rounding
-	limit    float64               // on the ratio of a candidate that is to keep the tolerance
-	suspect  int                   // the sample that last broke it
+	coupling  map[[3]int]bool
+	fitted    map[int][]*polynomial // by degree
+	mostTerms int
+	caution   float64 // multiplies estimates of rounding
+	limit     float64 // on the ratio of a candidate that is to keep the tolerance
+	suspect   int     // the sample that last broke it
 }
 
 // NewBuilder samples a target.
@@ -58,7 +59,7 @@ func NewBuilder(target Target, activation network.Activation, precision network.
 	s, err := newSamples(target)
 	return &Builder{
 		samples: s, activation: activation, precision: precision,
-		coupling: map[[3]int]bool{}, fitted: map[int][]*polynomial{}, caution: 1, limit: 0.995,
+		coupling: map[[3]int]bool{}, fitted: map[int][]*polynomial{}, mostTerms: maxTerms, caution: 1, limit: 0.995,
 	}, err
 }
 
@@ -97,20 +98,29 @@ type approximation struct {
 }
 
 // approximate returns nil if polynomials of the degree are too large, or time is up.
-func (b *Builder) approximate(ctx context.Context, degree int) *approximation {
-	for o := len(b.fitted[degree]); o < b.Outputs; o++ {
+// If their ratio exceeds futile, it is all that may be used.
+func (b *Builder) approximate(ctx context.Context, degree int, futile float64) *approximation {
+	fitted := make([]*polynomial, b.Outputs)
+	copy(fitted, b.fitted[degree])
+	for o, known := range fitted {
+		if known != nil && (!known.rough || known.ratio > futile) {
+			continue
+		}
 		terms, small := newBasis(len(b.Box), b.varying(), degree, b.coupledIn(o, o+1))
-		if !small || ctx.Err() != nil {
+		if !small || len(terms.terms) > b.mostTerms {
 			return nil
 		}
-		best := b.fit(ctx, o, terms, 1e-3)
-		if best == nil {
+		if fitted[o] = b.fit(ctx, o, terms, terms.closeEnough(), futile); fitted[o] == nil || ctx.Err() != nil {
 			return nil
 		}
-		b.fitted[degree] = append(b.fitted[degree], best)
 	}
+	b.fitted[degree] = fitted
+	return summarise(degree, fitted)
+}
+
+func summarise(degree int, fitted []*polynomial) *approximation {
 	a := &approximation{degree: degree}
-	for _, p := range b.fitted[degree] {
+	for _, p := range fitted {
 		a.ratios, a.ratio, a.miss = append(a.ratios, p.ratio), max(a.ratio, p.ratio), max(a.miss, p.miss)
 	}
 	return a
@@ -118,7 +128,7 @@ func (b *Builder) approximate(ctx context.Context, degree int) *approximation {
 
 // toRidges takes the second step. Terms are left out for up to a share of the error to spare.
 func (b *Builder) toRidges(a *approximation, share float64, toKeep bool) {
-	d := decomposer{width: len(b.Box), degree: a.degree, inputs: b.varying(), coupled: b.coupledIn(0, b.Outputs), polynomials: b.fitted[a.degree]}
+	d := decomposer{width: len(b.Box), degree: a.degree, inputs: b.varying(), points: b.points, coupled: b.coupledIn(0, b.Outputs), polynomials: b.fitted[a.degree]}
 	for o, ratio := range a.ratios {
 		spare := a.ratio / 8
 		if toKeep {
@@ -127,6 +137,11 @@ func (b *Builder) toRidges(a *approximation, share float64, toKeep bool) {
 		d.negligible = append(d.negligible, max(share*spare*b.narrowest[o], 1e-14*b.size[o], 0x1p-1000))
 	}
 	a.ridgeSum = d.decompose()
+	for o, dropped := range a.dropped {
+		if dropped < 1e-13*b.size[o] { // only rounding
+			a.dropped[o] = 0
+		}
+	}
 }
 
 func (a *approximation) steps() Steps {

@@ -25,6 +25,8 @@ type Constructor struct {
 // Constructor studies the activation.
 func (b *Builder) Constructor() *Constructor {
 	c := &Constructor{Builder: b, plain: plainSources(b.activation), smoothed: map[int][]*source{}}
+	// In two inputs this is degree 16, which cancellation has ruined already.
+	b.mostTerms = min(maxTerms, 80*max(len(b.varying()), 1))
 	c.corner, c.cornered = findCorner(b.activation)
 	return c
 }
@@ -111,26 +113,26 @@ func (c *Constructor) Fewest(ctx context.Context) (best *Candidate) {
 	const patience = 4 // a higher degree leaves more error to spare, but soon costs more than that saves
 	var fitting []*approximation
 	for degree := 1; degree <= MaxDegree && len(fitting) < patience; degree++ {
-		a := c.approximate(ctx, degree)
+		a := c.approximate(ctx, degree, c.limit)
 		if a == nil {
 			break
 		}
 		if a.ratio >= c.limit {
 			continue
 		}
-		c.toRidges(a, 0.25, true)
-		found := c.fewestPlain(ctx, a, best.units())
-		if found != nil {
-			best = found
+		before := best
+		for _, share := range []float64{2, 0.25} { // terms left out seldom peak together
+			c.toRidges(a, share, true)
+			best = cmp.Or(c.fewestPlain(ctx, a, best.units()), best)
 		}
-		if fitting = append(fitting, a); a.ratio < 0.1 || best != nil && found == nil {
+		if fitting = append(fitting, a); a.ratio < 0.1 || best != nil && best == before {
 			break
 		}
 	}
 	for i := 0; (best == nil || best.Smoothed) && i < len(fitting); i++ {
 		best = cmp.Or(c.fewestSmoothed(ctx, fitting[i], min(best.units(), MaxUnits)), best)
 	}
-	return best
+	return c.apportion(best)
 }
 
 // fewestPlain returns a network of fewer units than given, at the longest step that keeps the tolerances.
@@ -203,6 +205,9 @@ func (c *Constructor) fewestCopies(ctx context.Context, r *rated, than int) (bes
 func (c *Constructor) Least(ctx context.Context, units int) (best *Candidate) {
 	const patience = 4 // degrees in a row that gain nothing
 	units = min(units, MaxUnits)
+	if c.Tolerances != nil { // it only shows how far a failed construction gets, so it should be quick
+		c.mostTerms = min(c.mostTerms, 130)
+	}
 	consider := func(candidate *Candidate) (better bool) {
 		if better = candidate.units() <= units && c.measure(candidate, best.toBeat()); better {
 			best = candidate
@@ -210,7 +215,7 @@ func (c *Constructor) Least(ctx context.Context, units int) (best *Candidate) {
 		return better
 	}
 	for degree, idle := 0, 0; degree <= MaxDegree && idle < patience; degree++ {
-		a := c.approximate(ctx, degree)
+		a := c.approximate(ctx, degree, best.toBeat())
 		if a == nil {
 			break
 		}
@@ -227,7 +232,7 @@ func (c *Constructor) Least(ctx context.Context, units int) (best *Candidate) {
 		idle++
 		ratePlain := func(r *rated) { // among those that add next to nothing, the fewest units and the least weights
 			if c.ratePlain(r); r.cost < a.ratio/200 {
-				r.cost = -1 / (float64(r.size()) + math.Log1p(r.weight)/100)
+				r.cost = -1 / (float64(r.size()) + math.Log1p(r.gain)/1000)
 			}
 		}
 		small := slices.DeleteFunc(designs(a, c.plain), func(d *design) bool { return d.size() > units })
@@ -245,7 +250,7 @@ func (c *Constructor) Least(ctx context.Context, units int) (best *Candidate) {
 			}
 		}
 	}
-	return best
+	return c.apportion(best)
 }
 
 // rateSmoothed rates by the least error within some units. Past a point, more copies add more rounding than they save.
@@ -282,10 +287,10 @@ type Needs struct {
 }
 
 // Needs looks only at the polynomials that have been fitted already.
-func (c *Constructor) Needs(ctx context.Context) (needs Needs) {
+func (c *Constructor) Needs() (needs Needs) {
 	for degree := 0; degree <= MaxDegree && !needs.Enough; degree++ {
 		if len(c.fitted[degree]) == c.Outputs {
-			a := c.approximate(ctx, degree)
+			a := summarise(degree, c.fitted[degree])
 			needs = Needs{Degree: degree, Error: a.miss, Enough: a.ratio < 1}
 		}
 	}

@@ -15,8 +15,8 @@ type design struct {
 	step     float64
 
 	// Estimates, each the largest over the outputs: the differences' error and the sum of the weights'
-	// magnitudes, in radii, and then as they are.
-	truncation, gain, difference, weight float64
+	// magnitudes, in radii.
+	truncation, gain float64
 }
 
 func (d *design) nodesOf(r *ridge) int { return d.nodesFor(r.degree) + d.spare }
@@ -69,7 +69,7 @@ func (d *design) assess(reach float64, radii []float64) {
 			rises[i][g] = d.at(d.node(i)*d.step*t) - base
 		}
 	}
-	d.truncation, d.gain, d.difference, d.weight = 0, 0, 0, 0
+	d.truncation, d.gain = 0, 0
 	for o, radius := range radii {
 		var difference, weight float64
 		for _, r := range d.ridges {
@@ -83,7 +83,6 @@ func (d *design) assess(reach float64, radii []float64) {
 			}
 			difference, weight = difference+worst, weight+sumAbs(weights)
 		}
-		d.difference, d.weight = max(d.difference, difference), max(d.weight, weight)
 		d.truncation, d.gain = max(d.truncation, difference/radius), max(d.gain, weight/radius)
 	}
 }
@@ -97,13 +96,12 @@ func (b *Builder) roundingOf(d *design, units float64) float64 {
 // build makes a design's network, with so many copies for each node if the activation is smoothed.
 func (b *Builder) build(d *design, copies float64) *Candidate {
 	steps := d.steps()
-	steps.Step, steps.Bias, steps.DifferenceError = d.step, d.bias, d.difference
+	steps.Step, steps.Bias = d.step, d.bias
 	_, steps.Nodes = d.nodes()
 	shifts, shares := []float64{0}, []float64{1}
 	if s := d.smooth; s != nil {
 		shifts, shares = s.copies(copies, d.bias-s.corner)
 		steps.Smoothed, steps.Bump, steps.Copies = true, s.Bump, len(shifts)
-		steps.SmoothingError = d.weight * s.noise / math.Pow(copies, s.order)
 	}
 	var units []unit
 	constants := slices.Clone(d.constants)
@@ -127,8 +125,6 @@ func (b *Builder) build(d *design, copies float64) *Candidate {
 		units = append(units, own...)
 	}
 	candidate := b.assemble(units, constants, steps)
-	if d.smooth != nil {
-		candidate.corner = d.smooth.corner
-	}
+	candidate.design = d
 	return candidate
 }

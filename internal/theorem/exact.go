@@ -19,14 +19,27 @@ func (b *Builder) Spanner() *Spanner {
 		coefficients = coefficients[:len(coefficients)-1]
 	}
 	s := &Spanner{Builder: b}
+	s.limit = 0.9998 // the tolerance may lie just above the floor
 	for _, c := range coefficients {
 		s.own = append(s.own, c.Mid())
 	}
 	return s
 }
 
-// Complete reports whether polynomials of the activation's own degree were small enough to be fitted.
-func (s *Spanner) Complete() bool { return len(s.fitted[len(s.own)-1]) == s.Outputs }
+// Complete reports whether polynomials of the activation's own degree are small enough to be fitted.
+func (s *Spanner) Complete() bool { return len(s.own) <= MaxDegree+1 && s.Terms() <= maxTerms }
+
+// Tighten also has the polynomials fitted afresh, since their error is all there is.
+func (s *Spanner) Tighten(at []float64, byRounding bool) {
+	s.Builder.Tighten(at, byRounding)
+	clear(s.fitted)
+}
+
+// Terms counts those of a polynomial of the activation's degree.
+func (s *Spanner) Terms() int {
+	all, _ := newBasis(len(s.Box), s.varying(), len(s.own)-1, always)
+	return len(all.terms)
+}
 
 // Fewest returns the smallest network found that seems to keep the tolerances, or nil.
 func (s *Spanner) Fewest(ctx context.Context) (best *Candidate) {
@@ -50,12 +63,16 @@ func (s *Spanner) Least(ctx context.Context, units int) (best *Candidate) {
 
 // each offers networks for the best polynomial of each degree.
 func (s *Spanner) each(ctx context.Context, toKeep bool, offer func(*Candidate)) {
+	futile := math.Inf(1)
+	if toKeep {
+		futile = s.limit
+	}
 	for degree := range min(len(s.own), MaxDegree+1) {
-		a := s.approximate(ctx, degree)
+		a := s.approximate(ctx, degree, futile)
 		if a == nil {
 			return
 		}
-		if toKeep && a.ratio >= s.limit {
+		if a.ratio >= futile {
 			continue
 		}
 		for _, share := range []float64{0.9, 0.01} {

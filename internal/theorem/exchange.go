@@ -14,6 +14,7 @@ type exchange struct {
 	rows   [][]float64
 	values []float64
 	noise  float64 // errors that differ by less are equal
+	futile float64 // the level, which only rises, past which the answer is of no use
 
 	reference []extreme
 	inverse   [][]float64 // of the matrix of the reference's columns
@@ -126,7 +127,7 @@ func (e *exchange) enter(point extreme) bool {
 	addScaled(e.masses, -mass, d)
 	e.masses[place] = mass
 	e.pivot(place, point, d)
-	e.levelOut()
+	addScaled(e.solution, point.sign*e.miss(point.row)-e.level(), e.inverse[place])
 	return true
 }
 
@@ -150,7 +151,7 @@ func (e *exchange) solve(ctx context.Context, share float64) float64 {
 		e.levelOut()
 		rows := e.worstRows(2*n + 20)
 		worst := math.Abs(e.miss(rows[0]))
-		if worst <= e.level()*(1+share)+e.noise || pass == passes || !finite(worst) || ctx.Err() != nil {
+		if worst <= e.level()*(1+share)+e.noise || e.level() > e.futile || pass == passes || !finite(worst) || ctx.Err() != nil {
 			return worst
 		}
 		for range n/2 + 2 {

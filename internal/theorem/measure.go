@@ -29,7 +29,7 @@ func (b *Builder) measure(c *Candidate, limit float64) (within bool) {
 	hidden := &c.Network.Layers[0]
 	for visit := 0; c.Smoothed && len(b.Box) == 1 && visit < min(n, mostBends); visit++ {
 		i := visit * stride % n
-		bend := (c.corner - hidden.Bias[i]) / hidden.Weights[i]
+		bend := (c.design.smooth.corner - hidden.Bias[i]) / hidden.Weights[i]
 		for _, x := range [2]float64{bend - 1e-7*b.Box[0].Width(), bend + 1e-7*b.Box[0].Width()} {
 			if !b.Box[0].Contains(x) {
 				continue
@@ -90,4 +90,31 @@ func (b *Builder) ownRoundoffs(y float64) float64 {
 	default:
 		return 4 * (1 + math.Abs(y))
 	}
+}
+
+// apportion samples the errors of the last two steps, for the report. The candidate may be nil.
+func (b *Builder) apportion(c *Candidate) *Candidate {
+	if c == nil || c.design == nil {
+		return c
+	}
+	d, points := c.design, b.points[:min(len(b.points), 1500)]
+	for o, constant := range d.constants {
+		differences, ridges := make([]float64, len(points)), make([]float64, len(points))
+		for _, r := range d.ridges {
+			weights, base := d.weigh(r, o), d.at(0)
+			for j, p := range points {
+				t := dot(r.w, p.t)
+				ridges[j] += horner(r.powers[o], t)
+				for i, weight := range weights {
+					differences[j] += weight * (d.at(d.node(i)*d.step*t) - base)
+				}
+			}
+		}
+		for j, p := range points {
+			if c.DifferenceError = max(c.DifferenceError, math.Abs(differences[j]-ridges[j])); c.Smoothed {
+				c.SmoothingError = max(c.SmoothingError, math.Abs(c.Network.Apply(p.x)[o]-constant-differences[j]))
+			}
+		}
+	}
+	return c
 }

@@ -16,7 +16,7 @@ type ridge struct {
 type ridgeSum struct {
 	constants []float64 // by output
 	ridges    []*ridge
-	dropped   []float64 // bounds the terms left out of each output
+	dropped   []float64 // how large the terms left out of each output are
 }
 
 // decomposer finds few directions whose powers span the polynomials' terms, from the highest degree down.
@@ -24,6 +24,7 @@ type decomposer struct {
 	ridgeSum
 	width, degree int
 	inputs        []int
+	points        []sample
 	coupled       func(u, v int) bool
 	polynomials   []*polynomial
 	negligible    []float64 // by output
@@ -73,6 +74,7 @@ func (d *decomposer) wholeDirections() (directions [][]float64) {
 type forms struct {
 	terms  [][]int
 	scales []float64
+	probes [][]float64 // the product of a form with one of these is its value at some point
 }
 
 func (d *decomposer) formsOf(m int) forms {
@@ -84,7 +86,18 @@ func (d *decomposer) formsOf(m int) forms {
 		}
 		f.scales = append(f.scales, math.Sqrt(ways))
 	}
+	for _, p := range d.points[:min(len(d.points), 500)] {
+		f.probes = append(f.probes, f.power(p.t))
+	}
 	return f
+}
+
+// largest samples a form's magnitude on the set.
+func (f *forms) largest(form []float64) (most float64) {
+	for _, probe := range f.probes {
+		most = max(most, math.Abs(dot(probe, form)))
+	}
+	return most
 }
 
 // power returns (w·t)^m.
@@ -114,7 +127,7 @@ func (f *forms) gradient(form, t []float64) []float64 {
 // cover gives the terms of degree m to the ridges, adding directions while they fall short.
 func (d *decomposer) cover(m int) {
 	const independent = 1e-7
-	f, reach := d.formsOf(m), math.Pow(float64(len(d.inputs)), float64(m)/2) // no form of length 1 exceeds reach on the box
+	f := d.formsOf(m)
 	wanted := make([][]float64, len(d.polynomials))
 	for o, p := range d.polynomials {
 		for i, term := range f.terms {
@@ -128,8 +141,9 @@ func (d *decomposer) cover(m int) {
 	lacking := func() (rest []float64) {
 		most := 1.0
 		for o, form := range wanted {
-			if _, left := spanned.split(form); norm(left)*reach*float64(d.degree) > most*d.negligible[o] {
-				rest, most = left, norm(left)*reach*float64(d.degree)/d.negligible[o]
+			_, left := spanned.split(form)
+			if excess := f.largest(left) * float64(d.degree) / d.negligible[o]; excess > most {
+				rest, most = left, excess
 			}
 		}
 		return rest
@@ -164,7 +178,7 @@ func (d *decomposer) cover(m int) {
 	}
 	for o, form := range wanted {
 		weights, rest := spanned.solve(form)
-		d.dropped[o] += norm(rest) * reach
+		d.dropped[o] += f.largest(rest)
 		for i, r := range used {
 			r.powers[o][m], r.degree = weights[i], max(r.degree, m)
 		}

@@ -5,12 +5,16 @@ import (
 	"slices"
 )
 
-func dot(a, b []float64) (sum float64) {
-	b = b[:len(a)]
-	for i, x := range a {
-		sum += x * b[i]
+// dot keeps four sums, so that its additions overlap.
+func dot(a, b []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for b = b[:len(a)]; len(a) >= 4 && len(b) >= 4; a, b = a[4:], b[4:] {
+		s0, s1, s2, s3 = s0+a[0]*b[0], s1+a[1]*b[1], s2+a[2]*b[2], s3+a[3]*b[3]
 	}
-	return sum
+	for i, x := range a {
+		s0 += x * b[i]
+	}
+	return s0 + s1 + s2 + s3
 }
 
 func norm(a []float64) float64 { return math.Sqrt(dot(a, a)) }

@@ -11,13 +11,15 @@ type polynomial struct {
 	powers
 	ratio, miss float64     // its worst error on the samples, in radii and as it is
 	extremes    [][]float64 // where the error is largest, one point more than there are terms
+	rough       bool        // then ratio and miss are only the least that the best one might have
 }
 
 // fit returns the polynomial of least worst error in a basis, to within a share of that error.
+// It stops early, with a rough one, once it knows that the ratio will exceed futile.
 // It returns nil if the samples do not determine one.
-func (s *samples) fit(ctx context.Context, output int, b basis, share float64) *polynomial {
+func (s *samples) fit(ctx context.Context, output int, b basis, share, futile float64) *polynomial {
 	const rounds = 6
-	e := exchange{noise: 4e-16 * s.size[output] / s.narrowest[output]}
+	e := exchange{noise: 4e-16 * s.size[output] / s.narrowest[output], futile: futile}
 	catchUp := func() {
 		for _, p := range s.points[len(e.rows):] {
 			allowed := p.bands[output]
@@ -31,9 +33,9 @@ func (s *samples) fit(ctx context.Context, output int, b basis, share float64) *
 	ratio := func(p sample) float64 {
 		return math.Abs(p.bands[output].centre-dot(b.at(p.t, 1), e.solution)) / p.bands[output].radius
 	}
-	for round := 0; round < rounds && worst > 16*e.noise && ctx.Err() == nil; round++ {
-		for _, point := range e.reference {
-			if peak := s.climb(s.points[point.row], ratio, share); ratio(peak) > worst*(1+share) {
+	for round := 0; round < rounds && worst > 16*e.noise && e.level() <= futile && ctx.Err() == nil; round++ {
+		for _, row := range e.worstRows(len(e.reference) + min(3*len(e.reference), 100)) {
+			if peak := s.climb(s.points[row], ratio, share); ratio(peak) > worst*(1+share) {
 				s.points = append(s.points, peak)
 			}
 		}
@@ -46,10 +48,13 @@ func (s *samples) fit(ctx context.Context, output int, b basis, share float64) *
 	if !finite(worst) {
 		return nil
 	}
-	best := &polynomial{powers: b.expand(e.coefficients()), ratio: worst}
+	best := &polynomial{powers: b.expand(e.coefficients()), ratio: worst, rough: e.level() > futile}
 	for i, p := range s.points {
 		allowed := p.bands[output]
 		best.miss = max(best.miss, math.Abs(allowed.centre-allowed.value-e.miss(i)*allowed.radius))
+	}
+	if best.rough {
+		best.ratio, best.miss = e.level(), e.level()*s.narrowest[output]
 	}
 	for _, point := range e.reference {
 		best.extremes = append(best.extremes, s.points[point.row].x)
@@ -92,7 +97,7 @@ func Extremes(ctx context.Context, target Target, output, degree int) (sets [][]
 	}
 	varying := s.varying()
 	if b, small := newBasis(len(s.Box), varying, degree, always); small {
-		if best := s.fit(ctx, output, b, 1e-5); best != nil {
+		if best := s.fit(ctx, output, b, b.closeEnough(), math.Inf(1)); best != nil {
 			sets = append(sets, best.extremes)
 		}
 		return sets
