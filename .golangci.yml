@@ -49,6 +49,20 @@ linters:
             - github.com/slant-nn/slant/internal/prove
             - github.com/slant-nn/slant/internal/parallel
             - github.com/slant-nn/slant/internal/words
+        # The same for the proof of logic. Its SAT solver is not trusted: its answers are checked.
+        trusted-logic:
+          list-mode: strict
+          files:
+            - "**/internal/boolean/*.go"
+            - "**/internal/equivalence/*.go"
+            - "!$test"
+          allow:
+            - $gostd
+            - github.com/crillab/gophersat/solver
+            - github.com/slant-nn/slant/internal/boolean
+            - github.com/slant-nn/slant/internal/network
+            - github.com/slant-nn/slant/internal/words
+            - golang.org/x/text
         library:
           list-mode: lax
           files:
@@ -68,6 +82,8 @@ linters:
     gocritic:
       disabled-checks:
         - ifElseChain
+    staticcheck:
+      checks: [all, -QF*, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022] # revive covers names and comments
     nolintlint:
       require-explanation: true
       require-specific: true

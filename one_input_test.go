@@ -149,6 +149,7 @@ func TestRefusalsOfOneInputNameTheCause(t *testing.T) {
 		words   string
 	}{
 		{slant.Formula("floor(x)", slant.On("x", 0.5, 1.5)), slant.CompileOptions{Tolerance: 0.49}, slant.Impossible, "jump of 1 at x = 1"},
+		{slant.Formula("sign(x)", slant.On("x", -1, 1)), slant.CompileOptions{Tolerance: 0.9}, slant.Impossible, "jump of 2 at x = 0"},
 		{slant.Formula("x", slant.On("x", 0, 1)), slant.CompileOptions{Relative: 0.1}, slant.Unknown, "near x = 0 "},
 		{slant.Formula("x^2", slant.On("x", 0, 1)), slant.CompileOptions{Tolerance: 1e-9, Precision: slant.Float32}, slant.Unknown, "float32"},
 		{slant.Formula("1/x", slant.On("x", -1, 1)), slant.CompileOptions{}, "", "x = 0"},

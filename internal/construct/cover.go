@@ -114,6 +114,9 @@ func (c *Cover) Refine(ctx context.Context, tolerance prove.Tolerance, pieces in
 		}
 		parts, r.most = r.parts, maxCells
 	}
+	if err := r.checkDoubleJumps(); err != nil {
+		return err
+	}
 	c.parts, c.refined, c.blurred = parts, tolerance, r.blurred
 	return nil
 }

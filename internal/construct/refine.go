@@ -152,6 +152,19 @@ func (r *refinement) keep(c *cell, state cellState) error {
 	return nil
 }
 
+// checkDoubleJumps finds two jumps in a row that each fit the tolerance, but not together, as in sign(x).
+func (r *refinement) checkDoubleJumps() error {
+	for i := 1; i < len(r.parts); i++ {
+		if a, b := &r.parts[i-1], &r.parts[i]; a.pinpoints() && b.pinpoints() {
+			_, left := r.rooms(a)
+			if _, right := r.rooms(b); a.At(a.Cell.Hi).Hull(b.At(b.Cell.Lo)).Width() > left+right {
+				return &Obstacle{At: b.Cell, Atomic: true}
+			}
+		}
+	}
+	return nil
+}
+
 // needed is a low estimate of the pieces that the parts so far take.
 func (r *refinement) needed() float64 { return max(r.curved, float64(r.swings.legs)) }
 

@@ -21,8 +21,8 @@ func Optimal(ctx context.Context, targets []prove.Target, options Options) (*Out
 }
 
 func optimal(ctx context.Context, goals []goal, options *Options) (*Outcome, error) {
-	const maxCaution = 1e4
-	for caution := 1.0; ; caution *= 10 {
+	const maxCaution = 1000
+	for caution := 1.0; ; caution *= min(max(2, caution/2), 16) { // a little more is usually enough, and costs fewer pieces
 		s := &optimalSearch{ctx: ctx, options: options, goals: goals}
 		for i, g := range goals {
 			base := prove.Tolerance{Absolute: 1, Side: options.Side}
@@ -32,7 +32,7 @@ func optimal(ctx context.Context, goals []goal, options *Options) (*Outcome, err
 			s.fitters = append(s.fitters, &fitter{goal: g, base: base, precision: options.Precision, caution: caution})
 		}
 		outcome, err := s.run()
-		if caution == maxCaution || !worthRetrying(err) {
+		if caution >= maxCaution || !worthRetrying(err) {
 			return outcome, err
 		}
 	}
