@@ -87,7 +87,7 @@ func (n *Network) Covers(row []float64) bool {
 		return false
 	}
 	for i, side := range n.model.Claim.Domain {
-		if !(side.Proven[0] <= row[i] && row[i] <= side.Proven[1]) {
+		if !(side.Proven[0] <= row[i] && row[i] <= side.Proven[1]) || n.model.Claim.Scope == model.ScopeBits && row[i] != 0 && row[i] != 1 {
 			return false
 		}
 	}
@@ -113,9 +113,13 @@ func (n *Network) Describe() Report {
 		report.Verdict = Fitted
 		return report
 	}
-	report.Scope, report.Formulas, report.Domain = claim.Scope, slices.Clone(claim.Formulas), rangesOf(claim.Domain)
+	if report.Scope, report.Formulas = claim.Scope, slices.Clone(claim.Formulas); claim.Scope == model.ScopeBits {
+		return report
+	}
+	report.Domain = rangesOf(claim.Domain)
 	report.Tolerance, report.Relative, report.Side = slices.Clone(claim.Tolerance), claim.Relative, Side(claim.Side)
 	report.Where, report.Norm, report.Weight = slices.Clone(claim.Where), claim.Norm, claim.Weight
+	report.Parts = partsOf(claim.Parts)
 	report.Bound, report.Rounding = claim.Bound, claim.Rounding
 	report.Pieces, report.PiecesLowerBound = claim.Pieces, claim.PiecesLowerBound
 	return report

@@ -2,8 +2,10 @@ package slant
 
 import (
 	"math"
+	"slices"
 	"time"
 
+	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/prove"
 )
 
@@ -24,7 +26,7 @@ type Report struct {
 	Verdict Verdict `json:"verdict,omitzero"`
 
 	// Scope is where Bound holds: "domain", every real point of the box; "line", the rows of
-	// a table and the line that joins them; or "rows".
+	// a table and the line that joins them; "rows"; or "bits", every row of 0s and 1s, where the error is 0.
 	Scope    string   `json:"scope,omitzero"`
 	Formulas []string `json:"formulas,omitzero"` // as parsed
 	Domain   []Range  `json:"domain,omitzero"`
@@ -60,6 +62,8 @@ type Report struct {
 	Floor        float64       `json:"floor,omitzero"`
 	Construction *Construction `json:"construction,omitzero"` // from the Theorem method
 
+	Parts []Part `json:"parts,omitzero"` // of a deep network, the dearest first
+
 	// The names of the inputs and outputs, and a classifier's labels in output order, where known.
 	Inputs  []string `json:"inputs,omitzero"`
 	Outputs []string `json:"outputs,omitzero"`
@@ -85,6 +89,29 @@ type Report struct {
 type Point struct {
 	At    []float64 `json:"at"`
 	Error float64   `json:"error"`
+}
+
+// Part is the units of a deep network that approximate one subexpression. The other units carry values between parts.
+type Part struct {
+	Of     string  `json:"of"`
+	Method string  `json:"method"` // "broken line" or "sawtooth"
+	Units  int     `json:"units"`
+	Error  float64 `json:"error"` // about the most that it adds to the error of an output
+}
+
+func partsOf(saved *model.Parts) (parts []Part) {
+	if saved == nil {
+		return nil
+	}
+	for _, part := range saved.List {
+		method := "sawtooth"
+		if len(part.Weights) > 0 {
+			method = "broken line"
+		}
+		parts = append(parts, Part{part.Of, method, part.Units(), part.Error})
+	}
+	slices.SortStableFunc(parts, func(a, b Part) int { return b.Units - a.Units })
+	return parts
 }
 
 // Progress tells of long work.

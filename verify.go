@@ -33,10 +33,15 @@ type VerifyOptions struct {
 //
 // What the target and the options leave out comes from the network's claim, so with zero values for both it
 // proves that claim. Given formulas or a norm, and no tolerance, it brackets the worst error between Report.Worst and Report.Bound.
+// For a network from [CompileLogic], formulas without a domain are Boolean expressions.
 func Verify(ctx context.Context, net *Network, target Target, options VerifyOptions) (report Report, err error) {
 	defer report.timeSince(time.Now())
 	saved, claim := net.Describe(), net.model.Claim
 	report = Report{Units: saved.Units, Shape: saved.Shape, Activation: saved.Activation, Precision: saved.Precision}
+	if claim != nil && claim.Scope == model.ScopeBits && (len(target.Domain) == 0 || len(target.Formulas) == 0) {
+		err = verifyLogic(ctx, net, target, &options, &report)
+		return report, err
+	}
 	allowed := newAllowance(options.Tolerance, options.Tolerances, options.Relative, "")
 	measured, ownClaim := measure{options.Norm, options.Weight}, false
 	if len(target.Formulas) == 0 && claim != nil {
@@ -116,7 +121,21 @@ func verifyFormulas(ctx context.Context, net *Network, target Target, measured m
 	if own, given := net.model.Inputs, p.names(); !slices.Equal(own, given) && slices.Equal(slices.Sorted(slices.Values(own)), slices.Sorted(slices.Values(given))) {
 		report.Notes = append(report.Notes, "the inputs were taken in the order of their ranges, though the model lists them as "+words.Shorten(strings.Join(own, ", ")))
 	}
-	return p.conclude(ctx, prove.Join(p.Prove(ctx, net.model.Network, tolerances, limits)), report)
+	if claim := net.model.Claim; claim != nil && claim.Parts != nil && p.Norm == 0 {
+		if results, settled := prove.Certified(ctx, &p.Problem, net.model.Network, claim.Parts, tolerances, limits); settled {
+			return p.conclude(ctx, prove.Join(results), report)
+		}
+		report.Notes = append(report.Notes, "the saved parts do not prove this, so the box was split instead")
+	}
+	dense, err := net.model.Network.Densified()
+	if err == nil && len(p.Box) > prove.MaxBoxInputs {
+		err = fmt.Errorf("it has %d inputs, and the limit is %d", len(p.Box), prove.MaxBoxInputs)
+	}
+	if err != nil {
+		report.Verdict = Unknown
+		return fmt.Errorf("no saved parts prove this, and the model is too large to prove by splitting boxes: %w", err)
+	}
+	return p.conclude(ctx, prove.Join(p.Prove(ctx, dense, tolerances, limits)), report)
 }
 
 func verifyTable(ctx context.Context, net *Network, tolerances []prove.Tolerance, limits prove.Options, report *Report) error {
@@ -124,10 +143,14 @@ func verifyTable(ctx context.Context, net *Network, tolerances []prove.Tolerance
 	if len(claim.Rows) == 0 {
 		return errors.New("the model's claim is about a table whose rows this file does not hold: verify the .json file")
 	}
+	dense, err := net.model.Network.Densified()
+	if err != nil {
+		return err
+	}
 	p := &problem{ranges: rangesOf(claim.Domain)}
 	report.Scope = claim.Scope
 	if claim.Scope == model.ScopeLine {
-		return p.conclude(ctx, prove.Line(ctx, net.model.Network, claim.Rows, tolerances, limits), report)
+		return p.conclude(ctx, prove.Line(ctx, dense, claim.Rows, tolerances, limits), report)
 	}
-	return p.conclude(ctx, prove.Rows(ctx, net.model.Network, claim.Rows, tolerances, limits), report)
+	return p.conclude(ctx, prove.Rows(ctx, dense, claim.Rows, tolerances, limits), report)
 }

@@ -185,13 +185,17 @@ func classOf(scores []float64) int {
 }
 
 func (e *evaluation) warnOutside(src []float64) {
-	if e.warned || e.about.Domain == nil {
+	if e.warned || e.about.Domain == nil && e.about.Scope != scopeBits {
 		return
 	}
 	for row := range slices.Chunk(src, e.net.Inputs()) {
 		if !e.net.Covers(row) {
 			e.warned = true
-			e.warn("the input %s lies outside the proven domain, where the bound does not hold; later ones are not reported", words.Shorten(fmt.Sprint(row)))
+			problem := "lies outside the proven domain, where the bound does not hold"
+			if e.about.Scope == scopeBits {
+				problem = "is not all 0s and 1s, so nothing is proven of it"
+			}
+			e.warn("the input %s %s; later ones are not reported", words.Shorten(fmt.Sprint(row)), problem)
 			return
 		}
 	}

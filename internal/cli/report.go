@@ -80,6 +80,9 @@ func reportLines(r *slant.Report) (out lines) {
 	if len(r.Domain) == 0 && len(r.Inputs) > 0 {
 		out.add("inputs", "%s", words.Shorten(strings.Join(r.Inputs, ", ")))
 	}
+	if r.Scope == scopeBits {
+		out.add("outputs", "%s", words.Shorten(strings.Join(r.Outputs, ", ")))
+	}
 	if p := r.Picture; p != nil {
 		out.add("inputs", "pictures of %d×%d pixels, in %s", p.Width, p.Height, map[int]string{1: "grey", 3: "colour"}[p.Channels])
 	}
@@ -137,6 +140,9 @@ var scopeTexts = map[string]string{
 }
 
 func claimLines(r *slant.Report) (out lines) {
+	if r.Scope == scopeBits {
+		return logicLines(r)
+	}
 	if r.Bound > 0 {
 		label := "proved"
 		if r.Verdict != slant.Proved {

@@ -24,6 +24,7 @@ const (
 	ScopeDomain = "domain" // every real point of the box, against the formulas
 	ScopeLine   = "line"   // the rows of a table of one input, and the line that joins them
 	ScopeRows   = "rows"   // the rows of a table alone
+	ScopeBits   = "bits"   // every row of 0s and 1s, exactly, against a Boolean function
 )
 
 // Claim is a statement about the network's error that a prover can check afresh.
@@ -37,6 +38,11 @@ type Claim struct {
 	// An ONNX file leaves it out. The claim then cannot be checked: no rows is not a proof.
 	Rows []float64 `json:"rows,omitempty"`
 
+	// ScopeBits has Boolean expressions for Formulas, or else these: cubes such as "01- 1~",
+	// and what an output is where none sets it.
+	Cubes    []string `json:"cubes,omitempty"`
+	Unlisted string   `json:"unlisted,omitempty"`
+
 	// The error of output i is at most Tolerance[i] + Relative·|f|.
 	Tolerance []float64 `json:"tolerance"`
 	Relative  float64   `json:"relative,omitempty"`
@@ -46,6 +52,8 @@ type Claim struct {
 	Where  []string `json:"where,omitempty"`  // inequalities that cut the box down
 	Norm   float64  `json:"norm,omitempty"`   // the p of the norm that errors are in, at least 1; 0 is the max norm
 	Weight string   `json:"weight,omitempty"` // a formula for the density of that norm's measure; empty is 1
+
+	Parts *Parts `json:"parts,omitempty"` // how to prove it, for a deep network
 
 	// What the proof found when the model was made.
 	Bound            float64 `json:"bound"`

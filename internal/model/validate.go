@@ -53,8 +53,12 @@ func (m *Model) validateNames() error {
 func (m *Model) validateScope() error {
 	c, inputs, outputs := m.Claim, m.Network.Inputs(), m.Network.Outputs()
 	switch {
+	case c.Scope == ScopeBits:
+		return m.validateBits()
+	case len(c.Cubes) > 0 || c.Unlisted != "":
+		return errors.New("only the scope bits takes cubes")
 	case c.Scope != ScopeDomain && c.Scope != ScopeLine && c.Scope != ScopeRows:
-		return fmt.Errorf("unknown scope %q: use %s, %s or %s", c.Scope, ScopeDomain, ScopeLine, ScopeRows)
+		return fmt.Errorf("unknown scope %q: use %s, %s, %s or %s", c.Scope, ScopeDomain, ScopeLine, ScopeRows, ScopeBits)
 	case c.Scope == ScopeDomain && len(c.Formulas) != outputs:
 		return fmt.Errorf("there are %d formulas for %d outputs", len(c.Formulas), outputs)
 	case c.Scope == ScopeDomain && len(c.Rows) > 0:

@@ -78,7 +78,10 @@ func (d *document) claim() []field {
 		required("rounding", number(&c.Rounding)),
 		optional("pieces", count(&c.Pieces)),
 		optional("pieces_lower_bound", count(&c.PiecesLowerBound)),
+		optional("parts", certificate(&c.Parts)),
 		optional("rows", rows(&d.rows)),
+		optional("unlisted", text(&c.Unlisted)),
+		optional("cubes", list(&c.Cubes, text, true)),
 	}
 }
 
@@ -108,6 +111,9 @@ func side(r *model.Range) value {
 
 func layer(l *network.Layer) value {
 	weights := matrix{l.Weights, rowLength(l)}
+	if l.Kind == network.Sparse {
+		weights.numbers = entriesOf(l)
+	}
 	fields := []field{
 		required("kind", named(&l.Kind, network.ParseKind)),
 		required("activation", named(&l.Activation, network.ParseActivation)),
@@ -125,8 +131,10 @@ func layer(l *network.Layer) value {
 		read: func(s *scanner) {
 			s.object(fields)
 			l.Weights = weights.numbers
-			if weights.width != rowLength(l) {
+			if weights.width != rowLength(l) && (l.Kind != network.Sparse || weights.numbers != nil) {
 				s.failf("the layer that ends here has rows of %d weights, and needs rows of %d", weights.width, rowLength(l))
+			} else if l.Kind == network.Sparse && !setEntries(l, weights.numbers) {
+				s.failf("the sparse layer that ends here needs a bias for each neuron, and rows of [neuron, input, weight] by rising neuron")
 			}
 		},
 	}
@@ -135,6 +143,9 @@ func layer(l *network.Layer) value {
 func rowLength(l *network.Layer) int {
 	if l.Kind == network.Dense {
 		return l.Inputs
+	}
+	if l.Kind == network.Sparse {
+		return entryLength
 	}
 	return 1
 }
