@@ -25,6 +25,18 @@ const (
 	Theorem Method = "theorem" // the construction in the proof of the universal approximation theorem
 )
 
+// Depth says how many hidden layers a network may have.
+type Depth string
+
+// The depths. Where one is asked for, "" means AutoDepth.
+const (
+	AutoDepth Depth = "auto" // one hidden layer where that reaches the tolerance, and otherwise more
+	OneLayer  Depth = "1"
+	AnyDepth  Depth = "any" // the fewest units found at any depth
+)
+
+var depths = map[Depth]search.Depth{"": search.AutoDepth, AutoDepth: search.AutoDepth, OneLayer: search.OneLayer, AnyDepth: search.AnyDepth}
+
 // defaultTolerance is what zero options ask for.
 const defaultTolerance = 1e-3
 
@@ -47,6 +59,7 @@ type CompileOptions struct {
 	Side       Side
 	Activation Activation // of the hidden layer; "" means ReLU
 	Method     Method
+	Depth      Depth // only ReLU networks in the max norm go deep
 	Precision  Precision
 
 	Seed     uint64         // of the search's random starts
@@ -86,7 +99,7 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 	claim := &model.Claim{
 		Scope: model.ScopeDomain, Formulas: asked.Formulas, Domain: p.savedDomain(),
 		Tolerance: asked.Tolerance, Relative: asked.Relative, Side: string(options.Side),
-		Where: asked.Where, Norm: asked.Norm, Weight: asked.Weight,
+		Where: asked.Where, Norm: asked.Norm, Weight: asked.Weight, Parts: outcome.Parts,
 		Bound: proof.Bound, Rounding: proof.Rounding, Pieces: outcome.Pieces, PiecesLowerBound: outcome.PiecesLowerBound,
 	}
 	if wanted.Tolerances == nil {
@@ -115,7 +128,7 @@ func (o *CompileOptions) search(ctx context.Context, p *problem, wanted search.O
 	case Theorem:
 		return search.Theorem(ctx, &p.Problem, wanted)
 	default:
-		return search.Auto(ctx, &p.Problem, wanted)
+		return search.AtDepth(ctx, &p.Problem, depths[o.Depth], wanted)
 	}
 }
 
@@ -127,6 +140,8 @@ func (o *CompileOptions) checkApplies(p *problem, wanted search.Options) error {
 		return errors.New("the uniform method builds slant steps: it takes one input, relu, the max norm and no condition")
 	case o.Pieces != 0 && (!brokenLine || o.Method == Theorem):
 		return errors.New("only a broken line (one input, relu, no condition) has pieces: give units instead")
+	case len(p.Box) > prove.MaxBoxInputs && (o.Depth == OneLayer || o.Method == Theorem || wanted.Activation != network.ReLU || p.Norm != 0):
+		return fmt.Errorf("there are %d inputs, and past %d only a deep relu network in the max norm can be proven", len(p.Box), prove.MaxBoxInputs)
 	case o.Side != "" && p.Norm != 0:
 		return errors.New("keeping to one side holds point by point, so it needs the max norm")
 	}
@@ -145,7 +160,9 @@ func (o *CompileOptions) read(outputs int, report *Report) (wanted search.Option
 	if wanted.Side, err = o.Side.read(); err != nil {
 		return wanted, err
 	}
-	switch {
+	switch _, known := depths[o.Depth]; {
+	case !known:
+		return wanted, fmt.Errorf("unknown depth %q: use 1, any or auto", o.Depth)
 	case o.Method != "" && o.Method != Auto && o.Method != Uniform && o.Method != Theorem:
 		return wanted, fmt.Errorf("unknown method %q: use auto, uniform or theorem", o.Method)
 	case o.Method == Uniform && o.Side != "":

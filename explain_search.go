@@ -79,7 +79,7 @@ func (p *problem) explainJump(output int, jump *search.Jump, tolerance prove.Tol
 
 // explainShortfall puts the best network reached in the report.
 func (p *problem) explainShortfall(ctx context.Context, shortfall *search.Shortfall, wanted search.Options, report *Report) error {
-	message, advice := "no network of one hidden layer was found within the tolerance", []string{"a larger tolerance", "a smaller domain"}
+	message, advice := "no network was found within the tolerance", []string{"a larger tolerance", "a smaller domain"}
 	if wanted.Tolerances == nil {
 		message, advice = "no network that was found could be proven", []string{"fewer units", "a smaller domain"}
 	}
@@ -142,7 +142,7 @@ func (p *problem) explainTooMany(tooMany *construct.TooMany) string {
 // bestReached says how well a quick search does, so that the user has a tolerance that works.
 func (p *problem) bestReached(ctx context.Context, output int, wanted search.Options) string {
 	const pieces, patience = 20_000, 2 * time.Second
-	if wanted.Tolerances == nil || p.Formulas == nil || wanted.Activation != network.ReLU || p.Norm != 0 || wanted.Tolerances[output].Absolute == 0 {
+	if wanted.Tolerances == nil || p.Formulas == nil || wanted.Activation != network.ReLU || p.Norm != 0 || len(p.Box) > 1 || wanted.Tolerances[output].Absolute == 0 {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

@@ -59,11 +59,12 @@ func Dense(activation Activation, neurons ...Neuron) Layer {
 // Activation returns the layer's σ.
 func (l Layer) Activation() Activation { return Activation(l.layer.Activation.String()) }
 
-// Neurons returns a copy of the neurons of a dense layer, and nil for a layer of another kind.
+// Neurons returns a copy of the neurons of a dense or sparse layer, and nil for a layer of another kind.
 func (l Layer) Neurons() []Neuron {
-	if l.layer.Kind != network.Dense {
+	if !l.layer.HasNeurons() {
 		return nil
 	}
+	l.layer = l.layer.Densified()
 	neurons := make([]Neuron, l.layer.Outputs)
 	for i := range neurons {
 		neurons[i] = Neuron{slices.Clone(l.layer.Row(i)), l.layer.Bias[i]}

@@ -157,3 +157,14 @@ func (l *Line) Over(cell interval.Interval) taylor.Poly {
 	value := slope.Mul(interval.Point(cell.Mid()).Shift(-p.anchor)).Add(interval.Around(0, interval.AddUp(p.value.radius, p.slack)))
 	return taylor.Line(cell, value.Shift(p.value.head), slope)
 }
+
+// Steepest bounds the network's slope on an interval. It is infinite if a knot there is not a float64.
+func (l *Line) Steepest(x interval.Interval) (slope float64) {
+	for i := l.pieceAt(x.Lo); i < len(l.starts) && l.starts[i] <= x.Hi; i++ {
+		if l.pieces[i].slack > 0 {
+			return math.Inf(1)
+		}
+		slope = max(slope, interval.AddUp(math.Abs(l.pieces[i].slope.head), l.pieces[i].slope.radius))
+	}
+	return slope
+}

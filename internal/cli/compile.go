@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,12 +20,11 @@ func (a *app) compileCommand() *cobra.Command {
 		work    workFlags
 		output  outputFlag
 		options slant.CompileOptions
-		depth   string
 	)
 	command := &cobra.Command{
 		Use:   "compile FORMULA... --on NAME=LO:HI... (--tol E | --units N) [-o FILE]",
 		Short: "Build a network for a formula, and prove its error",
-		Long: `Compile builds a network of one hidden layer for a formula, and proves its worst-case error,
+		Long: `Compile builds a network for a formula, and proves its worst-case error,
 rounding included. Each formula is one output, and the inputs are in the order of their ranges.
 
 ` + formulaHelp,
@@ -35,6 +33,7 @@ rounding included. Each formula is one output, and the inputs are in the order o
   slant compile 'exp(x)' --on x=-5:5 --relative 1e-3 --side above
   slant compile 'sin(x)' --on x=0:2*pi --method uniform --pieces 4 -o steps.json
   slant compile 'sin(x)*cos(y)' --on x=-pi:pi --on y=-pi:pi --activation tanh --units 32
+  slant compile 'x*y' --on x=-1:1 --on y=-1:1 --tol 1e-6 --depth any
   slant compile 'floor(x)' --on x=0.5:1.5 --norm 2 --tol 0.01`,
 		Args:              needs(1, -1, "a formula"),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -45,7 +44,7 @@ rounding included. Each formula is one output, and the inputs are in the order o
 	choiceFlag(command, &options.Side, "side", "keep the network on one `SIDE` of the formula: above or below", "", "above", "below")
 	command.Flags().StringVar((*string)(&options.Activation), "activation", "relu", "the hidden layer's `FUNCTION`: relu, tanh, sigmoid, step, identity, softplus, gelu, silu or a formula in x")
 	choiceFlag(command, &options.Method, "method", "the `METHOD`: auto, uniform (evenly spaced slant steps) or theorem (the textbook proof)", "auto", "uniform", "theorem")
-	choiceFlag(command, &depth, "depth", "the `COUNT` of hidden layers: 1 or auto", "auto", "1")
+	choiceFlag(command, &options.Depth, "depth", "the hidden `LAYERS`: 1; any, for the fewest units; or auto, one where that reaches the tolerance", "auto", "1", "any")
 	choiceFlag(command, &options.Precision, "precision", "the `TYPE` that the network runs in: float64 or float32", "float64", "float32")
 	output.add(command)
 	work.add(command, time.Minute)
@@ -58,9 +57,6 @@ rounding included. Each formula is one output, and the inputs are in the order o
 		}
 		if tolerances == nil && problem.relative == 0 && options.Units == 0 && options.Pieces == 0 {
 			return errors.New("say how close or how large the network should be: --tol 1e-3, or --units 20")
-		}
-		if depth != "auto" && depth != "1" {
-			return fmt.Errorf("--depth %s: this version builds one hidden layer, so use 1 or auto", depth)
 		}
 		if err := output.check(); err != nil {
 			return err

@@ -71,8 +71,12 @@ func reportLines(r *slant.Report) (out lines) {
 	for _, formula := range r.Formulas {
 		out.add("formula", "%s", formula)
 	}
-	for _, side := range r.Domain {
-		out.add("on", "%s from %s to %s", side.Name, side.Low, side.High)
+	for rest := r.Domain; len(rest) > 0; {
+		side, names := rest[0], []string(nil)
+		for ; len(rest) > 0 && rest[0].Low == side.Low && rest[0].High == side.High; rest = rest[1:] {
+			names = append(names, rest[0].Name)
+		}
+		out.add("on", "%s from %s to %s", words.Shorten(strings.Join(names, ", ")), side.Low, side.High)
 	}
 	for _, condition := range r.Where {
 		out.add("where", "%s", condition)
@@ -114,6 +118,10 @@ func reportLines(r *slant.Report) (out lines) {
 }
 
 func shapeText(shape []int) string {
+	const maxShownLayers = 8
+	if hidden := shape[1 : len(shape)-1]; len(hidden) > maxShownLayers {
+		return fmt.Sprintf("%d-…-%d, %d hidden layers up to %d wide", shape[0], shape[len(shape)-1], len(hidden), slices.Max(hidden))
+	}
 	widths := make([]string, len(shape))
 	for i, width := range shape {
 		widths[i] = strconv.Itoa(width)

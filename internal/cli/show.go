@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,9 @@ import (
 
 // A network with more weights than this is not written out neuron by neuron.
 const maxShownWeights = 100
+
+// Of a large network with many layers, this many at each end are listed.
+const endLayers = 4
 
 func (a *app) showCommand() *cobra.Command {
 	return &cobra.Command{
@@ -31,7 +35,7 @@ It repeats the claim without checking it; verify does that.`,
 			}
 			report := net.Describe()
 			a.report = &report
-			return a.print(append(reportLines(&report), layerLines(net, &report)...))
+			return a.print(slices.Concat(reportLines(&report), partLines(&report), layerLines(net, &report)))
 		},
 	}
 }
@@ -65,6 +69,28 @@ func (a *app) exportCommand() *cobra.Command {
 	return command
 }
 
+// partLines says which parts of the formula cost how many units, and how much of the error.
+func partLines(report *slant.Report) (out lines) {
+	const maxShownParts = 12
+	if report.Parts == nil {
+		return nil
+	}
+	out.add("parts", "%6s  %-8s  %-11s  %s", "units", "error", "method", "of")
+	carrying, rest := report.Units, slant.Part{}
+	for i, part := range report.Parts {
+		if carrying -= part.Units; i < maxShownParts {
+			out.add("", "%6d  %-8s  %-11s  %s", part.Units, words.About(part.Error, 2), part.Method, part.Of)
+		} else {
+			rest.Units, rest.Error = rest.Units+part.Units, rest.Error+part.Error
+		}
+	}
+	if more := len(report.Parts) - maxShownParts; more > 0 {
+		out.add("", "%6d  %-8s  %s", rest.Units, words.About(rest.Error, 2), words.Count(more, "more part"))
+	}
+	out.add("", "%6d  %-8s  %s", carrying, "0", "carry values between parts")
+	return out
+}
+
 func layerLines(net *slant.Network, report *slant.Report) (out lines) {
 	weights := 0
 	for i, width := range report.Shape[1:] {
@@ -72,6 +98,12 @@ func layerLines(net *slant.Network, report *slant.Report) (out lines) {
 	}
 	layers, inputs := net.Layers(), namesOr(report.Inputs, "x", net.Inputs())
 	for depth, layer := range layers {
+		if skipped := len(layers) - 2*endLayers; weights > maxShownWeights && skipped > 1 && depth >= endLayers && depth < endLayers+skipped {
+			if depth == endLayers {
+				out.add("", "%d more layers", skipped)
+			}
+			continue
+		}
 		out.add(fmt.Sprintf("layer %d", depth+1), "%v", layer)
 		if weights > maxShownWeights {
 			continue

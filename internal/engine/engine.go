@@ -32,7 +32,7 @@ const (
 type Evaluator[T kernel.Float] struct {
 	layers                          []layer[T]
 	inputs, outputs                 int
-	widest                          int
+	widest, sparseInputs            int
 	blockRows, taskRows, threadRows int
 	calls                           sync.Pool // of *call[T]
 }
@@ -44,6 +44,9 @@ func New[T kernel.Float](net *network.Network) *Evaluator[T] {
 		l := &net.Layers[i]
 		e.layers = append(e.layers, newLayer[T](l))
 		e.widest, busiest = max(e.widest, l.Outputs), max(busiest, l.Inputs+l.Outputs)
+		if l.Kind == network.Sparse {
+			e.widest, e.sparseInputs = max(e.widest, l.Inputs), max(e.sparseInputs, l.Inputs)
+		}
 		work += len(l.Weights) + unitWork*l.Outputs
 	}
 	panel := kernel.PanelColumns[T]()
@@ -66,7 +69,7 @@ func (e *Evaluator[T]) Eval(dst, src []T) {
 	}
 	c, _ := e.calls.Get().(*call[T])
 	if c == nil {
-		c = &call[T]{Evaluator: e, values: make([][2][]T, 1)}
+		c = &call[T]{Evaluator: e, values: make([][3][]T, 1)}
 		c.task = c.evalTask
 	}
 	c.dst, c.src = dst, src
@@ -86,12 +89,12 @@ type call[T kernel.Float] struct {
 	dst, src []T
 	team     *team.Team
 	task     func(member, task int)
-	values   [][2][]T // for each member of the team, what a layer reads and what it writes
+	values   [][3][]T // for each member of the team, what a layer reads, what it writes, and a spare
 }
 
 func (c *call[T]) hire(threads int) {
 	if c.team == nil || c.team.Size() != threads {
-		c.team, c.values = team.New(threads), make([][2][]T, threads)
+		c.team, c.values = team.New(threads), make([][3][]T, threads)
 	}
 }
 
@@ -105,12 +108,13 @@ func (c *call[T]) evalRows(member, start, end int) {
 	values := &c.values[member]
 	if values[0] == nil {
 		values[0], values[1] = kernel.Aligned[T](c.widest*c.blockRows), kernel.Aligned[T](c.widest*c.blockRows)
+		values[2] = make([]T, c.sparseInputs*c.blockRows)
 	}
 	for first := start; first < end; first += c.blockRows {
 		rows := min(c.blockRows, end-first)
 		x := kernel.View(c.src[first*c.inputs:], rows, c.inputs).T()
 		for i := range c.layers {
-			x = c.layers[i].apply(values[i%2], x)
+			x = c.layers[i].apply(values[i%2], values[2], x)
 		}
 		kernel.Copy(kernel.View(c.dst[first*c.outputs:], rows, c.outputs), x.T())
 	}

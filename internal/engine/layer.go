@@ -8,14 +8,16 @@ import (
 // layer is a [network.Layer] in the precision T.
 type layer[T kernel.Float] struct {
 	dense      bool
-	weights    []T // if not dense, one slope per output
+	weights    []T // if elementwise, one slope per output
 	bias       []T
 	activation network.Activation
+
+	counts, columns []int // of a sparse layer
 }
 
 func newLayer[T kernel.Float](from *network.Layer) layer[T] {
-	l := layer[T]{from.Kind == network.Dense, kernel.Aligned[T](len(from.Weights)), make([]T, from.Outputs), from.Activation}
-	if !l.dense {
+	l := layer[T]{from.Kind == network.Dense, kernel.Aligned[T](len(from.Weights)), make([]T, from.Outputs), from.Activation, from.Counts, from.Columns}
+	if !from.HasNeurons() {
 		for i := range l.bias {
 			slope, offset := from.Line(i)
 			l.weights[i], l.bias[i] = T(slope), T(offset)
@@ -31,13 +33,15 @@ func newLayer[T kernel.Float](from *network.Layer) layer[T] {
 	return l
 }
 
-// apply returns the layer's outputs, held in values, for each column of x.
-func (l *layer[T]) apply(values []T, x kernel.Matrix[T]) kernel.Matrix[T] {
+// apply returns the layer's outputs, held in values, for each column of x. Only a sparse layer uses spare.
+func (l *layer[T]) apply(values, spare []T, x kernel.Matrix[T]) kernel.Matrix[T] {
 	inputs, columns := x.Dims()
 	values = values[:len(l.bias)*columns]
 	y := kernel.View(values, len(l.bias), columns)
 	if l.dense {
 		kernel.Product(y, kernel.View(l.weights, len(l.bias), inputs), x, kernel.Fusion[T]{Bias: l.bias, ReLU: l.activation == network.ReLU})
+	} else if l.counts != nil {
+		l.sparseSums(values, spare, x)
 	} else {
 		kernel.Copy(y, x)
 		for i, slope := range l.weights {

@@ -11,8 +11,9 @@ import (
 
 // Formula is a real function of named inputs. It is immutable; each evaluator has its own scratch memory.
 type Formula struct {
-	root *node
-	tape []instruction // operands come first, and the result last
+	root   *node
+	tape   []instruction  // operands come first, and the result last
+	inputs map[string]int // the place of each, for a formula that was parsed whole
 }
 
 // Parse reads a formula of the given inputs. An error in the text is a *SyntaxError.
@@ -43,7 +44,7 @@ func parse(text string, inputs []string, prepare func(*lowering)) (*Formula, err
 	}
 	l := p.lowering()
 	prepare(l)
-	return &Formula{root: root, tape: l.run(root)}, nil
+	return &Formula{root: root, tape: l.run(root), inputs: p.known}, nil
 }
 
 func newParser(text string, inputs []string) (*parser, error) {

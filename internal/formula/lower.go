@@ -122,10 +122,14 @@ func (l *lowering) conditional(n *node) int {
 	}
 	a, b := l.expression(x), l.expression(y)
 	difference := l.apply(opSub, a, b)
+	var selection operation
 	if test.text == "==" || test.text == "!=" {
-		return l.emit(operation{op: opIfZero, a: difference, b: l.expression(then), c: l.expression(otherwise)})
+		selection = operation{op: opIfZero, a: difference, b: l.expression(then), c: l.expression(otherwise)}
+	} else {
+		selection = operation{op: opIfNegative, a: difference, b: l.branch(then, x, y, a, b), c: l.branch(otherwise, y, x, b, a)}
 	}
-	return l.emit(operation{op: opIfNegative, a: difference, b: l.branch(then, x, y, a, b), c: l.branch(otherwise, y, x, b, a)})
+	l.source = n
+	return l.emit(selection)
 }
 
 // branch lowers n for the points where less ≤ more; a and b are the places of those two.

@@ -53,7 +53,7 @@ func (n *Network) Roundings(layer int) int {
 	for n.joinsPrevious(first) {
 		first--
 	}
-	if n.Layers[first].Kind != Dense {
+	if !n.Layers[first].HasNeurons() {
 		return n.Layers[layer].roundings()
 	}
 	for n.joinsPrevious(last + 1) {
@@ -67,7 +67,7 @@ func (n *Network) Roundings(layer int) int {
 }
 
 func (n *Network) joinsPrevious(layer int) bool {
-	return layer > 0 && layer < len(n.Layers) && n.Layers[layer].Kind != Dense && n.Layers[layer-1].Activation == Identity
+	return layer > 0 && layer < len(n.Layers) && !n.Layers[layer].HasNeurons() && n.Layers[layer-1].Activation == Identity
 }
 
 func (l *Layer) roundings() int {
@@ -90,7 +90,7 @@ func (l *Layer) validateKind(precision Precision) error {
 		statistics = l.Outputs
 	}
 	switch {
-	case l.Kind != Dense && l.Inputs != l.Outputs:
+	case !l.HasNeurons() && l.Inputs != l.Outputs:
 		return fmt.Errorf("a %v layer cannot turn %d inputs into %d outputs", l.Kind, l.Inputs, l.Outputs)
 	case len(l.Mean) != statistics || len(l.Variance) != statistics:
 		return fmt.Errorf("it has %d means and %d variances, and needs %d of each", len(l.Mean), len(l.Variance), statistics)

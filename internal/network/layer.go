@@ -11,7 +11,7 @@ import (
 // Kind says how a layer connects its inputs to its outputs.
 type Kind uint8
 
-// The kinds of layer. All but Dense are elementwise: output i depends on input i alone, and
+// The kinds of layer. All but Dense and Sparse are elementwise: output i depends on input i alone, and
 // Weights holds one number per output. They keep an imported file's operators apart, because
 // folding one into its neighbour would hide its rounding from a proof. Network.Roundings
 // covers every order of operations named here.
@@ -31,9 +31,12 @@ const (
 	// compute x[i]·s + (Bias[i] − Mean[i]·s), as ONNX Runtime does: so the rounding error
 	// grows with |x[i]·s| + |Mean[i]·s|, even where x[i] is near the mean.
 	Normalize
+
+	// Sparse is Dense with its zero weights left out. It is not elementwise.
+	Sparse
 )
 
-var kindNames = []string{"dense", "scale", "divide", "normalize"}
+var kindNames = []string{"dense", "scale", "divide", "normalize", "sparse"}
 
 // ParseKind reads a kind's name.
 func ParseKind(name string) (Kind, error) {
@@ -56,6 +59,9 @@ type Layer struct {
 	Beta           float64   // Scale only, and never 0 there
 	Mean, Variance []float64 // Normalize only
 	Epsilon        float64   // Normalize only
+
+	// Sparse only: how many of the Weights each neuron has, and the input that each applies to.
+	Counts, Columns []int
 }
 
 // NewDense returns a dense layer whose weights are all zero.
@@ -82,7 +88,13 @@ func (l *Layer) validate(precision Precision) error {
 	if l.Kind != Dense {
 		rowLength = 1
 	}
-	if len(l.Bias) != l.Outputs || len(l.Weights)%l.Outputs != 0 || len(l.Weights)/l.Outputs != rowLength {
+	if l.Kind == Sparse {
+		if err := l.validateSparse(); err != nil {
+			return err
+		}
+	} else if len(l.Counts)+len(l.Columns) > 0 {
+		return errors.New("only a sparse layer has counts and columns")
+	} else if len(l.Bias) != l.Outputs || len(l.Weights)%l.Outputs != 0 || len(l.Weights)/l.Outputs != rowLength {
 		return fmt.Errorf("%d weights and %d biases do not fit %d inputs and %d neurons",
 			len(l.Weights), len(l.Bias), l.Inputs, l.Outputs)
 	}
@@ -100,21 +112,19 @@ func (l *Layer) validate(precision Precision) error {
 // apply evaluates the layer on one row in float64.
 func (l *Layer) apply(x []float64) []float64 {
 	y := make([]float64, l.Outputs)
-	for i := range y {
-		y[i] = l.Activation.Apply(l.sum(i, x))
+	if !l.HasNeurons() {
+		for i := range y {
+			slope, offset := l.Line(i)
+			y[i] = l.Activation.Apply(slope*x[i] + offset)
+		}
+		return y
+	}
+	for i, neuron := range l.Neurons() {
+		z := l.Bias[i]
+		for k, w := range neuron.Weights {
+			z += w * x[neuron.Column(k)]
+		}
+		y[i] = l.Activation.Apply(z)
 	}
 	return y
-}
-
-// sum is what output i's activation is applied to.
-func (l *Layer) sum(i int, x []float64) float64 {
-	if l.Kind != Dense {
-		slope, offset := l.Line(i)
-		return slope*x[i] + offset
-	}
-	z := l.Bias[i]
-	for j, w := range l.Row(i) {
-		z += w * x[j]
-	}
-	return z
 }

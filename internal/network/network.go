@@ -30,7 +30,7 @@ func (n *Network) Outputs() int { return n.Layers[len(n.Layers)-1].Outputs }
 func (n *Network) Shape() []int {
 	shape := []int{n.Inputs()}
 	for i := range n.Layers {
-		if n.Layers[i].Kind == Dense {
+		if n.Layers[i].HasNeurons() {
 			shape = append(shape, n.Layers[i].Outputs)
 		}
 	}

@@ -24,7 +24,11 @@ func Write(w io.Writer, m *model.Model) error {
 	if err := m.Validate(); err != nil {
 		return err
 	}
-	graph, err := encodeGraph(m.Network)
+	dense, err := m.Network.Densified()
+	if err != nil {
+		return fmt.Errorf("%w: save it as .json", err)
+	}
+	graph, err := encodeGraph(dense)
 	if err != nil {
 		return err
 	}

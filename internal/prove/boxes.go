@@ -9,8 +9,9 @@ import (
 	"github.com/slant-nn/slant/internal/network"
 )
 
-// MaxInputs limits the inputs of a proof. Splitting boxes is rarely enough past six, unless the error is simple.
-const MaxInputs = 100
+// MaxInputs limits the inputs of a proof by parts, and MaxBoxInputs those of any other.
+// Splitting boxes is rarely enough past six, unless the error is simple.
+const MaxInputs, MaxBoxInputs = 2000, 100
 
 // Work on boxes is counted in cells of about a microsecond.
 const boxCellsPerTask, boxLeisure = 2048, 2_000_000
@@ -179,7 +180,9 @@ func (w *boxWorker) examine(o open, depth int, fresh bool, parentBlur float64) {
 	w.cells += 1 + len(l.terms)
 	blur := l.blur()
 	if w.minding() && l.kinkedTarget && w.tolerance.Relative > 0 {
-		blur += w.tolerance.Relative * l.target.Rem
+		// The allowance comes from the target as a whole, whose kinks are blurred.
+		share := w.tolerance.Relative * l.target.Rem
+		blur, w.targetRem = blur+share, w.targetRem+share
 	}
 	o.error, o.rounding, w.boxRounding = w.peak(l), l.rounding, l.rounding
 	seen, inside := l.estimate(w.space, w.t)

@@ -39,7 +39,7 @@ func DefineProblem(ctx context.Context, given Problem) (*Problem, error) {
 
 // checkSlivers proves every formula bounded on what rounding inward has cut off the box, since the real end lies there.
 func (p *Problem) checkSlivers(ctx context.Context, asGiven []interval.Interval) error {
-	set := newSet(p.Where, taylor.NewSpace(len(p.Box), 2))
+	set := newSet(p.Where, p.quadraticSpace())
 	for input, side := range p.Outer() {
 		for _, sliver := range []interval.Interval{{Lo: asGiven[input].Lo, Hi: side.Lo}, {Lo: side.Hi, Hi: asGiven[input].Hi}} {
 			slab := slices.Clone(asGiven)
@@ -82,13 +82,16 @@ func (p *Problem) define(ctx context.Context, f *formula.Formula, where []*formu
 		}
 	}
 	inspector := f.Inspector()
+	if value, fault := inspector.Over(p.Outer()...); fault == nil && value.Bounded() {
+		return nil
+	}
 	for _, part := range f.Parts() {
 		if side, err := Define(ctx, part.Formula, p.Box[part.Input]); err == nil {
 			p.Box[part.Input] = side
 			inspector.Assure(part)
 		}
 	}
-	space := taylor.NewSpace(len(p.Box), 2)
+	space := p.quadraticSpace()
 	set, models := newSet(where, space), f.Evaluator(space)
 	for open := [][]interval.Interval{p.Outer()}; len(open) > 0; {
 		if err := ctx.Err(); err != nil {
@@ -135,6 +138,9 @@ func (p *Problem) define(ctx context.Context, f *formula.Formula, where []*formu
 	return nil
 }
 
+// quadraticSpace treats the inputs past the first few as plain intervals, since its size grows with their square.
+func (p *Problem) quadraticSpace() *taylor.Space { return taylor.NewSpace(min(len(p.Box), 24), 2) }
+
 // landmarks returns the middle and two opposite corners of a box, each moved into the inner box.
 func (p *Problem) landmarks(box []interval.Interval) [3][]float64 {
 	var points [3][]float64
@@ -178,7 +184,7 @@ func bestSplit(box []interval.Interval, scores []float64) (input int, at float64
 // findMember looks for a point of the set, breadth first, and keeps it.
 func (p *Problem) findMember(ctx context.Context) error {
 	const patience = 200_000
-	set, queue := newSet(p.Where, taylor.NewSpace(len(p.Box), 2)), [][]interval.Interval{p.Outer()}
+	set, queue := newSet(p.Where, p.quadraticSpace()), [][]interval.Interval{p.Outer()}
 	for tried := 0; len(queue) > 0 && tried < patience && ctx.Err() == nil; tried, queue = tried+1, queue[1:] {
 		if set.misses(queue[0]) {
 			continue

@@ -27,11 +27,16 @@ type pass struct {
 	signals   [2][]signal // the layers write to each in turn
 	constant  taylor.Model
 	lastSums  []taylor.Model // if not nil, it gets what the last hidden layer applies its activation to
+	forms     *forms         // if not nil, they narrow the models of a rounded run
 
 	activations activationScratch
 }
 
+// newPass takes a network without sparse layers: see network.Densified.
 func newPass(net *network.Network, space *taylor.Space) *pass {
+	if slices.ContainsFunc(net.Layers, func(l network.Layer) bool { return l.Kind == network.Sparse }) {
+		panic("prove: a sparse layer must be made dense first")
+	}
 	p := &pass{net: net, space: space, constant: space.New()}
 	for i := range net.Layers {
 		p.roundings = append(p.roundings, net.Roundings(i))
@@ -72,7 +77,7 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 		p.space.Variable(&x[i].Model, i, side)
 		x[i].drift = p.unlessOverflow(interval.Pad(precision.Roundoff()*side.Mag()+precision.Underflow()), side.Mag())
 	}
-	carried, merged := 0.0, 1.0
+	carried, merged, followed := 0.0, 1.0, rounded && p.forms != nil
 	for depth := range p.net.Layers {
 		layer := &p.net.Layers[depth]
 		y := p.layerSignals(depth+1, layer.Outputs)
@@ -80,13 +85,16 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 		if !joined {
 			carried, merged = 0, 1
 		}
+		if followed && layer.Kind == network.Dense && (depth == 0 || p.net.Layers[depth-1].Kind != network.Dense) {
+			p.forms.restart(depth, x)
+		}
 		merged *= p.largest[depth]
 		for i := range x {
 			carried += x[i].size()
 		}
 		for i := range y {
 			if layer.Kind == network.Dense {
-				p.dense(&y[i], x, layer.Row(i), layer.Bias[i], p.roundings[depth])
+				p.dense(&y[i], x, depth, i, followed)
 			} else {
 				p.elementwise(&y[i], &x[i], layer, i, p.roundings[depth], carried)
 			}
@@ -118,19 +126,26 @@ func (p *pass) unlessOverflow(drift, size float64) float64 {
 	return math.Inf(1)
 }
 
-func (p *pass) dense(z *signal, x []signal, weights []float64, bias float64, roundings int) {
-	z.Constant(interval.Point(bias))
-	inherited, terms := 0.0, math.Abs(bias)
-	for j, w := range weights {
+func (p *pass) dense(z *signal, x []signal, depth, i int, followed bool) {
+	layer, roundings := &p.net.Layers[depth], p.roundings[depth]
+	z.Constant(interval.Point(layer.Bias[i]))
+	inherited, terms := 0.0, math.Abs(layer.Bias[i])
+	for j, w := range layer.Row(i) {
 		if w == 0 && x[j].drift <= math.MaxFloat64 || x[j].size() == 0 {
 			roundings-- // an exact zero
 			continue
 		}
-		p.space.Accumulate(&z.Model, w, &x[j].Model)
+		if !followed {
+			p.space.Accumulate(&z.Model, w, &x[j].Model)
+		}
 		inherited += math.Abs(w) * x[j].drift
 		terms += math.Abs(w) * x[j].size()
 	}
-	p.space.Confine(&z.Model, z.Range)
+	if followed {
+		p.forms.dense(&z.Model, x, layer, depth, i)
+	} else {
+		p.space.Confine(&z.Model, z.Range)
+	}
 	precision := p.net.Precision
 	own := precision.Gamma(float64(roundings))*terms + 4*float64(roundings)*precision.Underflow()
 	z.drift = p.unlessOverflow(interval.Pad(inherited+own), terms)

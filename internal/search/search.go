@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/slant-nn/slant/internal/construct"
+	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/prove"
 )
@@ -46,6 +47,7 @@ type Outcome struct {
 
 	Floor        float64       // from Polynomial: no hidden layer of the activation has a lower worst error
 	Construction *Construction // from Theorem
+	Parts        *model.Parts  // from Deep: the certificate that proves it
 }
 
 // Failure says for which output no network was found, and why.
@@ -78,8 +80,13 @@ func goalsOf(targets []prove.Target) []goal {
 
 // leavingTime returns a context for work that is not a must, which ends while there is still time to prove its result.
 func leavingTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	return leavingShare(ctx, 0.5)
+}
+
+// leavingShare returns a context that ends while a share of the time is left.
+func leavingShare(ctx context.Context, share float64) (context.Context, context.CancelFunc) {
 	if deadline, limited := ctx.Deadline(); limited {
-		return context.WithTimeout(ctx, time.Until(deadline)/2)
+		return context.WithTimeout(ctx, time.Duration((1-share)*float64(time.Until(deadline))))
 	}
 	return context.WithCancel(ctx)
 }

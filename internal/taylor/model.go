@@ -95,8 +95,9 @@ func (m *Model) Constant(x interval.Interval) {
 }
 
 // Variable makes dst the variable v on x, as centre + radius·t with the centre and radius of x.Ball.
+// A variable that the space does not have is a plain interval.
 func (s *Space) Variable(dst *Model, v int, x interval.Interval) {
-	if dst.Constant(x); dst.Rem > 0 {
+	if dst.Constant(x); dst.Rem > 0 && v < s.vars {
 		clear(dst.C[1:s.upTo[1]])
 		dst.C[1+v], dst.Rem, dst.Deg = dst.Rem, 0, 1
 	}

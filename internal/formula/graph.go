@@ -1,0 +1,233 @@
+package formula
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+// Graph is some formulas as linear forms in values: first the inputs, then the results of steps.
+// Saved proofs name steps by their order here, so that order is part of the model file's format.
+type Graph struct {
+	Inputs  int
+	Steps   []GraphStep
+	Outputs []Form
+}
+
+// GraphStep is a function of one form in earlier values or, where Function is nil, the product of two.
+type GraphStep struct {
+	Of        string // the subexpression, for people
+	Function  *Formula
+	Arguments []Form
+}
+
+// Form is a constant plus multiples of values, by rising value. Each interval encloses one real number.
+type Form struct {
+	Constant interval.Interval
+	Terms    []Term
+}
+
+// Term is a multiple of a value.
+type Term struct {
+	Value  int
+	Factor interval.Interval
+}
+
+// NoGraph is a subexpression that has no place in a graph.
+type NoGraph struct{ Of string }
+
+func (n *NoGraph) Error() string {
+	return fmt.Sprintf("%s chooses between values that depend on several inputs, which no deep construction follows", n.Of)
+}
+
+// Decompose merges the common subexpressions, affine steps and chains of one variable in
+// some formulas from ParseTarget, which have the same inputs. Its error is a *NoGraph.
+func Decompose(formulas []*Formula) (*Graph, error) {
+	l := (&parser{pool: nodePool{}, known: formulas[0].inputs}).lowering()
+	l.takesLimits = true
+	var results []int
+	for _, f := range formulas {
+		results = append(results, l.expression(f.root))
+	}
+	d := &decomposition{lowering: l, graph: &Graph{Inputs: len(l.inputs)}, values: map[int]int{}}
+	for _, result := range results {
+		d.graph.Outputs = append(d.graph.Outputs, d.form(result))
+	}
+	return d.graph, d.err
+}
+
+// decomposition may add to the tape, to write a step in simpler ones.
+type decomposition struct {
+	*lowering
+	graph  *Graph
+	values map[int]int // the value that an instruction is
+	err    error
+
+	// An instruction is a function of its base alone, which is itself if it joins
+	// different ones, and -1 if it is constant. It may be an affine function.
+	bases  []int
+	affine []bool
+}
+
+func (d *decomposition) base(place int) int {
+	for i := len(d.bases); i <= place; i++ {
+		in := &d.tape[i]
+		base, varying, affine := -1, 0, true
+		for _, operand := range in.operands() {
+			if other := d.bases[*operand]; other >= 0 {
+				if base >= 0 && base != other {
+					other = i
+				}
+				base, varying, affine = max(base, other), varying+1, affine && d.affine[*operand]
+			}
+		}
+		if in.op == opInput {
+			base = i
+		}
+		linear := in.op == opAdd || in.op == opSub || in.op == opNeg || in.op == opMul && varying == 1 || in.op == opDiv && d.bases[in.b] < 0
+		d.bases, d.affine = append(d.bases, base), append(d.affine, base == i || affine && linear)
+	}
+	return d.bases[place]
+}
+
+func (d *decomposition) form(place int) (form Form) {
+	factors := map[int]interval.Interval{}
+	d.add(&form.Constant, factors, place, interval.Point(1))
+	for _, value := range slices.Sorted(maps.Keys(factors)) {
+		if factors[value] != (interval.Interval{}) {
+			form.Terms = append(form.Terms, Term{value, factors[value]})
+		}
+	}
+	return form
+}
+
+// add adds a multiple of an instruction to a form.
+func (d *decomposition) add(constant *interval.Interval, factors map[int]interval.Interval, place int, factor interval.Interval) {
+	in, base := d.tape[place], d.base(place)
+	if base < 0 {
+		*constant = constant.Add(factor.Mul(d.constantValue(place)))
+		return
+	}
+	if in.op == opInput {
+		factors[in.a] = factors[in.a].Add(factor)
+		return
+	}
+	add := func(place int, factor interval.Interval) { d.add(constant, factors, place, factor) }
+	fixedA, fixedB := d.base(in.a) < 0, in.op > opCall && d.base(in.b) < 0
+	opens := d.affine[place] || fixedA || fixedB // a sum within one chain stays in the chain
+	switch {
+	case in.op == opNeg:
+		add(in.a, factor.Neg())
+	case in.op == opAdd && opens:
+		add(in.a, factor)
+		add(in.b, factor)
+	case in.op == opSub && opens:
+		add(in.a, factor)
+		add(in.b, factor.Neg())
+	case in.op == opMul && fixedA:
+		add(in.b, factor.Mul(d.constantValue(in.a)))
+	case in.op == opMul && fixedB:
+		add(in.a, factor.Mul(d.constantValue(in.b)))
+	case in.op == opDiv && fixedB:
+		add(in.a, factor.Div(d.constantValue(in.b)))
+	case base != place || in.op == opMul:
+		value := d.step(place, base)
+		factors[value] = factors[value].Add(factor)
+	default:
+		add(d.simpler(in), factor)
+	}
+}
+
+// simpler writes an operation that joins different bases with sums, products and functions of one argument.
+func (d *decomposition) simpler(in instruction) int {
+	d.source = in.source
+	switch in.op {
+	case opDiv:
+		d.source = d.pool.make(nodeBinary, "/", d.pool.make(nodeNumber, "1"), d.sourceOf(in.b))
+		inverse := d.apply(opDiv, d.constant("1"), in.b)
+		d.source = in.source
+		return d.apply(opMul, in.a, inverse)
+	case opMax:
+		return d.apply(opAdd, in.b, d.function("relu", d.apply(opSub, in.a, in.b), 0))
+	case opMin:
+		return d.apply(opSub, in.a, d.function("relu", d.apply(opSub, in.a, in.b), 0))
+	case opPow:
+		return d.function("exp", d.apply(opMul, in.b, d.function("log", in.a, 0)), 0)
+	default:
+		d.err = &NoGraph{words.Shorten(in.source.String())}
+		return d.constant("0")
+	}
+}
+
+func (d *decomposition) sourceOf(place int) *node {
+	in := &d.tape[place]
+	for name, input := range d.inputs {
+		if in.op == opInput && input == in.a {
+			return d.pool.make(nodeName, name)
+		}
+	}
+	return in.source
+}
+
+// step returns the value of a chain on its base, or of a product that is its own base.
+func (d *decomposition) step(place, base int) int {
+	if value, known := d.values[place]; known {
+		return value
+	}
+	in := d.tape[place]
+	step := GraphStep{Of: words.Shorten(in.source.String())}
+	if base == place {
+		step.Arguments = []Form{d.form(in.a), d.form(in.b)}
+	} else {
+		step.Function, step.Arguments = d.chain(place, base), []Form{d.form(base)}
+	}
+	d.values[place], d.graph.Steps = d.graph.Inputs+len(d.graph.Steps), append(d.graph.Steps, step)
+	return d.values[place]
+}
+
+// chain copies what makes an instruction from its base, as a formula of one input.
+func (d *decomposition) chain(place, base int) *Formula {
+	f, moved := &Formula{root: d.tape[place].source}, map[int]int{}
+	var visit func(place int) int
+	visit = func(place int) int {
+		if _, seen := moved[place]; !seen {
+			in := d.tape[place]
+			if place == base {
+				in = instruction{operation: operation{op: opInput}}
+			}
+			in.jumps = in.op == opFloor || in.selects()
+			for _, operand := range in.operands() {
+				*operand = visit(*operand)
+				in.jumps = in.jumps || f.tape[*operand].jumps
+			}
+			moved[place], f.tape = len(f.tape), append(f.tape, in)
+		}
+		return moved[place]
+	}
+	visit(place)
+	return f
+}
+
+func (d *decomposition) constantValue(place int) interval.Interval {
+	if d.tape[place].op == opConstant {
+		return d.tape[place].value
+	}
+	value, _ := d.chain(place, -1).Inspector().At(0)
+	return value
+}
+
+// ReadsOnce reports whether no varying value is used twice, in which case plain intervals give the true range.
+func (f *Formula) ReadsOnce() bool {
+	uses := make([]int, len(f.tape))
+	for _, in := range f.tape {
+		for _, operand := range in.operands() {
+			if uses[*operand]++; uses[*operand] > 1 && f.tape[*operand].op != opConstant {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,169 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/construct"
+	"github.com/slant-nn/slant/internal/deep"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/prove"
+)
+
+// ErrNoRoom is returned when a relative tolerance alone allows a deep network no error somewhere.
+var ErrNoRoom = errors.New("a deep network has one absolute error, and the formula may come so close to 0 that a relative tolerance allows none; add an absolute one with --tol")
+
+// Deep returns a ReLU network that follows the structure of the problem's formulas, proven by parts on the whole box.
+// It reads Options.Tolerances or Options.Units. Where rounding stops it, the cause of its *Failure is a *Shortfall.
+func Deep(ctx context.Context, problem *prove.Problem, options Options) (*Outcome, error) {
+	options.report("studying the formula's parts", -1)
+	planner, err := deep.NewPlanner(ctx, problem, findLine, options.Threads)
+	if err != nil {
+		return nil, &Failure{Cause: err}
+	}
+	s := &deepSearch{planner: planner, problem: problem, options: &options, stray: 2048 * options.Precision.Roundoff()}
+	find := s.fewestUnits
+	if options.Tolerances == nil {
+		find = s.leastError
+	}
+	outcome, err := find(ctx)
+	if err != nil {
+		return nil, &Failure{Cause: err}
+	}
+	for i, found := range prove.Climb(ctx, problem, outcome.Network, make([]prove.Tolerance, len(problem.Formulas))) {
+		outcome.Proofs[i].Worst = found.Worst
+	}
+	return outcome, nil
+}
+
+func findLine(ctx context.Context, target prove.Target, tolerance float64, pieces int) (*network.Network, float64, error) {
+	options := Options{Pieces: pieces, Roughly: true, Threads: 1}
+	if tolerance > 0 {
+		options.Tolerances = []prove.Tolerance{{Absolute: tolerance}}
+	}
+	outcome, err := Optimal(ctx, []prove.Target{target}, options)
+	if err != nil {
+		return nil, 0, err
+	}
+	return outcome.Network, outcome.Proofs[0].Bound, nil
+}
+
+type deepSearch struct {
+	planner *deep.Planner
+	problem *prove.Problem
+	options *Options
+	stray   float64
+}
+
+// draft builds a network whose errors, rounding apart, are within a share of the given ones.
+// To stay on one side, it is moved by those errors.
+func (s *deepSearch) draft(ctx context.Context, allowed []float64, share float64) (*Outcome, error) {
+	s.options.report("sharing out the tolerance", -1)
+	aims, shifts := make([]float64, len(allowed)), make([]float64, len(allowed))
+	for i := range allowed {
+		aims[i], shifts[i] = share*allowed[i], float64(s.options.Side)*allowed[i]
+	}
+	if _, err := s.planner.Plan(ctx, aims, s.stray); err != nil {
+		return nil, err
+	}
+	net, parts := s.planner.Build(s.options.Precision, aims, shifts)
+	if net.Units() > network.MaxUnits {
+		return nil, &construct.TooMany{Estimate: float64(net.Units())}
+	}
+	return &Outcome{Network: net, Parts: parts}, nil
+}
+
+// proven is draft with a proof, which need not keep the tolerances.
+func (s *deepSearch) proven(ctx context.Context, allowed []float64, share float64, tolerances []prove.Tolerance) (*Outcome, error) {
+	for {
+		outcome, err := s.draft(ctx, allowed, share)
+		if err != nil {
+			return nil, err
+		}
+		if outcome.Network.Validate() != nil {
+			return nil, &Shortfall{}
+		}
+		s.options.report("proving the parts", -1)
+		outcome.Proofs, err = prove.ByParts(ctx, s.problem, outcome.Network, outcome.Parts, tolerances, s.options.proofOptions())
+		if err == nil {
+			return outcome, nil
+		}
+		if s.stray *= 16; !errors.Is(err, prove.ErrStrays) || s.stray > 1 {
+			return nil, cmp.Or(ctx.Err(), error(&Shortfall{}))
+		}
+	}
+}
+
+func (s *deepSearch) fewestUnits(ctx context.Context) (*Outcome, error) {
+	const maxRounds = 5
+	var allowed []float64
+	for i, span := range s.planner.Ranges() {
+		tolerance := s.options.Tolerances[i]
+		room := (tolerance.Allowed(1, span.Abs()).Lo + tolerance.Allowed(-1, span.Abs()).Lo) / 2
+		if allowed = append(allowed, room); room == 0 {
+			return nil, ErrNoRoom
+		}
+	}
+	var best *Outcome
+	for round, share := 0, 0.9999; round < maxRounds; round++ {
+		outcome, err := s.proven(ctx, allowed, share, s.options.Tolerances)
+		if err != nil && best == nil {
+			return nil, err
+		} else if err != nil {
+			break
+		}
+		if prove.Join(outcome.Proofs).Verdict == prove.Proved {
+			return outcome, nil
+		}
+		if best == nil || outcome.beats(best, &Options{}) {
+			best = outcome
+		}
+		rounding := 0.0
+		for i, proof := range outcome.Proofs {
+			rounding = max(rounding, proof.Rounding/allowed[i])
+		}
+		if share = min(1-1.2*rounding, 0.95*share); share <= 0 {
+			if share = 0.1; rounding > 1 {
+				break
+			}
+		}
+	}
+	return nil, &Shortfall{best}
+}
+
+// leastError bisects on one error for all outputs.
+func (s *deepSearch) leastError(ctx context.Context) (*Outcome, error) {
+	optional, cancel := leavingTime(ctx)
+	defer cancel()
+	outputs, size, width := len(s.problem.Formulas), 0x1p-800, 0x1p-800
+	for _, span := range s.planner.Ranges() {
+		size, width = max(size, span.Mag()), max(width, span.Width())
+	}
+	fits := func(ctx context.Context, bound float64) (*Outcome, bool) {
+		tolerances := make([]prove.Tolerance, outputs)
+		if s.options.Side != prove.Either {
+			tolerances = slices.Repeat([]prove.Tolerance{{Absolute: 4 * bound, Side: s.options.Side}}, outputs)
+		}
+		outcome, err := s.proven(ctx, slices.Repeat([]float64{bound}, outputs), 0.99, tolerances)
+		return outcome, err == nil && outcome.Network.Units() <= s.options.Units && prove.Join(outcome.Proofs).Verdict == prove.Proved
+	}
+	best, found := fits(ctx, width)
+	if !found {
+		return nil, cmp.Or(ctx.Err(), error(&Shortfall{best}))
+	}
+	for reached, failed := width, 0.0; reached > 1.05*failed && reached > size*s.options.Precision.Roundoff() && optional.Err() == nil; {
+		bound := max(math.Sqrt(reached)*math.Sqrt(failed), reached/16)
+		if outcome, found := fits(optional, bound); found && prove.Join(outcome.Proofs).Bound <= max(2*bound, prove.Join(best.Proofs).Bound) {
+			if reached = bound; outcome.beats(best, s.options) {
+				best = outcome
+			}
+		} else {
+			failed = bound
+		}
+	}
+	best.Hurried = optional.Err() != nil
+	return best, nil
+}

@@ -1,0 +1,84 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/prove"
+)
+
+// Depth says how many hidden layers a network may have.
+type Depth uint8
+
+// The choices.
+const (
+	AutoDepth Depth = iota // one where that reaches the tolerance, else more
+	OneLayer
+	AnyDepth // whatever gives the fewest units
+)
+
+// Splitting boxes proves one hidden layer readily up to so many inputs, and with luck up to twice as many.
+const easyInputs = 4
+
+// A deep network this small means a tolerance so loose that one layer may reach it, even with fewer units.
+const smallDeepUnits = 40
+
+// AtDepth picks between one hidden layer and the formula's own structure.
+func AtDepth(ctx context.Context, problem *prove.Problem, depth Depth, options Options) (*Outcome, error) {
+	if depth == OneLayer || options.Activation != network.ReLU || problem.Norm != 0 || options.Pieces > 0 {
+		return Auto(ctx, problem, options)
+	}
+	var used []int
+	for _, f := range problem.Formulas {
+		used = append(used, f.Uses()...)
+	}
+	inputs := len(slices.Compact(slices.Sorted(slices.Values(used))))
+	if depth == AutoDepth && inputs <= easyInputs && len(problem.Box) <= prove.MaxBoxInputs {
+		return shallowFirst(ctx, problem, options)
+	}
+
+	outcome, err := Deep(ctx, problem, options)
+	small := err == nil && (outcome.Network.Units() <= smallDeepUnits || len(problem.Box) == 1)
+	if inputs > 2*easyInputs || len(problem.Box) > prove.MaxBoxInputs || ctx.Err() != nil || err == nil && (!small || outcome.mostlyRounding()) {
+		return outcome, err
+	}
+	limited, cancel := ctx, context.CancelFunc(func() {})
+	if err == nil {
+		limited, cancel = leavingTime(ctx)
+	}
+	defer cancel()
+	switch shallow, shallowErr := Auto(limited, problem, options); {
+	case shallowErr == nil && (err != nil || depth == AutoDepth && options.Tolerances != nil || !outcome.beats(shallow, &options)):
+		return shallow, nil
+	case err != nil && inputs <= easyInputs:
+		return nil, closer(shallowErr, err)
+	}
+	return outcome, err
+}
+
+// shallowFirst goes deep only if one layer falls short of a tolerance.
+func shallowFirst(ctx context.Context, problem *prove.Problem, options Options) (*Outcome, error) {
+	limited, cancel := leavingShare(ctx, 0.1)
+	defer cancel()
+	outcome, err := Auto(limited, problem, options)
+	if err == nil || options.Tolerances == nil || ctx.Err() != nil {
+		return outcome, err
+	}
+	outcome, deepErr := Deep(ctx, problem, options)
+	if deepErr == nil && len(outcome.Parts.List) > 0 {
+		return outcome, nil
+	}
+	return nil, closer(err, deepErr)
+}
+
+// closer returns the failure of one layer, unless the deep network got closer than that reports.
+func closer(shallowErr, deepErr error) error {
+	shallow, measured := errors.AsType[*Shortfall](shallowErr)
+	deep, reached := errors.AsType[*Shortfall](deepErr)
+	if measured && reached && deep.Best != nil && (shallow.Best == nil || deep.Best.beats(shallow.Best, &Options{})) {
+		return deepErr
+	}
+	return shallowErr
+}
