@@ -189,14 +189,18 @@ func (b *Breakdown) cause() string {
 	case b.options.Tolerances == nil:
 		return fmt.Sprintf("the theorem's construction gave no network of %s that could be proven", words.Count(b.options.Units, "unit"))
 	case b.late && b.closest != nil && b.Best == nil:
-		return "time ran out while proving the theorem's construction, which takes the longer the more its weights cancel"
+		return "time ran out while proving the theorem's construction, which is slow with many units or with weights that cancel"
 	case b.late:
 		return "the theorem's construction ran out of time"
+	case needs.Pinched:
+		return "the formula comes so close to 0 that a relative tolerance alone leaves the theorem's construction no room; add an absolute one with --tol"
+	case needs.Degree == 0 && !needs.Enough:
+		return "the theorem's construction stops at its first step: no polynomial could be fitted in float64"
 	case !needs.Enough:
 		return fmt.Sprintf("the theorem's construction stops at its first step: the best polynomial of degree %d, the highest that it tried, is still at least %s off",
 			needs.Degree, words.AtLeast(needs.Error, 2))
 	case needs.Flat:
-		return fmt.Sprintf("the theorem's construction needs a polynomial of degree %d, and found no point where the derivative of that order of %s is not zero, "+
+		return fmt.Sprintf("the theorem's construction needs a polynomial of degree %d, and found no point near 0 where the derivative of that order of %s is not zero, "+
 			"so the activation may be a polynomial in disguise", needs.Degree, words.Shorten(b.options.Activation.String()))
 	case b.closest != nil && b.closest.Smoothed:
 		return fmt.Sprintf("cancellation stops the theorem's construction: the tolerance needs a polynomial of degree %d, whose finite differences "+

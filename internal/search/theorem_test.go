@@ -125,7 +125,7 @@ func TestTheoremKeepsTolerances(t *testing.T) {
 		checkBound(t, c.task, problem, outcome)
 		steps := outcome.Construction
 		if outcome.Network.Units() > c.most || steps.Degree != c.degree || steps.Smoothed != c.smoothed ||
-			c.directions > 0 && steps.Directions != c.directions || c.degree > 0 && steps.Step <= 0 {
+			c.directions > 0 && steps.Directions != c.directions || (c.degree > 0) != (steps.Step > 0) {
 			t.Errorf("%v: %d units by %+v", c.task, outcome.Network.Units(), *steps)
 		}
 	}
@@ -153,9 +153,10 @@ func TestTheoremSaysWhereItStops(t *testing.T) {
 	for k, phrases := range map[task][]string{
 		{formulas: "exp(x)", ranges: "-1:1", activation: "tanh", tolerance: upTo(1e-6), precision: network.Float32}: {
 			"cancellation", "degree 7", "step", "weights up to", "proven bound", "--precision float64"},
-		{formulas: "abs(x)", ranges: "-1:1", activation: "tanh", tolerance: upTo(1e-3)}:     {"first step", "degree 24"},
-		{formulas: "exp(x)", ranges: "-1:1", activation: "relu", tolerance: upTo(1e-10)}:    {"smoothing relu", "--activation tanh"},
-		{formulas: "exp(x)", ranges: "-1:1", activation: "abs(x)^2", tolerance: upTo(1e-2)}: {"in disguise"},
+		{formulas: "abs(x)", ranges: "-1:1", activation: "tanh", tolerance: upTo(1e-3)}:                  {"first step", "degree 24"},
+		{formulas: "exp(x)", ranges: "-1:1", activation: "relu", tolerance: upTo(1e-10)}:                 {"smoothing relu", "--activation tanh"},
+		{formulas: "exp(x)", ranges: "-1:1", activation: "abs(x)^2", tolerance: upTo(1e-2)}:              {"in disguise"},
+		{formulas: "x^2", ranges: "0:1", activation: "tanh", tolerance: prove.Tolerance{Relative: 0.01}}: {"add an absolute one"},
 	} {
 		problem, options := k.read(t)
 		_, err := Theorem(t.Context(), problem, options)

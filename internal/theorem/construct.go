@@ -137,10 +137,11 @@ func (c *Constructor) Fewest(ctx context.Context) (best *Candidate) {
 
 // fewestPlain returns a network of fewer units than given, at the longest step that keeps the tolerances.
 func (c *Constructor) fewestPlain(ctx context.Context, a *approximation, than int) *Candidate {
-	if len(a.ridges) == 0 && than > 1 {
-		if constant := c.assemble(nil, a.constants, a.steps()); c.measure(constant, c.limit) {
+	if len(a.ridges) == 0 {
+		if constant := c.assemble(nil, a.constants, a.steps()); than > 1 && c.measure(constant, c.limit) {
 			return constant
 		}
+		return nil
 	}
 	for all := designs(a, c.plain); len(all) > 0 && all[0].size() < than; {
 		same := 1
@@ -280,10 +281,11 @@ func (c *Constructor) buildWithin(r *rated, units int) *Candidate {
 
 // Needs describes the first step of a construction that failed.
 type Needs struct {
-	Degree int     // the least that keeps the tolerances or, without Enough, the highest tried
-	Error  float64 // of its polynomials
-	Enough bool
-	Flat   bool // the activation's derivative of that order is zero wherever it was taken, smoothed or not
+	Degree  int     // the least that keeps the tolerances or, without Enough, the highest tried
+	Error   float64 // of its polynomials
+	Enough  bool
+	Pinched bool // a relative tolerance allows next to nothing somewhere
+	Flat    bool // the activation's derivative of that order is zero wherever it was taken, smoothed or not
 }
 
 // Needs looks only at the polynomials that have been fitted already.
@@ -294,6 +296,7 @@ func (c *Constructor) Needs() (needs Needs) {
 			needs = Needs{Degree: degree, Error: a.miss, Enough: a.ratio < 1}
 		}
 	}
+	needs.Pinched = c.pinched
 	needs.Flat = !slices.ContainsFunc(slices.Concat(c.plain, c.smoothedFor(needs.Degree)), func(s *source) bool { return s.gives(needs.Degree) })
 	return needs
 }

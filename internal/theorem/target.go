@@ -40,6 +40,7 @@ type samples struct {
 	points    []sample
 	size      []float64 // the largest magnitude of each output
 	narrowest []float64 // the least radius of each output's bands
+	pinched   bool      // some had to be widened to that
 }
 
 func newSamples(target Target) (*samples, error) {
@@ -54,6 +55,7 @@ func newSamples(target Target) (*samples, error) {
 			s.size[o], least, most = max(s.size[o], math.Abs(p.bands[o].value)), min(least, p.bands[o].radius), max(most, p.bands[o].radius)
 		}
 		s.narrowest[o] = max(least, 1e-9*most, 0x1p-500) // a relative tolerance allows nothing at a zero
+		s.pinched = s.pinched || least < 1e-9*most
 		for _, p := range s.points {
 			p.bands[o].radius = max(p.bands[o].radius, s.narrowest[o])
 		}
