@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/network"
 )
 
 // Which input to split decides how long a proof takes, and has no bearing on whether it is right.
@@ -49,6 +50,9 @@ func (w *boxWorker) scoreWidth() {
 // scoreBlur scores each input by how much it adds to the remainder, or to the allowance for rounding.
 func (w *boxWorker) scoreBlur(blur float64) {
 	targetRem := w.targetRem
+	if targetRem < blur/2 && w.scoreChords() {
+		return
+	}
 	for v, side := range w.box {
 		w.scores[v] = 0x1p-500 * side.Width() / w.problem.Box[v].Outer.Width()
 	}
@@ -59,6 +63,18 @@ func (w *boxWorker) scoreBlur(blur float64) {
 			}
 		}
 	}
+}
+
+// scoreChords scores each input by how much of the chords' errors in a deep ReLU network it causes.
+func (w *boxWorker) scoreChords() bool {
+	layers := w.pass.net.Layers
+	if w.pass.forms == nil || layers[len(layers)-1].Kind != network.Dense {
+		return false
+	}
+	clear(w.scores)
+	w.pass.forms.blame(&w.pass.forms.layer(len(layers), w.output+1)[w.output], w.scores)
+	_, _, divisible := bestSplit(w.box, w.scores)
+	return divisible
 }
 
 // scoreTarget flattens the box along each input of the formula in turn, to see which the remainder comes from.

@@ -42,7 +42,7 @@ func newGauge(problem *Problem, net *network.Network, output int) *gauge {
 		problem: problem, output: output, space: space,
 		f: problem.Formulas[output].KinkFinder(space), set: newSet(problem.Where, space), pass: newPass(net, space),
 	}
-	g.one = space.New()
+	g.pass.forms, g.one = newForms(net, space), space.New()
 	g.one.Constant(interval.Point(1))
 	if depth := len(net.Layers); depth >= 2 {
 		hidden, last := &net.Layers[depth-2], &net.Layers[depth-1]
@@ -79,7 +79,7 @@ func (g *gauge) expand(l *local, box []interval.Interval) bool {
 
 func (g *gauge) addNetwork(l *local, box []interval.Interval) {
 	result := &g.pass.run(true, box...)[g.output]
-	if l.rounding = result.drift; g.last == nil {
+	if l.rounding = result.drift; g.last == nil || g.pass.forms != nil && result.Rem < g.blurOfLastSums() {
 		g.space.Accumulate(&l.smooth, 1, &result.Model)
 		return
 	}
@@ -90,6 +90,16 @@ func (g *gauge) addNetwork(l *local, box []interval.Interval) {
 			l.admit(g.space, weight)
 		}
 	}
+}
+
+// blurOfLastSums is the remainder of the output if it is put together from the last hidden layer's models.
+func (g *gauge) blurOfLastSums() (blur float64) {
+	for unit, weight := range g.last.Row(g.output) {
+		if sum := &g.pass.lastSums[unit]; weight != 0 && sum.Range.Hi > 0 {
+			blur += math.Abs(weight) * sum.Rem
+		}
+	}
+	return blur
 }
 
 // at encloses the error and the target at a point of the set, in real arithmetic.
