@@ -32,10 +32,7 @@ func (s *Shortfall) Error() string {
 // Shallow searches for one hidden layer of any activation, for any number of inputs and outputs, in the problem's norm.
 // It reads Options.Tolerances or Options.Units. Its error is a *Failure whose cause is a *Shortfall.
 func Shallow(ctx context.Context, problem *prove.Problem, options Options) (*Outcome, error) {
-	s := &shallowSearch{problem: problem, options: &options, aim: firstAim}
-	if problem.Norm > 0 && len(problem.Box) > 1 {
-		s.aim = firstNormAim
-	}
+	s := &shallowSearch{problem: problem, options: &options, aim: firstAim(problem)}
 	if !s.survey(ctx) {
 		return nil, &Failure{Cause: &Shortfall{}}
 	}
@@ -45,9 +42,16 @@ func Shallow(ctx context.Context, problem *prove.Problem, options Options) (*Out
 	return s.fewestUnits(ctx)
 }
 
-// firstAim is the share of the tolerance that sampled errors may use. The rest is for what samples miss, and eases the proof.
-// An integral of several inputs is sampled less exactly, and is slower to prove.
-const firstAim, firstNormAim = 0.993, 0.96
+// firstAim is the share of the tolerance that sampled errors may use. The rest eases the proof,
+// and is for what samples miss: more in more inputs, and more still of an integral.
+func firstAim(problem *prove.Problem) float64 {
+	inputs := len(problem.Box)
+	aim := 0.993 - 0.012*float64(min(max(inputs-2, 0), 4))
+	if problem.Norm > 0 && inputs > 1 {
+		aim -= 0.04
+	}
+	return aim
+}
 
 type shallowSearch struct {
 	*surface.Search

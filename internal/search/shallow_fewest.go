@@ -91,7 +91,7 @@ func (s *shallowSearch) heed(fit *surface.Fit, proofs []prove.Result) {
 		case proof.Verdict != prove.Refuted:
 			s.Tighten()
 			s.refused += maxRefused / 10
-			aim = min(aim, max(0.97*fit.Error, 0.6*s.aim), max(firstAim-1.1*proof.Rounding/allowed, 0.6*s.aim))
+			aim = min(aim, max(0.97*fit.Error, 0.6*s.aim), max(firstAim(s.problem)-1.1*proof.Rounding/allowed, 0.6*s.aim))
 		case s.problem.Norm > 0:
 			aim = min(aim, max(0.995*fit.Error*allowed/proof.Bound, 0.8*s.aim))
 		default:
@@ -109,7 +109,9 @@ func (s *shallowSearch) shortfall(ctx context.Context, closest *surface.Fit, hur
 		defer cancel()
 	}
 	if closest.Units() > 0 && !hurried {
-		closest = s.Level(ctx, closest, 0)
+		levelling, cancel := leavingTime(ctx)
+		defer cancel()
+		closest = s.Level(levelling, closest, 0)
 	}
 	best := s.bracket(ctx, s.Network(closest))
 	if best != nil {

@@ -10,7 +10,10 @@ import (
 const chunk = 128
 
 // equations ask that one output y makes Σ (root·(y - wanted))² small, over some points.
-type equations struct{ points, roots, wanted []float64 }
+type equations struct {
+	points, roots, wanted []float64
+	pins                  []pin
+}
 
 // evaluator runs layers on many points, and counts its work in multiplications.
 type evaluator struct {
@@ -62,6 +65,7 @@ func (e *evaluator) errors(dst []float64, l *layer, at *samples) []float64 {
 	}, func(s *shard, first, end int) {
 		count := end - first
 		l.activate(e.activation, s.columns, nil, at.points[first*(l.inputs+1):end*(l.inputs+1)])
+		l.ride(at.pins, first, end, s.columns, nil, at.points)
 		kernel.Mul(kernel.View(s.y, l.outputs, count), kernel.View(l.out, l.outputs, width), kernel.View(s.columns, width, count))
 		for output := range l.outputs {
 			for i, y := range s.y[output*count:][:count] {
@@ -90,9 +94,11 @@ func (e *evaluator) gram(l *layer, output int, eq *equations, moving bool) ([]fl
 		values, residuals := s.columns[hidden*count:][:width*count], s.columns[(size-1)*count:][:count]
 		if moving {
 			l.activate(e.activation, values, s.slopes, points)
+			l.ride(eq.pins, first, end, values, s.slopes, eq.points)
 			s.differentiate(l, output, points, roots)
 		} else {
 			l.activate(e.activation, values, nil, points)
+			l.ride(eq.pins, first, end, values, nil, eq.points)
 		}
 		kernel.Mul(kernel.View(residuals, 1, count), kernel.View(l.row(output), 1, width), kernel.View(values, width, count))
 		kernel.AddScaled(residuals, eq.wanted[first:end], -1)

@@ -16,10 +16,11 @@ import (
 type fitter struct {
 	evaluator
 	*space
-	roundoff float64 // what a unit of output weight costs in rounding
-	at       samples
-	power    float64
-	damping  float64 // in proportion to the squared norm
+	roundoff  float64 // what a unit of output weight costs in rounding
+	at        samples
+	power     float64
+	restraint float64 // the least damping
+	damping   float64 // in proportion to the squared norm
 
 	layer                 *layer
 	residuals, spare      []float64
@@ -98,7 +99,7 @@ func (f *fitter) cost(l *layer, norm float64) float64 {
 
 // pose sets up the weighted least squares whose solution is Newton's step for the norm.
 func (f *fitter) pose() {
-	const negligible = 1e-3
+	const negligible = 0.03 // of the weight of a typical sample
 	outputs, total := f.at.outputs, 0.0
 	for _, mass := range f.at.masses {
 		total += mass
@@ -110,17 +111,19 @@ func (f *fitter) pose() {
 	anchors, hold := 0, 0.0
 	if f.power > 2 && f.Norm == 0 {
 		anchors = min(f.at.count(), 32+2*len(f.layer.hidden))
-		hold = tune("hold", 0.3) / float64(anchors)
+		hold = 0.3 / float64(anchors)
 	}
 	norm := max(f.norm, 1e-100)
 	floor, top := 0.0, max(largest(f.residuals), norm)
 	if f.power > 2 && f.Norm == 0 {
-		floor = norm * math.Pow(negligible*30, 1/(f.power-2))
+		floor = norm * math.Pow(negligible, 1/(f.power-2))
 	}
 	scale := math.Pow(top/norm, f.power-2) / total
 	for output := range f.equations {
 		eq := &f.equations[output]
 		eq.points, eq.roots, eq.wanted = eq.points[:0], eq.roots[:0], eq.wanted[:0]
+		pins := f.at.pins
+		eq.pins = eq.pins[:0]
 		for i, mass := range f.at.masses {
 			k := i*outputs + output
 			r := f.residuals[k]
@@ -138,6 +141,11 @@ func (f *fitter) pose() {
 				stiffness += hold
 			}
 			if stiffness > 0 {
+				for ; len(pins) > 0 && pins[0].sample <= i; pins = pins[1:] {
+					if p := pins[0]; p.sample == i {
+						eq.pins = append(eq.pins, pin{len(eq.roots), p.unit, p.slope})
+					}
+				}
 				eq.points = append(eq.points, f.at.points[i*(f.at.inputs+1):][:f.at.inputs+1]...)
 				eq.roots = append(eq.roots, math.Sqrt(stiffness)*f.at.gains[k])
 				eq.wanted = append(eq.wanted, f.at.centres[k]+r*(1-pull/stiffness)/f.at.gains[k])
@@ -147,7 +155,7 @@ func (f *fitter) pose() {
 		units := float64(f.layer.units())
 		price := f.roundoff * (units + 20) * math.Sqrt(units) / 2 * f.gains[output]
 		if f.activation != network.ReLU {
-			price = max(price, tune("price", 1e-3)*norm*f.gains[output]/slices.Max(f.gains))
+			price = max(price, 1e-3*norm*f.gains[output]/slices.Max(f.gains))
 		}
 		f.penalties[output] = price * price
 	}
@@ -249,13 +257,11 @@ func (f *fitter) accept(trial *layer) float64 {
 func (f *fitter) step() bool {
 	f.pose()
 	f.linearise()
-	stats[0]++
 	for try, growth := 0, 3.0; try < 7 && f.damping < mostDamping; try, f.damping, growth = try+1, f.damping*growth, 2*growth {
 		move := f.damped()
 		if move == nil {
 			continue
 		}
-		stats[1]++
 		// Damping holds only the hidden weights, so where the equations are a mere model of the norm the whole move shrinks.
 		reach := 1.0
 		if f.power > 2 && try > 1 {
@@ -267,15 +273,31 @@ func (f *fitter) step() bool {
 		if reach == 1 {
 			f.project(trial)
 		}
+		from, moved := f.layer, trial.clone()
 		if gain := f.accept(trial); gain > 0 {
 			// Nielsen's rule: the better the model held, the less damping.
 			kept := 2*gain/dot(move, f.slope) - 1
-			f.damping = max(leastDamping, f.damping*min(2, max(1.0/3, 1-kept*kept*kept)))
+			f.damping = max(leastDamping, f.restraint, f.damping*min(2, max(1.0/3, 1-kept*kept*kept)))
+			if f.power > 2 && kept > 1.5 {
+				f.stretch(from, moved)
+			}
 			return true
 		}
 	}
-	f.damping = firstDamping
+	f.damping = max(firstDamping, f.restraint)
 	return false
+}
+
+// stretch doubles a move while that gains. Newton's step takes only a p-th off an error that stands out.
+func (f *fitter) stretch(from, to *layer) {
+	for factor := 2.0; factor < f.power; factor *= 2 {
+		trial := to.clone()
+		mix(trial.hidden, from.hidden, to.hidden, factor)
+		mix(trial.out, from.out, to.out, factor)
+		if f.accept(trial) == 0 {
+			return
+		}
+	}
 }
 
 // settle solves for the output weights alone.

@@ -121,7 +121,7 @@ func (s *space) network(l *layer, activation network.Activation, precision netwo
 	for j := range l.units() {
 		bias := l.unit(j)[l.inputs]
 		for k, input := range s.varied {
-			weight := precision.Round(l.unit(j)[k] / radius(s.Box[input]))
+			weight := precision.Round(l.unit(j)[k] * shrinkage(s.Box[input]))
 			hidden.Row(j)[input], bias = weight, bias-weight*s.Box[input].Mid()
 		}
 		hidden.Bias[j] = precision.Round(bias)

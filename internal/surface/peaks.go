@@ -2,6 +2,7 @@ package surface
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -23,13 +24,24 @@ type climber struct {
 
 // audit climbs from the worst of the samples and of the spare points, for so many rounds, and makes samples of the peaks
 // that it reaches. It returns the worst error seen.
-func (w *worker) audit(starts, rounds int) float64 {
+func (w *worker) audit(ctx context.Context, starts, rounds int) float64 {
 	c := &w.climber
-	c.worker, c.moved.inputs, c.moved.outputs, c.peaks.inputs, c.peaks.outputs = w, w.at.inputs, w.at.outputs, w.at.inputs, w.at.outputs
 	c.peaks.empty()
 	c.heights = c.heights[:0]
+	// Pins hold for small moves only, so their samples are found anew.
+	if w.at.pins != nil {
+		plain := w.at.pins[0].sample
+		c.peaks.join(w.at.part(plain, w.at.count()))
+		c.scratch = w.errors(c.scratch, w.layer, &c.peaks)
+		for residuals := range slices.Chunk(c.scratch, w.outputs()) {
+			c.heights = append(c.heights, largest(residuals))
+		}
+		w.at, w.residuals = *w.at.part(0, plain), w.residuals[:plain*w.outputs()]
+	}
+	riders := len(c.heights)
 	c.enlist(&w.at, w.residuals, starts/2)
 	known := slices.Clone(c.heights)
+	clear(known[:riders])
 	c.scratch = w.errors(c.scratch, w.layer, w.pool)
 	c.enlist(w.pool, c.scratch, starts/2)
 
@@ -39,21 +51,54 @@ func (w *worker) audit(starts, rounds int) float64 {
 			c.move(0, func() int { return planes })
 		}
 	}
-	for round := range rounds {
+	for round := 0; round < rounds && ctx.Err() == nil; round++ {
 		c.move(spacing*math.Pow(0.03, float64(round)/float64(rounds)), func() int { return w.random.IntN(w.inputs() + 1) })
 	}
 
-	// Many climbs end on one corner of the creases.
-	seen, worst := map[float32]bool{}, largest(w.residuals)
-	threshold := min(w.norm*1.05, 0.95*worst)
-	for i, height := range c.heights {
-		if height > threshold && (i >= len(known) || height > 1.001*known[i]) && !seen[float32(height)] {
-			w.at.join(c.peaks.part(i, i+1))
-		}
-		seen[float32(height)], worst = true, max(worst, height)
+	worst := max(largest(w.residuals), largest(c.heights))
+	if i := slices.Index(c.heights, worst); i >= 0 && worst > w.highest {
+		w.summit, w.highest = slices.Clone(c.peaks.point(i)), worst
 	}
+	c.keep(known, min(w.norm*1.05, 0.95*worst))
 	w.start(w.layer, w.power)
 	return worst
+}
+
+// keep makes samples of the peaks that pass a threshold, unless they are still at the height of a known sample.
+// Pinned peaks have a lower threshold, since no even sample would hold them down, and the highest are kept unpinned as well.
+func (c *climber) keep(known []float64, threshold float64) {
+	c.scratch = c.errors(c.scratch, c.layer, &c.peaks)
+	pinned, seen, outputs := c.noSamples(), map[float32]bool{}, c.outputs()
+	for i, height := range c.heights {
+		// Many climbs end on one corner of the creases.
+		if !(height > 0.6*threshold) || seen[float32(height)] {
+			continue
+		}
+		seen[float32(height)] = true
+		residuals := c.scratch[i*outputs:][:outputs]
+		output := max(slices.IndexFunc(residuals, func(r float64) bool { return math.Abs(r) == largest(residuals) }), 0)
+		pins := c.pin(c.peaks.point(i), output, residuals[output], c.peaks.centres[i*outputs+output])
+		if (len(pins) == 0 && height > threshold || height > 1.3*threshold) && (i >= len(known) || height > 1.001*known[i]) {
+			c.at.join(c.peaks.part(i, i+1))
+		}
+		if len(pins) == 0 {
+			continue
+		}
+		for _, p := range pins {
+			pinned.pins = append(pinned.pins, pin{pinned.count(), p.unit, p.slope})
+		}
+		// The other outputs do not peak here.
+		for other := range outputs {
+			if other != output {
+				c.peaks.gains[i*outputs+other] = 0
+			}
+		}
+		pinned.join(c.peaks.part(i, i+1))
+	}
+	for _, p := range pinned.pins {
+		c.at.pins = append(c.at.pins, pin{c.at.count() + p.sample, p.unit, p.slope})
+	}
+	c.at.join(&pinned)
 }
 
 // enlist starts climbs from some of the samples: the worst, and others at random of those that are nearly as bad.
@@ -64,7 +109,7 @@ func (c *climber) enlist(from *samples, residuals []float64, count int) {
 		key    float64
 	}
 	var high []entry
-	floor := min(0.7*largest(residuals), 0.8*c.norm)
+	floor := min(0.7*largest(residuals), 0.7*c.norm)
 	for i := range from.count() {
 		if h := height(i); h >= floor {
 			high = append(high, entry{i, h * (1 - 0.3*c.random.Float64())})

@@ -43,9 +43,10 @@ func (s *Search) split() []sumOfRidges {
 		}}
 		directions, found := s.directions(f)
 		moves, independent := duals(directions)
-		if degree, polynomial := f.Degree(); !(found && independent) && polynomial && degree == 2 && s.inputs() <= 16 {
+		if found && !independent && s.inputs() <= 16 {
+			// This serves a quadratic. For anything else the check in Ridges fails.
 			directions = principalAxes(s.inputs(), sum.value)
-			moves, found, independent = directions, true, true
+			moves, independent = directions, true
 		}
 		if !found || !independent || s.Tolerances[output].Relative > 0 {
 			return nil
@@ -167,7 +168,7 @@ func (s *Search) Ridges(ctx context.Context, aim float64) *Fit {
 	if !(largest(check.errors(nil, l, &s.spread.samples)) <= 1.002*aim) {
 		return nil
 	}
-	return &Fit{layer: l, Error: aim, score: 0.6 * aim, floor: aim}
+	return &Fit{layer: l, built: true, Error: aim, score: 0.6 * aim, floor: aim}
 }
 
 // ridgesWithin returns the most accurate layer of Ridges that has at most so many units, or nil.

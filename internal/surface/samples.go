@@ -12,6 +12,7 @@ type samples struct {
 	points          []float64 // each followed by a 1, which the biases multiply
 	centres, gains  []float64 // the error of an output y is gain·(y - centre)
 	masses          []float64
+	pins            []pin // of the last samples
 }
 
 func (s *space) noSamples() samples { return samples{inputs: s.inputs(), outputs: s.outputs()} }
@@ -34,7 +35,7 @@ func (s *samples) part(first, end int) *samples {
 	end = min(end, s.count())
 	first = min(first, end)
 	return &samples{s.inputs, s.outputs, s.points[first*(s.inputs+1) : end*(s.inputs+1)],
-		s.centres[first*s.outputs : end*s.outputs], s.gains[first*s.outputs : end*s.outputs], s.masses[first:end]}
+		s.centres[first*s.outputs : end*s.outputs], s.gains[first*s.outputs : end*s.outputs], s.masses[first:end], nil}
 }
 
 func (s *samples) join(more *samples) {
@@ -109,6 +110,9 @@ func survey(target Target, known [][]float64, seed uint64) *spreader {
 		if radius(side) > 0 {
 			s.varied = append(s.varied, input)
 		}
+	}
+	if s.varied == nil { // a single point
+		s.varied = []int{0}
 	}
 	spread := func() *spreader {
 		p := newSpreader(s, seed)

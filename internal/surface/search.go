@@ -22,9 +22,11 @@ type Settings struct {
 
 // Budgets, in multiplications of a matrix product. A core does 10 to 20 billion a second.
 const (
-	mostStepWork = 5e9  // limits the units, by one step of their fit
-	growWork     = 3e11 // to reach a tolerance
-	shrinkWork   = 5e10 // to save units after that
+	mostStepWork = 5e9    // limits the units, by one step of their fit
+	soloStepWork = 1e8    // past this, threads share one attempt
+	growWork     = 3e11   // to reach a tolerance
+	shrinkWork   = 8e10   // to save units after that
+	tradeWork    = 1.5e10 // to lower the error of a given size by trading units
 )
 
 // lanes is how many attempts are made at once, whatever the number of threads.
@@ -36,11 +38,14 @@ type Search struct {
 	*space
 	spread   *spreader
 	sums     []sumOfRidges // nil unless every output is one
-	troubles samples       // points that others found, which every fit minds
+	troubles samples       // points where fits went wrong, which every fit minds
+	minded   int           // how many of those were given
 	workers  [lanes]worker
 	caution  float64 // a factor on the price of rounding
+	finest   float64 // the scale of the finest feature found
 
 	shrinkUntil float64 // the work at which shrinking ends
+	stride      float64 // the share of the units that shrinking tries to drop at once
 }
 
 // New returns a search, or nil if sampling finds no point of the set. Known are points that lie in it, if any.
@@ -49,11 +54,12 @@ func New(target Target, known [][]float64, settings Settings) *Search {
 	if spread == nil {
 		return nil
 	}
-	s := &Search{Settings: settings, space: spread.space, spread: spread, troubles: spread.noSamples(), caution: 1}
+	s := &Search{Settings: settings, space: spread.space, spread: spread, troubles: spread.noSamples(), caution: 1, finest: 1}
 	s.Threads = parallel.Threads(s.Threads)
 	for lane := range s.workers {
 		w := &s.workers[lane]
 		w.space, w.probe, w.random = s.space, s.probe(), rand.New(rand.NewPCG(s.Seed, uint64(1+lane)))
+		w.climber = climber{worker: w, peaks: s.noSamples(), moved: s.noSamples()}
 	}
 	s.sums = s.split()
 	return s
@@ -77,9 +83,9 @@ func (s *Search) work() (sum float64) {
 // samplesFor is how many even samples pin down so many units.
 func (s *Search) samplesFor(units int) int {
 	weights := float64(units*(s.inputs()+2) + 1)
-	each := tune("smooth", 3) * float64(s.inputs())
+	each := 3 * float64(s.inputs())
 	if creased(s.Activation) {
-		each = tune("creased", 5) * float64(s.inputs())
+		each = 5 * float64(s.inputs())
 	}
 	return 300 + int(min(max(each, 8), 16)*weights)
 }
@@ -115,8 +121,14 @@ func (s *Search) each(count int, from *layer, units int, attempt func(w *worker,
 		if w.at.join(&s.troubles); s.Norm > 0 {
 			w.integrate(even)
 		}
+		w.highest, w.summit, w.finest = 0, nil, s.finest
 		fits[lane] = attempt(w, lane)
 	})
+	for lane := range count {
+		if w := &s.workers[lane]; w.summit != nil {
+			s.surround(w.summit)
+		}
+	}
 	return fits
 }
 
@@ -133,7 +145,7 @@ func best(aim float64, fits ...*Fit) *Fit {
 // attempt resizes a fit and fits it again, in a different way in each lane. Those that may keep the aim are levelled.
 func (s *Search) attempt(ctx context.Context, from *Fit, units int, aim float64, pace pace) *Fit {
 	count, rival := lanes, math.Inf(1)
-	if s.stepWork(units) > tune("solo", 1e8) {
+	if s.stepWork(units) > soloStepWork {
 		count = 1
 	}
 	if from.Units() == units {
@@ -142,7 +154,7 @@ func (s *Search) attempt(ctx context.Context, from *Fit, units int, aim float64,
 	return best(aim, s.each(count, from.layer, units, func(w *worker, lane int) *Fit {
 		traded := lane
 		if from.Units() == units {
-			traded = 1 + int(w.random.ExpFloat64()*(0.5+float64(units)*tune("trade", 0.08)))
+			traded = 1 + int(w.random.ExpFloat64()*(0.5+float64(units)*0.08))
 		}
 		w.resize(ctx, units, min(traded, units))
 		fit := w.rough(ctx, pace, rival)
@@ -156,9 +168,9 @@ func (s *Search) attempt(ctx context.Context, from *Fit, units int, aim float64,
 
 func (s *Search) pace() pace {
 	if creased(s.Activation) {
-		return pace{int(tune("csteps", 30)), tune("cgain", 3e-3)}
+		return pace{30, 3e-3}
 	}
-	return pace{int(tune("ssteps", 100)), tune("sgain", 3e-3)}
+	return pace{100, 3e-3}
 }
 
 // Affine returns the best fit without hidden units, or gives up once that cannot be within aim.
@@ -173,9 +185,12 @@ func (s *Search) Affine(ctx context.Context, aim float64) *Fit {
 
 // Level lowers a fit's Error as far as small moves do, or until it is within aim.
 func (s *Search) Level(ctx context.Context, fit *Fit, aim float64) *Fit {
-	if fit.Units() > s.mostUnits() { // it came from Ridges
-		if again := s.Ridges(ctx, aim); again != nil && s.troubles.count() < 8 {
-			return again
+	if fit.Units() > s.mostUnits() {
+		// It came from Ridges, which can leave more room but learns nothing from points.
+		if aim > 0 && s.minded < 8 {
+			if again := s.Ridges(ctx, aim); again != nil {
+				return again
+			}
 		}
 		return &Fit{layer: fit.layer, Error: math.Inf(1)}
 	}
@@ -198,6 +213,35 @@ func (s *Search) Mind(x []float64) {
 	if p := s.workers[0].probe; len(x) == len(s.Box) && s.Norm == 0 {
 		if u := s.scaled(x); p.visit(u) {
 			s.troubles.add(p, u, 1)
+			s.surround(u)
+			s.minded++
+		}
+	}
+}
+
+// surround adds samples about a point where the target has a feature too fine for the even ones:
+// at each of many scales, those between which it bends by more than its tolerance.
+func (s *Search) surround(u []float64) {
+	const mostTroubles, coarsest = 1500, 0.01
+	w, three, beside := &s.workers[0], s.noSamples(), make([]float64, len(u))
+	for scale, centred := coarsest, false; scale > 1e-8 && s.troubles.count() < mostTroubles; scale *= 0.7 {
+		three.empty()
+		w.direct(beside)
+		for _, side := range []float64{0, scale, -scale} {
+			if point := combined(u, 1, beside, side/length(beside)); largest(point) <= 1 && w.probe.visit(point) {
+				three.add(w.probe, point, 1)
+			}
+		}
+		for k := 0; k < s.outputs() && three.count() == 3; k++ {
+			if bend := three.centres[k] - three.centres[k+s.outputs()]/2 - three.centres[k+2*s.outputs()]/2; math.Abs(bend*three.gains[k]) > 1 &&
+				math.Abs(bend) > 100*scale*scale {
+				if !centred {
+					s.troubles.join(three.part(0, 1))
+				}
+				s.troubles.join(three.part(1, 3))
+				centred, s.finest = true, min(s.finest, scale)
+				break
+			}
 		}
 	}
 }

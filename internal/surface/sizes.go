@@ -3,9 +3,13 @@ package surface
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/slant-nn/slant/internal/network"
 )
+
+// Fitting finds what ridges miss, such as units that serve several outputs, but only up to about this many for each.
+const fittedUnits = 24
 
 // order is the power of the units at which errors are taken to fall, before any trend shows.
 func (s *Search) order() float64 {
@@ -22,8 +26,6 @@ func (s *Search) order() float64 {
 // Grow adds units to a fit until its Error is within aim. If the trend shows that
 // no layer that can be fitted will do, or work or time runs out, it returns the most promising so far.
 func (s *Search) Grow(ctx context.Context, fit *Fit, aim float64) *Fit {
-	// Fitting finds what ridges miss, such as units that serve several outputs, but only in small layers.
-	const fittedUnits = 24
 	var ridges *Fit
 	most := s.mostUnits()
 	if fit.affine {
@@ -56,7 +58,6 @@ func (s *Search) grow(ctx context.Context, fit *Fit, aim float64, most int) *Fit
 			needed = 1.4 * units
 		}
 		fit = s.attempt(ctx, fit, min(max(int(math.Ceil(max(needed, 1.06*units))), fit.Units()+1), most), aim, s.pace())
-		debugf("grow %d: score %.4g floor %.4g error %.4g work %.3g", fit.Units(), fit.score, fit.floor, fit.Error, s.work())
 		if closest = best(aim, fit, closest); fit.Error <= aim || ctx.Err() != nil || fit.Units() >= most || s.work() > growWork {
 			return closest
 		}
@@ -83,7 +84,10 @@ func (s *Search) hopeless(trend []*Fit, aim float64, most int) bool {
 	if last.Units() < min(24, most/2) {
 		return false
 	}
-	order := max(2*seenOrder(trend), s.order())
+	order := 2 * seenOrder(trend)
+	if last.score > 1e-3*slices.Max(s.gains) && last.Units() < most/3 { // it may be on that plateau still
+		order = max(order, s.order())
+	}
 	if creased(s.Activation) {
 		order = max(1.25*seenOrder(trend), s.order())
 	}
@@ -93,23 +97,23 @@ func (s *Search) hopeless(trend []*Fit, aim float64, most int) bool {
 // Shrink returns a fit of fewer units whose Error is within aim, or nil if it finds none.
 func (s *Search) Shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
 	if s.shrinkUntil == 0 {
-		s.shrinkUntil = s.work() + max(tune("shrink", shrinkWork), s.work()/2)
+		s.stride = 0.08
+		s.shrinkUntil = s.work() + max(shrinkWork, s.work()/2)
 	}
 	spent := func() bool { return ctx.Err() != nil || s.work() > s.shrinkUntil }
-	if fit.Units() <= 1 || fit.Units() > s.mostUnits() {
+	if fit.Units() <= 1 || fit.Units() > s.mostUnits() || fit.built && fit.Units() > 2*fittedUnits*s.outputs() {
 		return nil
 	}
 	spare := 1 - math.Pow(min(1.1*fit.floor/aim, 1), 1/s.order())
-	for dropped := min(int(spare*float64(fit.Units())), fit.Units()/4); dropped > 1 && !spent(); dropped /= 2 {
+	for dropped := min(int(max(spare, s.stride)*float64(fit.Units())), fit.Units()/4); dropped > 1 && !spent(); dropped, s.stride = dropped/2, s.stride/2 {
 		if fewer := s.attempt(ctx, fit, fit.Units()-dropped, aim, s.pace()); fewer.Error <= aim {
 			return fewer
 		}
 	}
 	fewer := fit
 	// Patience lasts longer the nearer the aim is, and starts anew with each real gain.
-	for idle := 0.0; idle < tune("patience", 24) && !spent(); {
+	for idle := 0.0; idle < 24 && !spent(); {
 		next := s.attempt(ctx, fewer, fit.Units()-1, aim, s.pace())
-		debugf("shrink %d: score %.4g floor %.4g error %.4g work %.3g", next.Units(), next.score, next.floor, next.Error, s.work())
 		if next.Error <= aim {
 			return next
 		}
@@ -117,7 +121,7 @@ func (s *Search) Shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
 			fewer, idle = next, 0
 		}
 		fewer = best(aim, fewer, next)
-		idle += min(max(fewer.floor/aim, 1), 2) * min(max(fewer.floor/aim, 1), 2)
+		idle += math.Pow(min(max(fewer.floor/aim, 1), 2), 2)
 	}
 	return nil
 }
@@ -138,17 +142,15 @@ func (s *Search) Least(ctx context.Context, units int, roughly bool) *Fit {
 func (s *Search) least(ctx context.Context, units int, roughly bool) *Fit {
 	fit := s.nothing()
 	for closest := fit; fit.Units() < units; {
-		next := min(units, int(tune("ratio", 1.4)*float64(fit.Units()))+1)
-		fit = s.attempt(ctx, fit, next, 0, pace{int(tune("gsteps", 30)), 1e-2})
-		debugf("grow %d: score %.4g floor %.4g error %.4g work %.3g", fit.Units(), fit.score, fit.floor, fit.Error, s.work())
+		next := min(units, int(1.4*float64(fit.Units()))+1)
+		fit = s.attempt(ctx, fit, next, 0, pace{30, 1e-2})
 		if closest = best(0, closest, fit); ctx.Err() != nil || s.exact(fit) {
 			return s.Level(ctx, closest, 0)
 		}
 	}
-	until := s.work() + tune("least", 1.5e10)
+	until := s.work() + tradeWork
 	for idle := 0; idle < 16 && !roughly && ctx.Err() == nil && s.work() < until && !s.exact(fit); idle++ {
 		next := s.attempt(ctx, fit, units, 0, s.pace())
-		debugf("trade %d: score %.4g floor %.4g error %.4g work %.3g", next.Units(), next.score, next.floor, next.Error, s.work())
 		if next.score < 0.98*fit.score {
 			idle = 0
 		}

@@ -44,11 +44,19 @@ func (s *space) outputs() int { return len(s.Tolerances) }
 
 func radius(side interval.Interval) float64 { return side.Hi/2 - side.Lo/2 }
 
+// shrinkage is the factor that scales a side to [-1, 1], or 0 for a point.
+func shrinkage(side interval.Interval) float64 {
+	if radius(side) == 0 {
+		return 0
+	}
+	return 1 / radius(side)
+}
+
 // scaled returns a point of the box in the package's coordinates.
 func (s *space) scaled(x []float64) []float64 {
 	u := make([]float64, s.inputs())
 	for k, input := range s.varied {
-		u[k] = clip((x[input] - s.Box[input].Mid()) / radius(s.Box[input]))
+		u[k] = clip((x[input] - s.Box[input].Mid()) * shrinkage(s.Box[input]))
 	}
 	return u
 }

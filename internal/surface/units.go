@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -134,14 +135,16 @@ func (w *worker) draw(count int) []float64 {
 	drawn := layer{inputs: inputs, hidden: make([]float64, count*(inputs+1))}
 	for j := range count {
 		weights := drawn.unit(j)[:inputs]
-		w.aim(weights)
+		w.direct(weights)
 		steepness, offset := 1.0, 0.0
 		if !creased(w.activation) {
-			steepness, offset = math.Exp(w.random.NormFloat64()*0.7+tune("steep", 0.2)), w.random.NormFloat64()/2
+			steepness, offset = math.Exp(w.random.NormFloat64()*0.7+0.2), w.random.NormFloat64()/2
 			if w.activation == network.Sigmoid {
 				steepness *= 2
 			}
-			if l.units() > 0 && w.random.IntN(3) == 0 {
+			if w.finest < 1 && w.random.IntN(2) == 0 {
+				steepness *= math.Pow(w.finest, -w.random.Float64())
+			} else if l.units() > 0 && w.random.IntN(3) == 0 {
 				steepness *= length(l.unit(w.random.IntN(l.units()))[:inputs]) + 0.1
 			}
 		}
@@ -153,14 +156,14 @@ func (w *worker) draw(count int) []float64 {
 			drawn.unit(j)[inputs] = reach(weights)
 		} else if creased(w.activation) {
 			// The worst errors lie on the creases, and a second crease just there is of little use.
-			drawn.unit(j)[inputs] += w.random.NormFloat64() * math.Pow(10, -3*w.random.Float64()*w.random.Float64()) / float64(2+l.units())
+			drawn.unit(j)[inputs] += w.random.NormFloat64() * math.Pow(min(w.finest, 1e-3), w.random.Float64()*w.random.Float64()) / float64(2+l.units())
 		}
 	}
 	return drawn.hidden
 }
 
-// aim sets a direction: any, or that of an input or of a unit in use, since formulas tend to be sums of a few ridges.
-func (w *worker) aim(weights []float64) {
+// direct sets a direction: any, or that of an input or of a unit in use, since formulas tend to be sums of a few ridges.
+func (w *worker) direct(weights []float64) {
 	for k := range weights {
 		weights[k] = w.random.NormFloat64()
 	}
@@ -181,4 +184,57 @@ func reach(weights []float64) (sum float64) {
 		sum += math.Abs(weight)
 	}
 	return sum
+}
+
+// resize brings the current layer to a number of units, and trades some more for others on the way.
+func (w *worker) resize(ctx context.Context, units, traded int) {
+	brief := func() {
+		w.damping = firstDamping
+		w.descend(ctx, 8, 1e-2)
+	}
+	straight, freed := 0, 0
+	if w.activation == network.ReLU && units > 1 && w.layer.units() > 0 && w.random.Float64() < 0.6 {
+		straight, freed = w.free(), w.inputs()
+		if w.random.IntN(3) == 0 {
+			straight += 2*w.random.IntN(2) - 1
+		}
+		straight = min(max(straight, 0), w.inputs(), w.outputs(), units-1)
+	}
+	// Drawn units join at the end, and the freed ones have to stay there.
+	widen := func(count int) {
+		if count > 0 {
+			old := w.layer.units()
+			w.widen(count)
+			w.layer.rotate(old-freed, freed)
+			brief()
+		}
+	}
+	narrow := func(count int, noise float64) {
+		if count > 0 {
+			w.narrow(count, freed, noise)
+			brief()
+		}
+	}
+	wanted, noise := units-straight+freed, 2*w.random.Float64()
+	if w.random.IntN(2) == 0 {
+		widen(wanted + traded - w.layer.units())
+		narrow(w.layer.units()-wanted, noise/4)
+	} else {
+		narrow(w.layer.units()-max(wanted-traded, freed), noise)
+		widen(wanted - w.layer.units())
+	}
+	if freed > 0 {
+		w.bind(straight)
+	}
+}
+
+// rotate moves count units, from first on, to the end.
+func (l *layer) rotate(first, count int) {
+	move := func(values []float64, width int) {
+		copy(values, slices.Concat(values[count*width:], values[:count*width]))
+	}
+	move(l.hidden[first*(l.inputs+1):], l.inputs+1)
+	for output := range l.outputs {
+		move(l.row(output)[first:l.units()], 1)
+	}
 }

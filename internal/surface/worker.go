@@ -5,15 +5,13 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/slant-nn/slant/internal/kernel"
-	"github.com/slant-nn/slant/internal/network"
 )
 
 // Fit is a layer with what the samples say of it.
 type Fit struct {
 	layer  *layer
 	affine bool // the units only pass the inputs on
+	built  bool // it came from Ridges
 	// Error is the largest share of a tolerance that was seen used. It is infinite if the fit was dropped unmeasured.
 	Error float64
 
@@ -36,6 +34,10 @@ type worker struct {
 	random  *rand.Rand
 	pool    *samples // further points, to check on
 	climber climber
+	finest  float64 // as in Search
+
+	summit  []float64 // the highest peak of the attempt
+	highest float64
 }
 
 // roughPower is the power of a Fit's score. It is high enough to rank like the worst error, and low enough for even samples.
@@ -54,7 +56,7 @@ func (w *worker) rough(ctx context.Context, pace pace, rival float64) *Fit {
 		return w.inNorm(ctx, pace, rival)
 	}
 	fit := &Fit{Error: math.Inf(1)}
-	for power, lead := 2.0, tune("lead", 0.5); power <= roughPower; power, lead = 2*power, lead/3 {
+	for power, lead := 2.0, 0.5; power <= roughPower; power, lead = 2*power, lead/3 {
 		w.start(w.layer, power)
 		w.descend(ctx, pace.steps, pace.gain)
 		fit.layer, fit.score, fit.floor = w.layer, w.mean(w.residuals, roughPower), w.floor()
@@ -80,26 +82,46 @@ func (w *worker) level(ctx context.Context, fit *Fit, aim float64) *Fit {
 	if w.Norm > 0 {
 		return fit
 	}
-	best, starts := *fit, 100+2*(len(fit.layer.hidden)+len(fit.layer.out))
+	const firstPower, lastPower, mostRounds, tolerableSurprise = 12, 128, 30, 3
+	best, starts := *fit, min(100+2*(len(fit.layer.hidden)+len(fit.layer.out)), 3000)
+	closest, least, measured := fit.layer, math.Inf(1), (*layer)(nil)
 	measure := func() bool {
-		if worst := w.audit(2*starts, 24); worst < best.Error {
+		worst := w.audit(ctx, 2*starts, 12*min(max(w.inputs(), 2), 6))
+		if measured, least = w.layer, worst; worst < best.Error {
 			best.layer, best.Error = w.layer, worst
 		}
 		return best.Error <= aim
 	}
 	w.damping = firstDamping
-	w.start(fit.layer, roughPower)
-	for _, power := range []float64{12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 256, 256} {
-		w.start(w.layer, power)
-		if w.audit(starts, int(tune("rounds", 3))) <= aim && measure() || ctx.Err() != nil {
-			break
+	defer func() { w.restraint = 0 }()
+	w.start(fit.layer, firstPower)
+	for round, calm := 0, 0; round < mostRounds && calm < 3 && ctx.Err() == nil; round++ {
+		fitted := largest(w.residuals)
+		worst := w.audit(ctx, starts, 3)
+		if worst < least {
+			closest, least = w.layer, worst
 		}
-		w.descend(ctx, int(tune("lsteps", 12)), 1e-3)
-		if best.floor = w.floor(); aim > 0 && best.floor > aim*(1+tune("hope", 1)/power) {
+		if worst <= aim && measure() {
+			return &best
+		}
+		// A higher power minds fewer samples, so it waits, with shorter steps, until little rises between them.
+		switch surprised := w.power*math.Log(worst/fitted) > tolerableSurprise; {
+		case surprised && round > 0:
+			w.restraint = min(3*max(w.restraint, 1), 1e4)
+			w.damping = max(w.damping, w.restraint)
+		case surprised:
+		case w.power < lastPower:
+			w.start(w.layer, math.Round(1.5*w.power))
+		default:
+			calm++
+		}
+		w.descend(ctx, 3, 1e-3)
+		if best.floor = w.floor(); aim > 0 && best.floor > aim*(1+1/w.power) {
 			return &best
 		}
 	}
-	if best.Error > aim {
+	if closest != measured {
+		w.start(closest, w.power)
 		measure()
 	}
 	return &best
@@ -110,7 +132,7 @@ func (w *worker) inNorm(ctx context.Context, pace pace, rival float64) *Fit {
 	count := max(w.at.count(), 1024)
 	best, emphasis := &Fit{layer: w.layer, Error: math.Inf(1)}, slices.Repeat([]float64{1}, w.outputs())
 	w.power = 2
-	for round := 0; round < 12; round++ {
+	for round := range 12 {
 		w.integrate(count)
 		norms, before := w.norms(), best.Error
 		worst := slices.Max(norms)
@@ -134,72 +156,4 @@ func (w *worker) inNorm(ctx context.Context, pace pace, rival float64) *Fit {
 	}
 	best.score, best.floor = best.Error, best.Error
 	return best
-}
-
-// resize brings the current layer to a number of units, and trades some more for others on the way.
-func (w *worker) resize(ctx context.Context, units, traded int) {
-	brief := func() {
-		w.damping = firstDamping
-		w.descend(ctx, int(tune("brief", 8)), 1e-2)
-	}
-	straight, freed := 0, 0
-	if w.activation == network.ReLU && units > 1 && w.layer.units() > 0 && w.random.Float64() < tune("free", 0.6) {
-		straight, freed = w.free(), w.inputs()
-		if w.random.IntN(3) == 0 {
-			straight += 2*w.random.IntN(2) - 1
-		}
-		straight = min(max(straight, 0), w.inputs(), w.outputs(), units-1)
-	}
-	// Drawn units join at the end, and the freed ones have to stay there.
-	widen := func(count int) {
-		if count > 0 {
-			old := w.layer.units()
-			w.widen(count)
-			w.layer.rotate(old-freed, freed)
-			brief()
-		}
-	}
-	narrow := func(count int, noise float64) {
-		if count > 0 {
-			w.narrow(count, freed, noise)
-			brief()
-		}
-	}
-	wanted, noise := units-straight+freed, 2*w.random.Float64()
-	if w.random.IntN(2) == 0 {
-		widen(wanted + traded - w.layer.units())
-		narrow(w.layer.units()-wanted, noise/4)
-	} else {
-		narrow(w.layer.units()-max(wanted-traded, freed), noise)
-		widen(wanted - w.layer.units())
-	}
-	if freed > 0 {
-		w.bind(straight)
-	}
-}
-
-// rotate moves count units, from first on, to the end.
-func (l *layer) rotate(first, count int) {
-	move := func(values []float64, width int) {
-		copy(values, slices.Concat(values[count*width:], values[:count*width]))
-	}
-	move(l.hidden[first*(l.inputs+1):], l.inputs+1)
-	for output := range l.outputs {
-		move(l.row(output)[first:l.units()], 1)
-	}
-}
-
-// shake moves each unit at random, by a share of its size.
-func (w *worker) shake(share float64) {
-	w.start(w.layer, 2)
-	w.pose()
-	l := w.layer.clone()
-	for j := range l.units() {
-		noise := make([]float64, l.inputs+1)
-		for k := range noise {
-			noise[k] = w.random.NormFloat64()
-		}
-		kernel.AddScaled(l.unit(j), noise, share*length(l.unit(j)[:l.inputs]))
-	}
-	w.adopt(l)
 }
