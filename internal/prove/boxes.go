@@ -52,6 +52,7 @@ type boxWorker struct {
 	boxRounding   float64  // the allowance on it
 	locals        []*local // by depth
 	left          []open
+	near          []float64
 	t, other, x   []float64
 	scores, gains []float64
 }
@@ -69,7 +70,7 @@ func newBoxWorker(ctx context.Context, problem *Problem, net *network.Network, o
 		w.cutBy = append(w.cutBy, condition.Uses()...)
 	}
 	w.climber = newClimber(w.space, inputs)
-	for _, scratch := range []*[]float64{&w.t, &w.other, &w.x, &w.scores, &w.gains} {
+	for _, scratch := range []*[]float64{&w.t, &w.other, &w.near, &w.x, &w.scores, &w.gains} {
 		*scratch = make([]float64, inputs)
 	}
 	return w
@@ -189,6 +190,11 @@ func (w *boxWorker) examine(o open, depth int, fresh bool, parentBlur float64) {
 	if seen = math.Abs(seen); o.error > w.ceiling() && (inside && seen > w.worst.error || fresh && blur > seen) {
 		w.witnessAt(w.place(w.t))
 	}
+	if !inside && o.error > w.ceiling() {
+		if near, found := l.pullInside(w.space, w.t, w.near); found && math.Abs(near) > w.worst.error {
+			w.witnessAt(w.place(w.near))
+		}
+	}
 	// room is how much blur would still let the boxes around the peak be settled.
 	room := max((w.ceiling()-w.worst.error)/2, (w.ceiling()-seen)/8)
 	excess := math.Inf(-1)
@@ -273,6 +279,9 @@ func (w *boxWorker) excess(l *local, o *open, blind bool) (excess, room float64)
 			w.witnessAt(w.place(w.other))
 		}
 		if spare <= 0 && !inside {
+			if _, found := l.pullInside(w.space, w.other, w.near); found {
+				w.witnessAt(w.place(w.near))
+			}
 			spare = allowed - w.worst.error
 		}
 		room = min(room, spare/4)

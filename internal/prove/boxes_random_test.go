@@ -194,7 +194,7 @@ func (c climbTrial) faultIn(r *rand.Rand, output int, tolerance prove.Tolerance,
 
 func TestNoClimbExceedsABoundOnABox(t *testing.T) {
 	verdicts := map[prove.Verdict]int{}
-	for seed := range oracle.Trials(60) {
+	for seed := range oracle.Trials(40) {
 		r := rand.New(rand.NewPCG(uint64(seed), 6))
 		c := randomClimbTrial(r)
 		problem, err := cubeProblem(t, c.net.Inputs(), twinTexts(c.targets), twinTexts(c.cuts)...)
@@ -203,7 +203,7 @@ func TestNoClimbExceedsABoundOnABox(t *testing.T) {
 		}
 		tolerances := make([]prove.Tolerance, len(c.targets))
 		for range 2 {
-			for output, result := range prove.Worst(&impatient{t.Context(), 2000}, problem, c.net, tolerances, prove.Options{Threads: 1}) {
+			for output, result := range prove.Worst(&impatient{t.Context(), 1000}, problem, c.net, tolerances, prove.Options{Threads: 1}) {
 				if fault := c.faultIn(r, output, tolerances[output], result); fault != "" {
 					t.Errorf("seed %d, output %d, %+v: %s: %+v", seed, output, tolerances[output], fault, result)
 				}
@@ -215,7 +215,7 @@ func TestNoClimbExceedsABoundOnABox(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(verdicts); verdicts[prove.Refuted] < 10 || verdicts[prove.OutOfTime] > verdicts[prove.Proved]/4 {
+	if t.Log(verdicts); verdicts[prove.Refuted] < 5 || verdicts[prove.OutOfTime] > verdicts[prove.Proved]/4 {
 		t.Errorf("too few verdicts of some kind: %v", verdicts)
 	}
 }

@@ -136,6 +136,18 @@ func TestRelativeToleranceAcrossAZero(t *testing.T) {
 	}
 }
 
+func TestAPeakOnAnEdgeIsWitnessedFromInside(t *testing.T) {
+	problem, err := cubeProblem(t, 2, []string{"(2+x+0.7y)*(x+2)"}, "max(1.1x+2.5y,0.6+0.3x+1.4y)<=0.715")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The worst error is at x = 1, y = -0.154.
+	result := prove.Worst(&impatient{t.Context(), 300}, problem, zeroOf(2), []prove.Tolerance{{Absolute: 8.67}}, prove.Options{Threads: 1})[0]
+	if result.Verdict != prove.Refuted || result.Bound < 8.6766 || result.Bound > 1.01*result.Worst.Error {
+		t.Errorf("%+v", result)
+	}
+}
+
 func TestBoxesGiveTheSameResultAtAnyThreadCount(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 7))
 	problem, err := cubeProblem(t, 2, []string{"sin(60x)*cos(50y)", "abs(sin(40x*y))"}, "hypot(x,y)<=1.1")

@@ -103,6 +103,30 @@ func (l *local) estimate(space *taylor.Space, t []float64) (value float64, insid
 	return value, inside
 }
 
+// pullInside writes to near a place that seems to lie in the set, on the way from t to the corner
+// that is deepest in it. Peaks on the set's edge are found from outside, where they prove nothing.
+func (l *local) pullInside(space *taylor.Space, t, near []float64) (value float64, inside bool) {
+	moveTo := func(share float64) (float64, bool) {
+		for v := range near {
+			outward := 0.0
+			for i := range l.terms {
+				if cut := &l.terms[i]; cut.isCut() {
+					slope, _ := space.Along(&cut.Model, v)
+					outward += slope / cut.Range.Width()
+				}
+			}
+			if near[v] = t[v]; outward != 0 {
+				near[v] += share * (math.Copysign(1, -outward) - t[v])
+			}
+		}
+		return l.estimate(space, near)
+	}
+	for share := 1.0 / 16; share <= 1 && !inside; share *= 2 {
+		value, inside = moveTo(share)
+	}
+	return value, inside
+}
+
 // climber bounds a local error from above.
 //
 // A term that bends upward, a·relu(z) with a > 0, is the larger of 0 and a·z: both cases are tried.
