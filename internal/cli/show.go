@@ -155,5 +155,8 @@ func neuronText(neuron slant.Neuron, activation slant.Activation, inputs []strin
 	if activation == slant.Identity {
 		return sum
 	}
+	if strings.ContainsFunc(string(activation), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		activation = "σ" // a formula, which the layer's own line gives
+	}
 	return fmt.Sprintf("%s(%s)", activation, sum)
 }

@@ -71,7 +71,7 @@ func (p *Planner) Build(precision network.Precision, allowed, shifts []float64) 
 		b.addNeuron(output, 1, 0)
 	}
 	net.Layers = append(net.Layers, compact(b.layer))
-	return net, &model.Parts{Splits: p.splits, List: b.parts}
+	return net, &model.Parts{Splits: p.splits, Fine: p.fine, List: b.parts}
 }
 
 func compact(layer network.Layer) network.Layer {

@@ -38,8 +38,11 @@ func (s *Stuck) Error() string {
 
 // Planner holds what is known of a graph on a box, whatever the tolerance.
 type Planner struct {
+	MostUnits int // Plan gives up on a line that would take more
+
 	graph   *formula.Graph
 	box     []interval.Interval
+	fine    bool
 	splits  []int
 	values  [][]interval.Interval // on each cell
 	steps   []step
@@ -64,12 +67,12 @@ type step struct {
 }
 
 // NewPlanner studies a problem on its whole box. Its error is a *formula.NoGraph, a *Stuck or the context's.
-func NewPlanner(ctx context.Context, problem *prove.Problem, find LineFinder, threads int) (*Planner, error) {
-	graph, err := formula.Decompose(problem.Formulas)
+func NewPlanner(ctx context.Context, problem *prove.Problem, fine bool, find LineFinder, threads int) (*Planner, error) {
+	graph, err := formula.DecomposeAs(problem.Formulas, fine)
 	if err != nil {
 		return nil, err
 	}
-	p := &Planner{graph: graph, box: problem.Outer(), steps: make([]step, len(graph.Steps)), find: find, threads: parallel.Threads(threads)}
+	p := &Planner{MostUnits: network.MaxUnits, graph: graph, fine: fine, box: problem.Outer(), steps: make([]step, len(graph.Steps)), find: find, threads: parallel.Threads(threads)}
 	ranger := prove.NewRanger(graph)
 	cells, splits := split(ctx, graph, ranger, p.box)
 	for _, cell := range cells {
@@ -77,6 +80,13 @@ func NewPlanner(ctx context.Context, problem *prove.Problem, find LineFinder, th
 	}
 	p.splits = splits
 	return p, cmp.Or(p.each(func(k int) error { return p.study(ctx, k) }), ctx.Err())
+}
+
+// HasFinerSteps reports whether a fine decomposition of a problem has more steps.
+func HasFinerSteps(problem *prove.Problem) bool {
+	coarse, coarseErr := formula.Decompose(problem.Formulas)
+	fine, fineErr := formula.DecomposeAs(problem.Formulas, true)
+	return coarseErr == nil && fineErr == nil && len(fine.Steps) > len(coarse.Steps)
 }
 
 func (p *Planner) each(do func(k int) error) error {
@@ -230,7 +240,7 @@ func (p *Planner) design(ctx context.Context, allowed []float64, budget, stray f
 		case choice.layers > 0:
 			s.part, s.line = model.Part{First: make([]int, choice.layers)}, nil
 			return s.setSlack([]float64{0, 0})
-		case choice.units > network.MaxUnits:
+		case choice.units > float64(p.MostUnits):
 			return &Stuck{s.Of, fmt.Errorf("it needs about %.0f units", choice.units)}
 		case s.lineError > 0:
 			return p.findLine(ctx, s, choice.error, 0)

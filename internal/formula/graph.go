@@ -45,18 +45,31 @@ func (n *NoGraph) Error() string {
 
 // Decompose merges the common subexpressions, affine steps and chains of one variable in
 // some formulas from ParseTarget, which have the same inputs. Its error is a *NoGraph.
-func Decompose(formulas []*Formula) (*Graph, error) {
+func Decompose(formulas []*Formula) (*Graph, error) { return DecomposeAs(formulas, false) }
+
+// DecomposeAs is Decompose, but if fine it keeps products and whole powers out of chains, and makes powers by squaring.
+// For a polynomial at a tight tolerance, several sawteeth are far smaller than one broken line.
+func DecomposeAs(formulas []*Formula, fine bool) (*Graph, error) {
 	l := (&parser{pool: nodePool{}, known: formulas[0].inputs}).lowering()
 	l.takesLimits = true
 	var results []int
 	for _, f := range formulas {
-		results = append(results, l.expression(f.root))
+		l.source = l.pool.adopt(f.root) // a condition's first instructions take their source from what came before
+		results = append(results, l.expression(l.source))
 	}
-	d := &decomposition{lowering: l, graph: &Graph{Inputs: len(l.inputs)}, values: map[int]int{}}
+	d := &decomposition{lowering: l, graph: &Graph{Inputs: len(l.inputs)}, values: map[int]int{}, fine: fine}
 	for _, result := range results {
 		d.graph.Outputs = append(d.graph.Outputs, d.form(result))
 	}
 	return d.graph, d.err
+}
+
+// adopt copies a tree from another pool, since lowering knows equal subexpressions by their address.
+func (pool nodePool) adopt(n *node) *node {
+	if n == nil {
+		return nil
+	}
+	return pool.make(n.kind, n.text, pool.adopt(n.args[0]), pool.adopt(n.args[1]), pool.adopt(n.args[2]))
 }
 
 // decomposition may add to the tape, to write a step in simpler ones.
@@ -64,6 +77,7 @@ type decomposition struct {
 	*lowering
 	graph  *Graph
 	values map[int]int // the value that an instruction is
+	fine   bool
 	err    error
 
 	// An instruction is a function of its base alone, which is itself if it joins
@@ -84,13 +98,36 @@ func (d *decomposition) base(place int) int {
 				base, varying, affine = max(base, other), varying+1, affine && d.affine[*operand]
 			}
 		}
-		if in.op == opInput {
+		if in.op == opInput || d.fine && base >= 0 && (in.op == opMul && varying == 2 || d.wholePower(in) > 0) {
 			base = i
 		}
 		linear := in.op == opAdd || in.op == opSub || in.op == opNeg || in.op == opMul && varying == 1 || in.op == opDiv && d.bases[in.b] < 0
 		d.bases, d.affine = append(d.bases, base), append(d.affine, base == i || affine && linear)
 	}
 	return d.bases[place]
+}
+
+// wholePower returns the exponent of a power that is worth making from products, or 0.
+func (d *decomposition) wholePower(in *instruction) int64 {
+	const most = 64
+	if in.op == opPow && d.tape[in.b].op == opConstant {
+		if n, whole := d.tape[in.b].value.Whole(); whole && n >= 2 && n <= most {
+			return n
+		}
+	}
+	return 0
+}
+
+func (d *decomposition) bySquaring(a int, n int64) int {
+	if n == 1 {
+		return a
+	}
+	half := d.bySquaring(a, n/2)
+	square := d.apply(opMul, half, half)
+	if n%2 == 0 {
+		return square
+	}
+	return d.apply(opMul, square, a)
 }
 
 func (d *decomposition) form(place int) (form Form) {
@@ -155,6 +192,9 @@ func (d *decomposition) simpler(in instruction) int {
 	case opMin:
 		return d.apply(opSub, in.a, d.function("relu", d.apply(opSub, in.a, in.b), 0))
 	case opPow:
+		if n := d.wholePower(&in); n > 0 {
+			return d.bySquaring(in.a, n)
+		}
 		return d.function("exp", d.apply(opMul, in.b, d.function("log", in.a, 0)), 0)
 	default:
 		d.err = &NoGraph{words.Shorten(in.source.String())}
@@ -179,7 +219,9 @@ func (d *decomposition) step(place, base int) int {
 	}
 	in := d.tape[place]
 	step := GraphStep{Of: words.Shorten(in.source.String())}
-	if base == place {
+	if base == place && in.a == in.b {
+		step.Function, step.Arguments = d.chain(place, in.a), []Form{d.form(in.a)}
+	} else if base == place {
 		step.Arguments = []Form{d.form(in.a), d.form(in.b)}
 	} else {
 		step.Function, step.Arguments = d.chain(place, base), []Form{d.form(base)}

@@ -44,7 +44,7 @@ func setEntries(l *network.Layer, entries []float64) (valid bool) {
 
 func certificate(parts **model.Parts) value {
 	fields := func() []field {
-		return []field{optional("splits", list(&(*parts).Splits, count, false)), optional("list", list(&(*parts).List, part, true))}
+		return []field{optional("steps", grain(&(*parts).Fine)), optional("splits", list(&(*parts).Splits, count, false)), optional("list", list(&(*parts).List, part, true))}
 	}
 	return value{
 		empty: *parts == nil,
@@ -54,6 +54,16 @@ func certificate(parts **model.Parts) value {
 			s.object(fields())
 		},
 	}
+}
+
+// grain is "fine", or left out.
+func grain(fine *bool) value {
+	return bind(fine, !*fine, func(s *scanner) bool {
+		if name := s.text(); name != "fine" {
+			s.failf("unknown steps %.40q: this version knows \"fine\"", name)
+		}
+		return true
+	}, func(p *printer, _ bool) { p.text("fine") })
 }
 
 func part(p *model.Part) value {

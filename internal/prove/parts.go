@@ -24,12 +24,12 @@ var ErrStrays = errors.New("an argument may leave its range")
 // First the weights are shown to compute each part within a slip. Then each broken line is proven against its function.
 // Last, on each cell of the box, those local errors are carried through the graph to the outputs.
 func ByParts(ctx context.Context, problem *Problem, net *network.Network, parts *model.Parts, tolerances []Tolerance, options Options) ([]Result, error) {
-	graph, err := formula.Decompose(problem.Formulas)
+	graph, err := formula.DecomposeAs(problem.Formulas, parts.Fine)
 	if err != nil {
 		return nil, err
 	}
 	cells, valid := cellsOf(problem.Outer(), parts.Splits)
-	if !valid || len(parts.List) != len(graph.Steps) {
+	if !valid || len(parts.List) != len(graph.Steps) || net.Inputs() != graph.Inputs || net.Outputs() != len(graph.Outputs) {
 		return nil, errMalformed
 	}
 	w := &wiring{net: net, graph: graph, parts: parts.List, blueprints: make([]*Blueprint, len(parts.List))}
@@ -43,11 +43,18 @@ func ByParts(ctx context.Context, problem *Problem, net *network.Network, parts 
 		return nil, err
 	}
 	c := &carrier{wiring: w, lines: make([]*brokenline.Line, len(w.parts))}
-	if err := c.proveLines(ctx, options); err != nil {
+	ranger := NewRanger(graph)
+	if err := c.proveLines(ctx, ranger, cells, options); err != nil {
 		return nil, err
 	}
+	for i := range offsets {
+		// Such a network is also evaluated by lookup, whose rounding is taken from the real value, which the wiring covers.
+		if line, isLine := brokenline.Of(net, i); isLine {
+			offsets[i] = offsets[i].Add(interval.Around(0, line.Rounding(problem.Box[0].Outer)))
+		}
+	}
 
-	results, ranger := make([]Result, len(graph.Outputs)), NewRanger(graph)
+	results := make([]Result, len(graph.Outputs))
 	for _, cell := range cells {
 		values := ranger.Values(cell)
 		total, rounding, err := c.carry(values)
@@ -79,17 +86,41 @@ type carrier struct {
 }
 
 // proveLines sets the truncation of each broken line: its error on the real range of its argument.
-func (c *carrier) proveLines(ctx context.Context, options Options) error {
+// That range is found afresh, so a saved proof does not depend on the last digits of the enclosures that made it.
+func (c *carrier) proveLines(ctx context.Context, ranger *Ranger, cells [][]interval.Interval, options Options) error {
+	ranges := make([]interval.Interval, len(c.parts))
+	for n, cell := range cells {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		values := ranger.Values(cell)
+		for k, step := range c.graph.Steps {
+			span := RangeOf(step.Arguments[0], values)
+			if !claims(&c.parts[k], 0, span) {
+				return fmt.Errorf("in %s, %w", step.Of, ErrStrays)
+			}
+			if n > 0 {
+				span = span.Hull(ranges[k])
+			}
+			ranges[k] = span
+		}
+	}
 	failures := make([]error, len(c.parts))
 	parallel.For(parallel.Threads(options.Threads), len(c.parts), func(_, k int) {
 		if part := &c.parts[k]; len(part.Weights) > 0 {
-			c.lines[k], c.states[k].truncation, failures[k] = proveLine(ctx, c.graph.Steps[k].Function, part)
+			c.lines[k], c.states[k].truncation, failures[k] = proveLine(ctx, &c.graph.Steps[k], part, ranges[k])
 		}
 	})
 	return cmp.Or(failures...)
 }
 
-func proveLine(ctx context.Context, f *formula.Formula, part *model.Part) (*brokenline.Line, float64, error) {
+// claims reports whether a span lies in the range that a part was wired for.
+func claims(part *model.Part, argument int, span interval.Interval) bool {
+	_, computed := argumentOf(part, argument)
+	return computed.Lo <= span.Lo && span.Hi <= computed.Hi
+}
+
+func proveLine(ctx context.Context, step *formula.GraphStep, part *model.Part, span interval.Interval) (*brokenline.Line, float64, error) {
 	units := len(part.Weights)
 	ideal := &network.Network{Layers: []network.Layer{
 		{Inputs: 1, Outputs: units, Weights: part.Slopes, Bias: part.Biases, Activation: network.ReLU},
@@ -102,12 +133,11 @@ func proveLine(ctx context.Context, f *formula.Formula, part *model.Part) (*brok
 	if !ok {
 		return nil, 0, errMalformed
 	}
-	exact, _ := argumentOf(part, 0)
-	domain, err := Define(ctx, f, Domain{exact, exact})
+	domain, err := Define(ctx, step.Function, Domain{span, span})
 	if err != nil {
-		return nil, 0, fmt.Errorf("%s is not shown to be defined on the range of its argument: %w", part.Of, err)
+		return nil, 0, fmt.Errorf("%s is not shown to be defined on the range of its argument: %w", step.Of, err)
 	}
-	return line, OneInput(ctx, FormulaTarget(f, domain), ideal, 0, Tolerance{}, Options{Threads: 1}).Bound, nil
+	return line, OneInput(ctx, FormulaTarget(step.Function, domain), ideal, 0, Tolerance{}, Options{Threads: 1}).Bound, nil
 }
 
 // carry bounds how far each computed value is from the real one on a cell, and estimates how much of that is from slips.
@@ -117,12 +147,10 @@ func (c *carrier) carry(values []interval.Interval) (total, rounding []float64, 
 		var spans [2]interval.Interval // of the real and the computed argument alike
 		var off [2]float64
 		for i, argument := range step.Arguments {
-			span := RangeOf(argument, values)
-			exact, _ := argumentOf(&c.parts[k], i)
-			if off[i] = ErrorOf(argument, total); span.Lo < exact.Lo || span.Hi > exact.Hi || off[i] > c.parts[k].Arguments[3*i+2] {
+			off[i] = ErrorOf(argument, total)
+			if spans[i] = RangeOf(argument, values).Add(interval.Around(0, off[i])); !claims(&c.parts[k], i, spans[i]) {
 				return nil, nil, fmt.Errorf("in %s, %w", step.Of, ErrStrays)
 			}
-			spans[i] = span.Add(interval.Around(0, off[i]))
 		}
 		value, state := c.graph.Inputs+k, &c.states[k]
 		total[value], rounding[value] = interval.AddUp(state.truncation, state.slip), state.slip

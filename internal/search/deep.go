@@ -20,16 +20,16 @@ var ErrNoRoom = errors.New("a deep network has one absolute error, and the formu
 // It reads Options.Tolerances or Options.Units. Where rounding stops it, the cause of its *Failure is a *Shortfall.
 func Deep(ctx context.Context, problem *prove.Problem, options Options) (*Outcome, error) {
 	options.report("studying the formula's parts", -1)
-	planner, err := deep.NewPlanner(ctx, problem, findLine, options.Threads)
-	if err != nil {
-		return nil, &Failure{Cause: err}
+	fine, most := deep.HasFinerSteps(problem), network.MaxUnits
+	outcome, err := deepFrom(ctx, problem, fine, most, &options)
+	if fine { // Merged chains win where their lines are short.
+		if err == nil {
+			most = 2 * outcome.Network.Units()
+		}
+		if coarse, coarseErr := deepFrom(ctx, problem, false, most, &options); coarseErr == nil && (err != nil || coarse.beats(outcome, &options)) {
+			outcome, err = coarse, nil
+		}
 	}
-	s := &deepSearch{planner: planner, problem: problem, options: &options, stray: 2048 * options.Precision.Roundoff()}
-	find := s.fewestUnits
-	if options.Tolerances == nil {
-		find = s.leastError
-	}
-	outcome, err := find(ctx)
 	if err != nil {
 		return nil, &Failure{Cause: err}
 	}
@@ -37,6 +37,20 @@ func Deep(ctx context.Context, problem *prove.Problem, options Options) (*Outcom
 		outcome.Proofs[i].Worst = found.Worst
 	}
 	return outcome, nil
+}
+
+func deepFrom(ctx context.Context, problem *prove.Problem, fine bool, mostUnits int, options *Options) (*Outcome, error) {
+	planner, err := deep.NewPlanner(ctx, problem, fine, findLine, options.Threads)
+	if err != nil {
+		return nil, err
+	}
+	planner.MostUnits = mostUnits
+	s := &deepSearch{planner: planner, problem: problem, options: options, stray: 2048 * options.Precision.Roundoff()}
+	if options.Tolerances == nil {
+		planner.MostUnits = 4 * options.Units
+		return s.leastError(ctx)
+	}
+	return s.fewestUnits(ctx)
 }
 
 func findLine(ctx context.Context, target prove.Target, tolerance float64, pieces int) (*network.Network, float64, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/prove"
 )
@@ -23,7 +24,7 @@ const (
 const easyInputs = 4
 
 // A deep network this small means a tolerance so loose that one layer may reach it, even with fewer units.
-const smallDeepUnits = 40
+const smallDeepUnits, smallDeepLayers = 40, 6
 
 // AtDepth picks between one hidden layer and the formula's own structure.
 func AtDepth(ctx context.Context, problem *prove.Problem, depth Depth, options Options) (*Outcome, error) {
@@ -40,7 +41,7 @@ func AtDepth(ctx context.Context, problem *prove.Problem, depth Depth, options O
 	}
 
 	outcome, err := Deep(ctx, problem, options)
-	small := err == nil && (outcome.Network.Units() <= smallDeepUnits || len(problem.Box) == 1)
+	small := err == nil && len(outcome.Network.Layers) <= smallDeepLayers && (outcome.Network.Units() <= smallDeepUnits || len(problem.Box) == 1)
 	if inputs > 2*easyInputs || len(problem.Box) > prove.MaxBoxInputs || ctx.Err() != nil || err == nil && (!small || outcome.mostlyRounding()) {
 		return outcome, err
 	}
@@ -63,7 +64,7 @@ func shallowFirst(ctx context.Context, problem *prove.Problem, options Options) 
 	limited, cancel := leavingShare(ctx, 0.1)
 	defer cancel()
 	outcome, err := Auto(limited, problem, options)
-	if err == nil || options.Tolerances == nil || ctx.Err() != nil {
+	if err == nil || options.Tolerances == nil || ctx.Err() != nil || isOneChain(problem) {
 		return outcome, err
 	}
 	outcome, deepErr := Deep(ctx, problem, options)
@@ -71,6 +72,14 @@ func shallowFirst(ctx context.Context, problem *prove.Problem, options Options) 
 		return outcome, nil
 	}
 	return nil, closer(err, deepErr)
+}
+
+// isOneChain reports whether a deep network would only be the broken line that has just failed.
+func isOneChain(problem *prove.Problem) bool {
+	return len(problem.Box) == 1 && !slices.ContainsFunc(problem.Formulas, func(f *formula.Formula) bool {
+		_, polynomial := f.Degree()
+		return polynomial
+	})
 }
 
 // closer returns the failure of one layer, unless the deep network got closer than that reports.
