@@ -26,7 +26,7 @@ const (
 func Norm(ctx context.Context, problem *Problem, net *network.Network, tolerances []Tolerance, options Options) []Result {
 	results := make([]Result, len(problem.Formulas))
 	for output := range results {
-		q := &quadrature{ctx: ctx, problem: problem, p: min(problem.Norm, maxPower), options: options}
+		q := &quadrature{ctx: ctx, problem: problem, p: min(problem.Norm, maxPower), roundoff: net.Precision.Roundoff(), options: options}
 		if options.Progress != nil {
 			q.options.Progress = func(share float64) { options.Progress((float64(output) + share) / float64(len(results))) }
 		}
@@ -45,6 +45,7 @@ type quadrature struct {
 	ctx       context.Context
 	problem   *Problem
 	p         float64
+	roundoff  float64 // the network's
 	tolerance Tolerance
 	options   Options
 
@@ -118,6 +119,7 @@ func (q *quadrature) run(boxes [][]interval.Interval) Result {
 			decided && gap <= tightNormGap,
 			verdict == RoundsTooFar && gap <= looseGap && q.norm.Lo+q.rounding.Lo > q.tolerance.Absolute,
 			gap <= closestNormGap,
+			q.lostInRounding() && (hurried || decided && q.work > q.leisure/16),
 			q.bound > math.MaxFloat64 && q.work > 8*q.leisure:
 			return q.result(verdict)
 		case q.ctx.Err() != nil:
@@ -161,6 +163,11 @@ func (q *quadrature) gap() float64 {
 		return 1
 	}
 	return (q.bound - q.least - q.roundingPart + max(q.roundingPart-q.rounding.Lo, 0)*roundingPriority) / q.bound
+}
+
+// lostInRounding reports whether the bracket is as narrow as the prover's own float64 arithmetic is likely to get it.
+func (q *quadrature) lostInRounding() bool {
+	return q.norm.Hi-q.least <= 4*q.rounding.Lo*(interval.Roundoff/q.roundoff)
 }
 
 const roundingPriority = 0.125

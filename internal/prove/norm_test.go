@@ -112,6 +112,15 @@ func TestNormVerdicts(t *testing.T) {
 	}
 }
 
+func TestNormOfAnExactNetworkEnds(t *testing.T) {
+	net := zeroNetwork(1)
+	net.Layers[0].Weights[0] = 2
+	r := Norm(t.Context(), normCase{"2*x", "", "", 1, 0, 6, 2}.problem(t), net, []Tolerance{{}}, Options{})[0]
+	if r.Verdict != Proved || r.Bound > 1e-14 {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestNormOfAnEmptySetIsNotProven(t *testing.T) {
 	problem := normCase{"x", "", "2-x", 1, 0, 1, 2}.problem(t)
 	if r := Norm(t.Context(), problem, zeroNetwork(1), []Tolerance{{Absolute: 1}}, Options{})[0]; r.Verdict == Proved {
