@@ -127,7 +127,7 @@ func (g *Target) Level(ctx context.Context, f *Fit, e Effort) *Fit {
 	steps, goal := min(g.steps(e, len(f.units), parts), maxSteps), e.Goal
 	moving := steps >= leastSteps
 	if !moving {
-		steps = min(4*steps, leastSteps)
+		steps = min(max(4*steps, 4), leastSteps)
 	}
 	d := newDescent(g.newSystem(ctx, g.sample(f.units, parts), e.Level))
 	if d.damping = 1; best == nil || !d.solve(f.units) {

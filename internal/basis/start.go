@@ -85,7 +85,8 @@ func (g *Target) layOut(l Layout, n int) []unit {
 		}
 		return units
 	}
-	outside := min(int(math.Ceil(l.overhang*float64(n))), (n-1)/2)
+	const plenty = 120 // past this many units, the ends need no more of them
+	outside := min(int(math.Ceil(l.overhang*float64(min(n, plenty)))), (n-1)/2)
 	edges := g.edges(n-2*outside, l.spacing)
 	for j := range units {
 		i := min(max(j-outside, 0), len(edges)-2)
@@ -131,9 +132,9 @@ func (g *Target) layouts() (all []Layout) {
 }
 
 // Spaced returns the best fit found from so many regularly spaced units, or nil. It tries the layouts in order,
-// as far as the work allows, and returns them with the best first.
+// as far as the work allows, and returns them for the next size: the best, then its neighbours that were not tried.
 func (g *Target) Spaced(ctx context.Context, n int, layouts []Layout, e Effort) (*Fit, []Layout) {
-	const parts, leastTried = 2, 3
+	const parts, leastTried = 2, 4
 	if layouts == nil {
 		layouts = g.layouts()
 	}
@@ -146,5 +147,14 @@ func (g *Target) Spaced(ctx context.Context, n int, layouts []Layout, e Effort) 
 	}
 	layouts = slices.Clone(layouts)
 	slices.SortStableFunc(layouts[:tried], func(a, b Layout) int { return cmp.Compare(costs[a], costs[b]) })
-	return g.refine(ctx, g.layOut(layouts[0], n), e), layouts
+	best := layouts[0]
+	distance := func(l Layout) float64 {
+		d := math.Abs(math.Log(l.slope/best.slope)) + 3*math.Abs(l.overhang-best.overhang) + 0.6*math.Abs(float64(l.spacing)-float64(best.spacing))
+		if _, lost := costs[l]; lost {
+			d += 0.4
+		}
+		return d
+	}
+	slices.SortStableFunc(layouts[1:], func(a, b Layout) int { return cmp.Compare(distance(a), distance(b)) })
+	return g.refine(ctx, g.layOut(best, n), e), layouts
 }

@@ -46,6 +46,16 @@ func (g *Target) Survey(ctx context.Context, level float64) (cells int) {
 	return len(g.survey.Cells)
 }
 
+// Pinched reports whether an output with only a relative tolerance reaches 0, where that leaves no room.
+func (g *Target) Pinched() bool {
+	for k, y := range g.sample(nil, 2).y {
+		if g.tolerances[k].Absolute == 0 && g.problem.Where == nil && slices.Min(y) <= 0 && slices.Max(y) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Mind adds a point to every later sample.
 func (g *Target) Mind(x float64) { g.minded = append(g.minded, (x-g.middle)/g.half) }
 

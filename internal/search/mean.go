@@ -122,7 +122,9 @@ func (s *meanSearch) fewest() bool {
 	if s.fit != nil && s.fit.Error <= s.goal {
 		return true
 	}
-	guess := func(f *meanline.Fit, pieces int) float64 { return math.Ceil(float64(pieces) * math.Sqrt(f.Error/s.goal)) }
+	guess := func(f *meanline.Fit, pieces int) float64 {
+		return math.Ceil(float64(pieces) * math.Sqrt(f.Error/s.goal))
+	}
 	pieces, before := 1, math.Inf(1)
 	if s.fit != nil {
 		s.tooFew = s.fit.Pieces()

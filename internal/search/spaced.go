@@ -107,7 +107,9 @@ func nextSize(n int, far bool) int {
 }
 
 func (s *spacedSearch) fewestUnits() (*Outcome, error) {
-	s.cells = s.target.Survey(s.late, 1)
+	if s.cells = s.target.Survey(s.late, 1); s.target.Pinched() {
+		return s.finish(nil)
+	}
 	for n, tooFew := 1, 0; ; n, tooFew = nextSize(n, s.best == nil || s.best.Error > 300), n {
 		hopeful := s.grow(n, spacedWork)
 		if s.last != nil && s.last.Units() == n {

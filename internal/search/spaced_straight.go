@@ -8,7 +8,7 @@ import (
 	"github.com/slant-nn/slant/internal/prove"
 )
 
-// A proof takes time in the square of a staircase's units: most of a minute, at this many.
+// Past this many steps, no proof ends in minutes.
 const maxStairs = 20_000
 
 // tightenings are the shares of a tolerance that a network is built for, since recasting it changes its rounding.

@@ -160,6 +160,14 @@ func TestSpacedFallsShortOfWhatRoundingForbids(t *testing.T) {
 	}
 }
 
+func TestSpacedHasNothingForARelativeToleranceThroughZero(t *testing.T) {
+	options := Options{Activation: network.Tanh, Tolerances: []prove.Tolerance{{Relative: 1e-3}}}
+	_, err := Spaced(t.Context(), oneInput{formulas: "cos(x)", high: 3}.problem(t), options)
+	if shortfall, is := errors.AsType[*Shortfall](err); !is || shortfall.Best != nil {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSpacedAndMeanFailWithoutTime(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
