@@ -19,6 +19,9 @@ func approximantsOf(net *network.Network, output int) func() approximant {
 	if line, ok := brokenline.Of(net, output); ok {
 		return func() approximant { return lineOutput{line} }
 	}
+	if stairs, ok := staircaseOf(net, output); ok {
+		return func() approximant { return stairs }
+	}
 	return func() approximant {
 		return &layeredOutput{pass: newPass(net, taylor.NewSpace(1, taylor.Order)), output: output}
 	}

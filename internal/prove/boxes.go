@@ -9,9 +9,12 @@ import (
 	"github.com/slant-nn/slant/internal/network"
 )
 
-// MaxInputs limits the inputs of a proof by parts, and MaxBoxInputs those of any other.
+// The limits on the inputs of a proof by parts, and on those of any other.
 // Splitting boxes is rarely enough past six, unless the error is simple.
-const MaxInputs, MaxBoxInputs = 2000, 100
+const (
+	MaxInputs    = 2000
+	MaxBoxInputs = 100
+)
 
 // Work on boxes is counted in cells of about a microsecond.
 const boxCellsPerTask, boxLeisure = 2048, 2_000_000

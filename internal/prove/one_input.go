@@ -129,7 +129,7 @@ func (w *worker) examine(o open, model *taylor.Poly, parentRem float64) {
 		w.witnessAt(o.cell.Lo)
 		w.witnessAt(o.cell.Hi)
 		w.settle(&o, excess, 0)
-	case blurred && Stalled(difference.Rem, parentRem, noise):
+	case blurred && Stalled(difference.Rem, parentRem, noise) && (o.within(excess) || difference.Rem <= 16*noise() || w.hurried):
 		w.settle(&o, excess, 2*difference.Rem)
 	case blurred:
 		w.witnessAt(at)
