@@ -67,6 +67,9 @@ func (l *Layer) Densified() Layer {
 }
 
 func (l *Layer) validateSparse() error {
+	if l.Inputs > MaxUnits { // no list of weights has to be as long
+		return fmt.Errorf("it has %d inputs, and the limit is %d", l.Inputs, MaxUnits)
+	}
 	if len(l.Counts) != l.Outputs || len(l.Bias) != l.Outputs || len(l.Columns) != len(l.Weights) {
 		return fmt.Errorf("%d counts and %d biases for %d neurons, or %d columns for %d weights, do not fit",
 			len(l.Counts), len(l.Bias), l.Outputs, len(l.Columns), len(l.Weights))
