@@ -38,6 +38,7 @@ linters:
             - "**/internal/network/*.go"
             - "**/internal/brokenline/*.go"
             - "**/internal/prove/*.go"
+            - "**/internal/model/*.go"
             - "!$test"
           allow:
             - $gostd
@@ -47,6 +48,7 @@ linters:
             - github.com/slant-nn/slant/internal/network
             - github.com/slant-nn/slant/internal/brokenline
             - github.com/slant-nn/slant/internal/prove
+            - github.com/slant-nn/slant/internal/model
             - github.com/slant-nn/slant/internal/parallel
             - github.com/slant-nn/slant/internal/words
         # The same for the proof of logic. Its SAT solver is not trusted: its answers are checked.
