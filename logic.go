@@ -90,11 +90,11 @@ func (o *LogicOptions) search(ctx context.Context, f *boolean.Function) (builder
 
 // firstProven passes over a network that is hard to prove, while there is another to try.
 func firstProven(ctx context.Context, builders []func() (*network.Network, error), f *boolean.Function) (net *network.Network, err error) {
-	const fairTry = 20_000 // conflicts: a second or two
+	const fairTry = 50_000_000 // a second or two
 	for i, build := range builders {
-		limits := equivalence.Options{Conflicts: fairTry}
+		limits := equivalence.Options{Steps: fairTry}
 		if i == len(builders)-1 {
-			limits.Conflicts = 0
+			limits.Steps = 0
 		}
 		var failure *equivalence.Failure
 		if net, err = build(); err == nil {

@@ -9,6 +9,7 @@ type checker struct {
 	watchers      [][]watcher // for each literal, the clauses that have it in their first two places
 	trail         []int32     // the literals that hold, in order
 	contradiction bool
+	steps         int
 }
 
 type watcher struct {
@@ -46,6 +47,7 @@ func (c *checker) add(literals []int) {
 // learn adds a clause if it follows from those before.
 func (c *checker) learn(literals []int) (follows bool) {
 	settled := len(c.trail)
+	c.steps += len(literals) * len(literals) / 16 // the solver takes quadratic time to write a clause
 	follows = slices.ContainsFunc(literals, func(literal int) bool { return !c.assume(code(-literal)) })
 	for _, l := range c.trail[settled:] {
 		c.holds[l] = false
@@ -76,6 +78,7 @@ func (c *checker) set(literal int32) { c.holds[literal], c.trail = true, append(
 func (c *checker) visit(failed int32) bool {
 	watchers := c.watchers[failed]
 	kept := watchers[:0]
+	c.steps += 1 + len(watchers)
 	for i, w := range watchers {
 		if c.holds[w.blocker] {
 			kept = append(kept, w)

@@ -24,7 +24,7 @@ type Failure struct {
 
 // Options bound the proof. The zero value sets no limit on effort.
 type Options struct {
-	Conflicts int // the most that the solver may meet
+	Steps int // of the solver and its checker, of some tens of nanoseconds each
 }
 
 // Listing is the surer and quicker way up to this many rows, and for a light network up to this many products of words.
@@ -47,13 +47,13 @@ func Prove(ctx context.Context, net *network.Network, f *boolean.Function, optio
 		return c.list(ctx, batches)
 	}
 	// The solver is often far quicker, so where both ways are open it has a short try first.
-	const shortTry = 2000
+	const shortTry = 1_000_000
 	affordable := batches != nil && rows/64*c.size() <= listingWork
 	if affordable {
-		options.Conflicts = shortTry
+		options.Steps = shortTry
 	}
 	failure, err := c.solve(ctx, f, options)
-	if errors.Is(err, ErrTooHard) && batches != nil && (affordable || options.Conflicts == 0) {
+	if errors.Is(err, ErrTooHard) && batches != nil && (affordable || options.Steps == 0) {
 		return c.list(ctx, batches)
 	}
 	return failure, err

@@ -3,7 +3,7 @@ package equivalence
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -143,7 +143,7 @@ func (c circuit) solve(ctx context.Context, f *boolean.Function, options Options
 		if goal == no {
 			continue
 		}
-		model, err := satisfy(ctx, g.clauses(goal), firstInput+g.inputs+len(g.nodes), options.Conflicts)
+		model, err := satisfy(ctx, g.clauses(goal), firstInput+g.inputs+len(g.nodes), options.Steps)
 		if err != nil {
 			return nil, err
 		} else if model != nil {
@@ -178,23 +178,22 @@ func (c circuit) encode(g *graph, order []int) (signals []int, doubt int) {
 
 // confirm evaluates the solver's row directly.
 func (c circuit) confirm(ctx context.Context, f *boolean.Function, row []bool) (*Failure, error) {
-	in := make([]byte, len(row))
-	for i, bit := range row {
-		if in[i] = '0'; bit {
-			in[i] = '1'
-		}
-	}
-	out := []byte(f.At(row))
-	for i := range out {
-		if out[i] == boolean.Either {
-			out[i] = boolean.Silent
-		}
-	}
-	one := boolean.Function{Inputs: f.Inputs, Outputs: f.Outputs, Partial: true, Cubes: []boolean.Cube{{In: string(in), Out: string(out)}}}
+	only := boolean.Cube{In: rowBits(row), Out: boolean.Silenced(f.At(row))}
+	one := boolean.Function{Inputs: f.Inputs, Outputs: f.Outputs, Partial: true, Cubes: []boolean.Cube{only}}
 	batches, _ := one.Listing()
 	failure, err := c.list(ctx, batches)
 	if failure == nil && err == nil {
-		err = errors.Join(ErrSolver, errors.New("its row does not fail"))
+		err = fmt.Errorf("%w: its row does not fail", ErrSolver)
 	}
 	return failure, err
+}
+
+func rowBits(row []bool) string {
+	text := make([]byte, len(row))
+	for i, bit := range row {
+		if text[i] = '0'; bit {
+			text[i] = '1'
+		}
+	}
+	return string(text)
 }

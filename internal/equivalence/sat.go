@@ -18,7 +18,7 @@ var solverTurn = make(chan struct{}, 1)
 
 // satisfy gives values, by variable, that meet the clauses, or nil if none do. The solver is not trusted
 // with that second answer: each clause that it learns is checked, until the contradiction is plain.
-func satisfy(ctx context.Context, clauses [][]int, variables, conflicts int) ([]bool, error) {
+func satisfy(ctx context.Context, clauses [][]int, variables, steps int) ([]bool, error) {
 	check := newChecker(variables)
 	for _, clause := range clauses {
 		check.add(clause)
@@ -61,7 +61,7 @@ func satisfy(ctx context.Context, clauses [][]int, variables, conflicts int) ([]
 				return nil, fmt.Errorf("%w: step %d does not follow", ErrSolver, count)
 			}
 		}
-		if count == conflicts && !check.contradiction {
+		if steps > 0 && check.steps > steps && !check.contradiction {
 			return nil, ErrTooHard
 		}
 	}

@@ -8,12 +8,13 @@ import (
 // counting builds an output that depends only on how many of its inputs are 1: a unit for each count at which
 // the value changes. It gives nil for any other output.
 func (d *diagrams) counting(regions [2]*diagram) *part {
+	const mostInputs = 256
 	var levels []int32
 	for _, b := range slices.Concat(regions[0].branches[2:], regions[1].branches[2:]) {
 		levels = append(levels, d.levels[b.level])
 	}
 	slices.Sort(levels)
-	if levels = slices.Compact(levels); len(levels) > wideParity {
+	if levels = slices.Compact(levels); len(levels) > mostInputs {
 		return nil
 	}
 	zeros, ones := d.counts(regions[0], levels), d.counts(regions[1], levels)

@@ -19,9 +19,14 @@ type output struct {
 	target
 	regions [2]*diagram
 	best    *part
+	goal    *goal // the one that took fewest units to cover
+	covered int   // in so many
+}
 
-	// The cubes to cover, and the value that the output has on them.
+// goal is cubes on which an output has a value, and the rows on which it has the other.
+type goal struct {
 	cubes []cube
+	avoid region
 	value int
 }
 
@@ -29,20 +34,26 @@ type output struct {
 // that serves, since outputs share counts, and a cover of all outputs at once.
 func covers(d *diagrams, outputs []*output, rows *rowList, work *effort) (designs []design) {
 	var alone, counted []*part
-	coverable := true
+	var goals []*goal
 	for i, o := range outputs {
 		count := d.counting(o.regions)
 		o.consider(count)
-		coverable = o.chooseCubes(d, func(value int) []cube { return rows.where(i, value) }, rows != nil && len(rows.rows) <= fewRows, work) && coverable
-		if o.best == nil {
+		share := &effort{work.ctx, work.left / (len(outputs) - i)}
+		work.left -= share.left
+		if rows != nil && len(rows.rows) <= fewRows {
+			o.search(len(d.inputs), [2][]cube{rows.where(i, 0), rows.where(i, 1)}, [2]bool{true, true}, share)
+		}
+		zeros, hasZeros := d.primes(o.target[0], o.target[1])
+		ones, hasOnes := d.primes(o.target[1], o.target[0])
+		o.search(len(d.inputs), [2][]cube{zeros, ones}, [2]bool{hasZeros, hasOnes}, share)
+		if work.left += share.left; o.best == nil {
 			return nil
 		}
-		alone, counted = append(alone, o.best), append(counted, cmp.Or(count, o.best))
+		alone, counted, goals = append(alone, o.best), append(counted, cmp.Or(count, o.best)), append(goals, o.goal)
 	}
 	designs = []design{joined(counted), joined(alone)}
-	if coverable && len(outputs) > 1 {
-		work.left = max(work.left, coverSteps/2)
-		designs = append(designs, joined(cover(len(d.inputs), outputs, work)))
+	if len(goals) > 1 && !slices.Contains(goals, nil) {
+		designs = append(designs, joined(cover(len(d.inputs), goals, &effort{work.ctx, coverSteps / 2})))
 	}
 	return designs
 }
@@ -53,33 +64,40 @@ func (o *output) consider(p *part) {
 	}
 }
 
-// chooseCubes covers the output's ones and its zeros, and keeps the cubes that took fewer units.
-func (o *output) chooseCubes(d *diagrams, rowsOf func(value int) []cube, byRows bool, work *effort) (found bool) {
-	fewest := 0
-	for _, value := range []int{1, 0} {
-		var lists [][]cube
-		if primes, ok := d.primes(o.target[value], o.target[1-value]); ok {
-			lists = append(lists, primes)
+// search peels the output's zeros and ones in turn, and covers each alone, as far as their cubes are known.
+func (o *output) search(inputs int, cubes [2][]cube, known [2]bool, work *effort) {
+	if known[0] && known[1] {
+		half := &effort{work.ctx, work.left / 2}
+		work.left -= half.left
+		o.consider(peel(inputs, cubes, half))
+		work.left += half.left
+	}
+	values := []int{1, 0}
+	if len(cubes[0]) < len(cubes[1]) {
+		values = []int{0, 1}
+	}
+	for _, value := range values {
+		if !known[value] {
+			continue
 		}
-		if byRows {
-			lists = append(lists, rowsOf(value))
-		}
-		for _, cubes := range lists {
-			p := cover(len(d.inputs), []*output{{regions: o.regions, cubes: cubes, value: value}}, work)[0]
-			if o.consider(p); !found || len(p.units) < fewest {
-				found, fewest, o.cubes, o.value = true, len(p.units), cubes, value
-			}
+		g := &goal{cubes[value], o.regions[1-value], value}
+		p := cover(inputs, []*goal{g}, work)[0]
+		if o.consider(p); o.goal == nil || len(p.units) < o.covered {
+			o.goal, o.covered = g, len(p.units)
 		}
 	}
-	return found
 }
 
-// cover makes units until each output's cubes are covered. Each unit starts from the largest cube left, takes in
+func largestFirst(cubes []cube) []cube {
+	return slices.SortedStableFunc(slices.Values(cubes), func(a, b cube) int { return len(a) - len(b) })
+}
+
+// cover makes units until each goal's cubes are covered. Each unit starts from the largest cube left, takes in
 // as many more as one plane can part from the rows of the other value, and then tries to serve other outputs.
-func cover(inputs int, outputs []*output, work *effort) []*part {
+func cover(inputs int, outputs []*goal, work *effort) []*part {
 	left, unitsOf := make([][]cube, len(outputs)), make([][]int, len(outputs))
 	for i, o := range outputs {
-		left[i] = slices.SortedStableFunc(slices.Values(o.cubes), func(a, b cube) int { return len(a) - len(b) })
+		left[i] = largestFirst(o.cubes)
 	}
 	var units []neuron
 	for first := range outputs {
@@ -100,7 +118,7 @@ func cover(inputs int, outputs []*output, work *effort) []*part {
 }
 
 // grow makes a unit for the first cube left of one output, and lists the outputs that it serves.
-func grow(inputs int, outputs []*output, left [][]cube, first int, work *effort) (unit neuron, served []int) {
+func grow(inputs int, outputs []*goal, left [][]cube, first int, work *effort) (unit neuron, served []int) {
 	s := newSeparator(inputs, longestUnit, work)
 	for i := first; i < len(outputs) && !work.spent(); i++ {
 		if len(left[i]) == 0 {
@@ -110,7 +128,7 @@ func grow(inputs int, outputs []*output, left [][]cube, first int, work *effort)
 		if i > first {
 			seed = nearest(left[i], s)[0]
 		}
-		trial.sides[0] = append(trial.sides[0], outputs[i].regions[1-outputs[i].value])
+		trial.sides[0] = append(trial.sides[0], outputs[i].avoid)
 		if trial.sides[1] = append(trial.sides[1], cubeList{seed}); trial.settle() {
 			s, served = trial.takeIn(left[i]), append(served, i)
 		} else if i == first {

@@ -45,7 +45,7 @@ func (c *decomposition) mergeAll() (some bool) {
 	for merged := true; merged && !c.full; some = some || merged {
 		merged = false
 		for a := range c.stands {
-			for b := a + 1; b < len(c.stands) && c.stands[a] != nil; b++ {
+			for b := a + 1; b < len(c.stands) && c.stands[a] != nil && !c.full; b++ {
 				merged = c.stands[b] != nil && c.merge(a, b) || merged
 			}
 		}
@@ -59,7 +59,7 @@ func (d *diagrams) fixed(root node, input, value int) node {
 	var visit func(n node) node
 	visit = func(n node) node {
 		b := d.branches[n]
-		if b.level <= level {
+		if b.level <= level || d.full {
 			low, high := d.halves(n, level)
 			return [2]node{low, high}[value]
 		}

@@ -6,8 +6,8 @@ import (
 	"github.com/slant-nn/slant/internal/boolean"
 )
 
-// wideParity is the most operands of an xor that are counted at once: the weights grow with its square.
-const wideParity = 256
+// An xor takes fewest units if its operands are counted at once, but only narrow counts are easy for a SAT solver.
+const wideParity, narrowParity = 24, 5
 
 // layered builds the function as it is written: a unit for each cube, and or or. An xor counts its operands, so many at a time.
 // It needs no search, so it serves any function.

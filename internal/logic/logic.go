@@ -20,6 +20,7 @@ const (
 	neuronSteps = 300e6
 	coverSteps  = 500e6
 	shrinkSteps = 500e6
+	tidySteps   = 200e6
 )
 
 // fewestUnits is the least that a hidden layer needs: one unit would serve only where the outputs need none.
@@ -38,7 +39,7 @@ func (e *effort) spent() bool { return e.left <= 0 || e.ctx.Err() != nil }
 func Smallest(ctx context.Context, f *boolean.Function, options Options) (builders []func() (*network.Network, error)) {
 	s := search{ctx, options}
 	p := problemOf(ctx, f)
-	designs := []design{s.shallow(p), nil, layered(f, wideParity), layered(f, 2)}
+	designs := []design{s.shallow(p), nil, layered(f, wideParity), layered(f, narrowParity), layered(f, 2)}
 	if designs[0] == nil || designs[0].units() > fewestUnits {
 		designs[1] = s.deep(p.diagrams, p.targets)
 	}
@@ -108,6 +109,7 @@ func (s search) shallow(p problem) design {
 	}
 	if best != nil && rows != nil {
 		best = shrink(best, rows, s.Seed, s.begin("shrinking", shrinkSteps))
+		best = tidy(best, rows, s.begin("tidying", tidySteps))
 	}
 	return best
 }

@@ -18,10 +18,7 @@ const (
 // weights, the outputs' too. Rows that stay wrong count for more and more, which leads it out of local minima (Morris, 1993).
 func shrink(d design, rows *rowList, seed uint64, work *effort) design {
 	random := rand.New(rand.NewPCG(seed, 0))
-	for failures := 0; len(d[0]) > fewestUnits && failures < attempts && !work.spent(); {
-		if (len(d[0])+len(d[1]))*len(rows.rows) > 4*maxCells {
-			break
-		}
+	for failures := 0; len(d[0]) > fewestUnits && failures < attempts && rows.canMend(d) && !work.spent(); {
 		m := newMender(d, rows, random, work)
 		if m.remove(failures); m.mend() {
 			d, failures = m.design(), 0
@@ -30,6 +27,11 @@ func shrink(d design, rows *rowList, seed uint64, work *effort) design {
 		}
 	}
 	return d
+}
+
+// canMend says whether a cell for each neuron fits in some tens of megabytes.
+func (l *rowList) canMend(d design) bool {
+	return len(l.rows) > 0 && (len(d[0])+len(d[1]))*len(l.rows) <= 4*maxCells && len(d[0])*len(d[1]) <= maxCells
 }
 
 // cell is a neuron with its state on each row.
