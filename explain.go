@@ -70,7 +70,7 @@ func (p *problem) explainUndefined(err error, report *Report) error {
 	const advice = "choose a range that leaves this point out"
 	switch place := p.place(u.At...); {
 	case u.Fault == nil:
-		return fmt.Errorf("%s is unbounded, or too large for float64, near %s; %s", words.Shorten(u.Formula.String()), place, advice)
+		return fmt.Errorf("%s cannot be bounded in float64 near %s: it is unbounded, too large, or too close to 0/0; %s", words.Shorten(u.Formula.String()), place, advice)
 	case u.Fault.Certain:
 		return fmt.Errorf("%s is undefined at %s: %s; %s", u.Fault.Part, place, u.Fault.Reason, advice)
 	case u.Unbounded:

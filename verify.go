@@ -83,11 +83,14 @@ func Verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 
 // orClaim takes what the target leaves out from a claim.
 func (t Target) orClaim(saved *Report) Target {
+	if len(t.Domain) == 0 || len(t.Formulas) == 0 && len(t.Where) == 0 {
+		t.Where = append(saved.Where, t.Where...)
+	}
 	if len(t.Formulas) == 0 {
 		t.Formulas = saved.Formulas
 	}
 	if len(t.Domain) == 0 {
-		t.Domain, t.Where = saved.Domain, append(saved.Where, t.Where...)
+		t.Domain = saved.Domain
 	}
 	return t
 }
