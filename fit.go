@@ -77,7 +77,7 @@ func Fit(ctx context.Context, data *Table, options FitOptions) (net *Network, re
 	if err := f.model.Validate(); err != nil {
 		return nil, Report{}, err
 	}
-	report.Notes = append(report.Notes, f.counterNotes()...)
+	report.Notes = append(report.Notes, f.advice(&report)...)
 	if err := f.measure(&report); err != nil {
 		return nil, Report{}, err
 	}
@@ -164,21 +164,6 @@ func (f *fitting) line(ctx context.Context, report *Report) error {
 		report.Notes = append(report.Notes, "the search was cut short, so a better line may exist")
 	}
 	return nil
-}
-
-// counterNotes warns of an input that is named like a row's number, and never repeats.
-func (f *fitting) counterNotes() (notes []string) {
-	for i, name := range f.model.Inputs {
-		lower := strings.ToLower(name)
-		if f.rows.Inputs == 1 || !slices.Contains([]string{"id", "index", "row", "no", "no."}, lower) && !strings.HasSuffix(lower, "_id") {
-			continue
-		}
-		column := columnOf(f.rows.X, f.rows.Inputs, i)
-		if slices.Sort(column); len(slices.Compact(column)) == f.rows.Rows() {
-			notes = append(notes, fmt.Sprintf("%q is an input, and differs in every row: if it only numbers them, leave it out with --ignore", name))
-		}
-	}
-	return notes
 }
 
 // measure adds the figures that are still missing.

@@ -64,6 +64,9 @@ func Read(r io.Reader, roles Roles, options Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(source.rows) == 0 && len(source.notes) > 0 {
+		return nil, errors.New("the table has only text, and no rows of numbers: write its inputs as numbers")
+	}
 	if len(source.rows) == 0 {
 		return nil, errors.New("the table is empty: it has no rows of numbers")
 	}

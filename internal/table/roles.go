@@ -31,7 +31,7 @@ func assign(names []string, roles Roles) (inputs, targets []int, err error) {
 		inputs, targets = inputs[:last:last], inputs[last:]
 	}
 	if len(inputs) == 0 {
-		return nil, nil, fmt.Errorf("the table has no column left for an input: it has only %s", listed(names))
+		return nil, nil, fmt.Errorf("the table has no column left for an input: it has only %s, and each is a target or ignored", listed(names))
 	}
 	return inputs, targets, nil
 }
@@ -86,5 +86,5 @@ func (r *reader) refuseText(inputs []int) error {
 	if problem == "" {
 		return nil
 	}
-	return fmt.Errorf("%s: say %s, or make it the --target", problem, strings.Join(flags[:min(len(flags), mostFlags)], " "))
+	return fmt.Errorf("%s: write it as numbers, make it the --target, or say %s", problem, strings.Join(flags[:min(len(flags), mostFlags)], " "))
 }

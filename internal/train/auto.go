@@ -82,7 +82,8 @@ func (s *session) descentRecipes() []recipe {
 	if optimizer == LBFGS {
 		activation = s.activationOr(network.Tanh)
 	}
-	width := min(max(64, 2*s.table.outputs()), 512)
+	// A small table does as well with about a unit for every eight rows.
+	width := min(max(16, min((s.table.Rows()+63)/64*8, 64), 2*s.table.outputs()), 512)
 	if s.table.Rows() > mostFoldedRows && len(s.scaling.used) > width {
 		width *= 2
 	}

@@ -59,7 +59,12 @@ func predict(net *network.Network, t *Table, rows []int32, visit func(outputs, t
 
 func predictIn[T kernel.Float](net *network.Network, t *Table, rows []int32, visit func(outputs, targets []float64)) {
 	const batchRows = 256
-	evaluator, outputs := engine.New[T](net), make([]float64, net.Outputs())
+	// A line through a million noisy rows has 100,000 units, which only a lookup evaluates in time.
+	const mostSummedUnits = 4096
+	evaluate, outputs := engine.New[T](net).Eval, make([]float64, net.Outputs())
+	if net.Units() > mostSummedUnits {
+		evaluate = engine.Fastest[T](net)
+	}
 	x, y := make([]T, 0, batchRows*t.Inputs), make([]T, batchRows*len(outputs))
 	for batch := range slices.Chunk(rows, batchRows) {
 		x = x[:0]
@@ -68,7 +73,7 @@ func predictIn[T kernel.Float](net *network.Network, t *Table, rows []int32, vis
 				x = append(x, T(v))
 			}
 		}
-		evaluator.Eval(y, x)
+		evaluate(y[:len(batch)*len(outputs)], x)
 		for i, row := range batch {
 			for j := range outputs {
 				outputs[j] = float64(y[i*len(outputs)+j])

@@ -62,6 +62,23 @@ func (s *session) race(ctx context.Context, splits []*split) []*trial {
 	return field[0].trials
 }
 
+// exactlyLinear returns the linear model of a table too small for a race, if it leaves no error; else nil.
+func (s *session) exactlyLinear(ctx context.Context) []*trial {
+	const noError = 1e-12 // in scaled units, squared
+	if s.table.Rows() >= folds || s.classify() || s.Epochs > 0 || s.Validation != nil {
+		return nil
+	}
+	simplest := s.recipes(true)[0]
+	if simplest.optimizer != LM || simplest.hidden != nil {
+		return nil
+	}
+	t := &trial{recipe: simplest, split: s.whole, seed: s.Seed, threads: 1}
+	if s.carryOut(ctx, t); t.loss < noError {
+		return []*trial{t}
+	}
+	return nil
+}
+
 // salvage drops the trials of a round that was cut short, unless it was the first.
 func salvage(field []*entrant, done int) []*entrant {
 	for _, e := range field {

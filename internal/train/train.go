@@ -97,8 +97,10 @@ type session struct {
 }
 
 func newSession(table *Table, options Options) (*session, error) {
-	if rows := table.Rows(); rows < 2 || rows > MaxRows {
-		return nil, fmt.Errorf("training takes from 2 to %d rows, and the table has %d", MaxRows, rows)
+	if rows := table.Rows(); rows < 2 {
+		return nil, errors.New("the table has only one row, and training needs at least 2")
+	} else if rows > MaxRows {
+		return nil, fmt.Errorf("the table has %d rows, and the limit is %d", rows, MaxRows)
 	}
 	s := &session{Options: options, table: table}
 	var err error
@@ -113,7 +115,7 @@ func newSession(table *Table, options Options) (*session, error) {
 // check refuses what cannot be trained.
 func (s *session) check() error {
 	if s.Activation != nil && *s.Activation == network.Step {
-		return errors.New("the step activation has no gradient to follow: use relu, tanh or sigmoid")
+		return errors.New("the step activation has no gradient to follow: use relu, tanh or sigmoid, or for step neurons --optimizer rosenblatt")
 	}
 	if len(s.Hidden) > MaxLayers || slices.ContainsFunc(s.Hidden, func(width int) bool { return width < 1 || width > MaxWidth }) {
 		return fmt.Errorf("there may be up to %d hidden layers, each of 1 to %d units", MaxLayers, MaxWidth)
@@ -156,7 +158,10 @@ func Fit(ctx context.Context, table *Table, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	trials := s.race(ctx, s.splits())
+	trials := s.exactlyLinear(ctx)
+	if trials == nil {
+		trials = s.race(ctx, s.splits())
+	}
 	first := trials[0]
 	if first.net.Validate() != nil || math.IsInf(first.loss, 1) && first.optimizer != "" {
 		return Result{}, fmt.Errorf("the activation %v is undefined, or overflows, where the units need it", first.activation)
