@@ -24,10 +24,10 @@ func (s *shallowSearch) fewestUnits(ctx context.Context) (*Outcome, error) {
 			break
 		}
 		if s.stuck() || growing.Err() != nil {
-			return nil, s.shortfall(ctx, fit, growing.Err() != nil)
+			return s.shortfall(ctx, fit, growing.Err() != nil)
 		}
 		if fit = s.Grow(growing, fit, s.aim); fit.Error > s.aim {
-			return nil, s.shortfall(ctx, fit, growing.Err() != nil)
+			return s.shortfall(ctx, fit, growing.Err() != nil)
 		}
 	}
 
@@ -91,7 +91,9 @@ func (s *shallowSearch) heed(fit *surface.Fit, proofs []prove.Result) {
 		case proof.Verdict != prove.Refuted:
 			s.Tighten()
 			s.refused += maxRefused / 10
-			aim = min(aim, max(0.97*fit.Error, 0.6*s.aim), max(firstAim(s.problem)-1.1*proof.Rounding/allowed, 0.6*s.aim))
+			// More units round more, so smaller weights are tried before a much lower aim.
+			room := firstAim(s.problem) - 1.1*proof.Rounding/(allowed+s.options.Tolerances[i].Relative)
+			aim = min(aim, max(min(0.97*fit.Error, room), 0.8*s.aim))
 		case s.problem.Norm > 0:
 			aim = min(aim, max(0.995*fit.Error*allowed/proof.Bound, 0.8*s.aim))
 		default:
@@ -102,7 +104,7 @@ func (s *shallowSearch) heed(fit *surface.Fit, proofs []prove.Result) {
 }
 
 // shortfall proves the closest fit, in a small part of the time that is left, since the caller may have another way.
-func (s *shallowSearch) shortfall(ctx context.Context, closest *surface.Fit, hurried bool) error {
+func (s *shallowSearch) shortfall(ctx context.Context, closest *surface.Fit, hurried bool) (*Outcome, error) {
 	if deadline, limited := ctx.Deadline(); limited {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/4)
@@ -114,13 +116,19 @@ func (s *shallowSearch) shortfall(ctx context.Context, closest *surface.Fit, hur
 		closest = s.Level(levelling, closest, 0)
 	}
 	best := s.bracket(ctx, s.Network(closest))
-	if best != nil {
-		best.Hurried = best.Hurried || hurried
-		for i, tolerance := range s.options.Tolerances {
-			if best.Proofs[i].Bound > tolerance.Absolute && best.Proofs[s.culprit].Bound <= s.options.Tolerances[s.culprit].Absolute {
-				s.culprit = i
-			}
+	if best == nil {
+		return nil, &Failure{s.culprit, &Shortfall{}}
+	}
+	best.Hurried = best.Hurried || hurried
+	for i, tolerance := range s.options.Tolerances {
+		if best.Proofs[i].Bound > tolerance.Absolute || tolerance.Side != prove.Either {
+			return nil, &Failure{i, &Shortfall{best}}
 		}
 	}
-	return &Failure{s.culprit, &Shortfall{best}}
+	// It missed the aim, and keeps the tolerances all the same.
+	if outcome := s.check(ctx, best.Network, s.options.Tolerances); outcome.proven() {
+		outcome.Hurried = hurried
+		return outcome, nil
+	}
+	return nil, &Failure{s.culprit, &Shortfall{best}}
 }

@@ -154,6 +154,8 @@ func (f *fitter) pose() {
 		// Large weights that cancel cost in rounding, and smooth ones cost the prover many boxes.
 		units := float64(f.layer.units())
 		price := f.roundoff * (units + 20) * math.Sqrt(units) / 2 * f.gains[output]
+		// Rounding adds to the norm, so in its square it counts by its product with the norm.
+		price = math.Sqrt(price * max(price, norm/max(length(f.layer.row(output)), 1)))
 		if f.activation != network.ReLU {
 			price = max(price, 1e-3*norm*f.gains[output]/slices.Max(f.gains))
 		}

@@ -53,10 +53,15 @@ type spreader struct {
 	samples      samples
 	strides, now []float64
 	random       *rand.Rand
+	crowding     float64 // from 0 for uniform points to 1 for Chebyshev's
 }
 
-func newSpreader(s *space, seed uint64) *spreader {
-	p := &spreader{probe: s.probe(), samples: s.noSamples(), random: rand.New(rand.NewPCG(seed, 0))}
+func newSpreader(s *space, settings *Settings) *spreader {
+	p := &spreader{probe: s.probe(), samples: s.noSamples(), random: rand.New(rand.NewPCG(settings.Seed, 0)), crowding: 0.9}
+	// Smooth units act like polynomials, whose errors Chebyshev's points pin down. Creases need the middle as much.
+	if creased(settings.Activation) {
+		p.crowding = 0.5
+	}
 	// Kronecker's sequence, with the powers of the root of x^(d+1) = x + 1 as strides.
 	root := 2.0
 	for range 60 {
@@ -73,7 +78,7 @@ func (p *spreader) next(u []float64) {
 	for k := range u {
 		_, p.now[k] = math.Modf(p.now[k] + p.strides[k])
 		t := 2*p.now[k] - 1
-		u[k] = clip(1.02 * (t + math.Sin(t*math.Pi/2)) / 2)
+		u[k] = clip(1.02 * ((1-p.crowding)*t + p.crowding*math.Sin(t*math.Pi/2)))
 	}
 }
 
@@ -102,7 +107,7 @@ func (p *spreader) extend(count int) {
 
 // survey scales a target by a first look at it. Known are points that lie in the set, if any.
 // It returns nil if it finds no point of the set.
-func survey(target Target, known [][]float64, seed uint64) *spreader {
+func survey(target Target, known [][]float64, settings *Settings) *spreader {
 	const glance = 1024
 	outputs := len(target.Tolerances)
 	s := &space{Target: target, middle: make([]float64, outputs), span: slices.Repeat([]float64{1}, outputs), gains: make([]float64, outputs)}
@@ -115,7 +120,7 @@ func survey(target Target, known [][]float64, seed uint64) *spreader {
 		s.varied = []int{0}
 	}
 	spread := func() *spreader {
-		p := newSpreader(s, seed)
+		p := newSpreader(s, settings)
 		for _, x := range known {
 			if u := s.scaled(x); p.visit(u) {
 				p.samples.add(p.probe, u, 1)

@@ -50,7 +50,7 @@ type Search struct {
 
 // New returns a search, or nil if sampling finds no point of the set. Known are points that lie in it, if any.
 func New(target Target, known [][]float64, settings Settings) *Search {
-	spread := survey(target, known, settings.Seed)
+	spread := survey(target, known, &settings)
 	if spread == nil {
 		return nil
 	}
@@ -200,7 +200,7 @@ func (s *Search) Level(ctx context.Context, fit *Fit, aim float64) *Fit {
 		}
 		again := *fit
 		again.Error = math.Inf(1)
-		if s.Norm > 0 {
+		if s.Norm > 0 || s.caution > 1 {
 			again = *w.rough(ctx, s.pace(), math.Inf(1))
 			again.affine = fit.affine
 		}
@@ -222,9 +222,9 @@ func (s *Search) Mind(x []float64) {
 // surround adds samples about a point where the target has a feature too fine for the even ones:
 // at each of many scales, those between which it bends by more than its tolerance.
 func (s *Search) surround(u []float64) {
-	const mostTroubles, coarsest = 1500, 0.01
+	const mostTroubles, coarsest = 1500, 0.1
 	w, three, beside := &s.workers[0], s.noSamples(), make([]float64, len(u))
-	for scale, centred := coarsest, false; scale > 1e-8 && s.troubles.count() < mostTroubles; scale *= 0.7 {
+	for scale, centred := coarsest, false; scale > 1e-8 && s.troubles.count() < mostTroubles; scale *= 0.9 {
 		three.empty()
 		w.direct(beside)
 		for _, side := range []float64{0, scale, -scale} {
@@ -234,7 +234,7 @@ func (s *Search) surround(u []float64) {
 		}
 		for k := 0; k < s.outputs() && three.count() == 3; k++ {
 			if bend := three.centres[k] - three.centres[k+s.outputs()]/2 - three.centres[k+2*s.outputs()]/2; math.Abs(bend*three.gains[k]) > 1 &&
-				math.Abs(bend) > 100*scale*scale {
+				math.Abs(bend) > 15*scale*scale {
 				if !centred {
 					s.troubles.join(three.part(0, 1))
 				}
