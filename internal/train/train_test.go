@@ -225,7 +225,7 @@ func TestRefusals(t *testing.T) {
 		Options
 	}{
 		"same inputs":   {&Table{Inputs: 1, Targets: 1, X: []float64{1, 1}, Y: []float64{1, 2}}, Options{}},
-		"only one row":         {&Table{Inputs: 1, Targets: 1, X: []float64{1}, Y: []float64{1}}, Options{}},
+		"only one row":  {&Table{Inputs: 1, Targets: 1, X: []float64{1}, Y: []float64{1}}, Options{}},
 		"too far apart": {&Table{Inputs: 1, Targets: 1, X: []float64{-1.7e308, 1.7e308}, Y: []float64{1, 2}}, Options{}},
 		"fit float32":   {&Table{Inputs: 1, Targets: 1, X: []float64{1, 2}, Y: []float64{0, 1e100}}, Options{Precision: network.Float32}},
 		"no gradient":   {table, Options{Activation: new(network.Step)}},
