@@ -90,7 +90,7 @@ func (o *LogicOptions) search(ctx context.Context, f *boolean.Function) (builder
 
 // firstProven passes over a network that is hard to prove, while there is another to try.
 func firstProven(ctx context.Context, builders []func() (*network.Network, error), f *boolean.Function) (net *network.Network, err error) {
-	const fairTry = 50_000_000 // a second or two
+	const fairTry = 20_000_000 // a second or two
 	for i, build := range builders {
 		limits := equivalence.Options{Steps: fairTry}
 		if i == len(builders)-1 {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/slant-nn/slant"
@@ -71,21 +72,30 @@ func compileColumns(t *testing.T, inputs int, options slant.LogicOptions, column
 
 // With SLANT_TEST_EFFORT at 256 or more, this takes every function of four inputs too.
 func TestEverySmallFunction(t *testing.T) {
-	thresholdFunctions := []int{1: 4, 2: 14, 3: 104, 4: 1882}
+	thresholdFunctions := []int64{1: 4, 2: 14, 3: 104, 4: 1882}
 	for inputs := 1; inputs <= 4; inputs++ {
-		all, single := 1<<(1<<inputs), 0
+		const shards = 4
+		all := 1 << (1 << inputs)
 		tried := min(all, oracle.Trials(256))
-		for i := range tried {
-			column := fmt.Sprintf("%0*b", 1<<inputs, i*40503%all) // an odd stride meets each once
-			if compileColumns(t, inputs, slant.LogicOptions{}, column).Describe().Units == 0 {
-				single++
+		var single atomic.Int64
+		t.Cleanup(func() {
+			if tried == all && single.Load() != thresholdFunctions[inputs] {
+				t.Errorf("%d functions of %d inputs took one neuron, and %d can", single.Load(), inputs, thresholdFunctions[inputs])
 			}
-			if units := compileColumns(t, inputs, slant.LogicOptions{Method: slant.Theorem}, column).Describe().Units; units != strings.Count(column, "1") {
-				t.Fatalf("%s: the theorem took %d units", column, units)
-			}
-		}
-		if tried == all && single != thresholdFunctions[inputs] {
-			t.Errorf("%d functions of %d inputs took one neuron, and %d can", single, inputs, thresholdFunctions[inputs])
+		})
+		for shard := range shards {
+			t.Run(fmt.Sprint(inputs, " inputs, shard ", shard), func(t *testing.T) {
+				t.Parallel()
+				for i := shard; i < tried; i += shards {
+					column := fmt.Sprintf("%0*b", 1<<inputs, i*30011%all) // an odd stride meets each once
+					if compileColumns(t, inputs, slant.LogicOptions{}, column).Describe().Units == 0 {
+						single.Add(1)
+					}
+					if units := compileColumns(t, inputs, slant.LogicOptions{Method: slant.Theorem}, column).Describe().Units; units != strings.Count(column, "1") {
+						t.Fatalf("%s: the theorem took %d units", column, units)
+					}
+				}
+			})
 		}
 	}
 }
@@ -120,7 +130,7 @@ func TestWideAndStructuredExpressions(t *testing.T) {
 		greater = fmt.Sprintf("a%d & !b%[1]d | (a%[1]d | !b%[1]d) & (%s)", i, greater)
 	}
 	for expression, most := range map[string]int{
-		greater: 0, joinedTerms(100, "x%d", "&"): 0, joinedTerms(32, "x%d", "^"): 48,
+		greater: 0, joinedTerms(100, "x%d", "&"): 0, joinedTerms(40, "x%d", "^"): 40,
 		joinedTerms(65, "a%d & b%[1]d", "|"): 65, joinedTerms(7, "a%d & b%[1]d", "^"): 14,
 		"a & c & e | b & c & e | a & d & e | b & d & e | 0": 2,
 	} {

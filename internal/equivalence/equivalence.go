@@ -52,7 +52,10 @@ func Prove(ctx context.Context, net *network.Network, f *boolean.Function, optio
 	if affordable {
 		options.Steps = shortTry
 	}
-	failure, err := c.solve(ctx, f, options)
+	failure, err := c.solve(ctx, f, true, options)
+	if errors.Is(err, ErrTooHard) {
+		failure, err = c.solve(ctx, f, false, options)
+	}
 	if errors.Is(err, ErrTooHard) && batches != nil && (affordable || options.Steps == 0) {
 		return c.list(ctx, batches)
 	}

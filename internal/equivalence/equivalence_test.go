@@ -42,8 +42,8 @@ func tableOf(net *network.Network) *boolean.Function {
 	return f
 }
 
-// bothWays gives what listing and the solver find.
-func bothWays(t *testing.T, net *network.Network, f *boolean.Function) []*Failure {
+// everyWay gives what listing, the solver and the decision diagram find.
+func everyWay(t *testing.T, net *network.Network, f *boolean.Function) []*Failure {
 	t.Helper()
 	c, err := newCircuit(net)
 	if err != nil {
@@ -51,11 +51,12 @@ func bothWays(t *testing.T, net *network.Network, f *boolean.Function) []*Failur
 	}
 	batches, _ := f.Listing()
 	listed, listErr := c.list(t.Context(), batches)
-	solved, solveErr := c.solve(t.Context(), f, Options{})
-	if listErr != nil || solveErr != nil {
-		t.Fatal(listErr, solveErr)
+	solved, solveErr := c.solve(t.Context(), f, false, Options{})
+	ordered, orderErr := c.solve(t.Context(), f, true, Options{})
+	if listErr != nil || solveErr != nil || orderErr != nil {
+		t.Fatal(listErr, solveErr, orderErr)
 	}
-	return []*Failure{listed, solved}
+	return []*Failure{listed, solved, ordered}
 }
 
 func TestAgainstBruteForce(t *testing.T) {
@@ -85,7 +86,7 @@ func TestAgainstBruteForce(t *testing.T) {
 			}
 		}
 		refuted += min(len(wrong), 1)
-		for way, failure := range bothWays(t, net, f) {
+		for way, failure := range everyWay(t, net, f) {
 			if failure == nil && len(wrong) > 0 || failure != nil && !wrong[fmt.Sprint(rowBits(failure.Row), failure.Output)] {
 				t.Fatalf("trial %d, way %d: got %v, and these are wrong: %v", trial, way, failure, wrong)
 			}
@@ -113,7 +114,7 @@ func TestRoundingIsNeverProvenAway(t *testing.T) {
 	} {
 		f, _ := boolean.Parse([]string{c.function}, nil)
 		net := &network.Network{Precision: c.precision, Layers: []network.Layer{{Inputs: 2, Outputs: 1, Weights: c.weights, Bias: []float64{c.bias}, Activation: network.Step}}}
-		for way, failure := range bothWays(t, net, f) {
+		for way, failure := range everyWay(t, net, f) {
 			if (failure != nil) != c.wantDoubtOnly || failure != nil && failure.Output != -1 {
 				t.Errorf("%s, way %d: got %v", name, way, failure)
 			}

@@ -22,11 +22,12 @@ const (
 
 // graph is if-then-else nodes, each made once. Where the network has the function's own structure, the two become one node.
 type graph struct {
-	inputs int
-	nodes  [][3]int // of the variables after the inputs
-	known  map[[3]int]int
-	steps  int
-	full   bool // a limit was passed, and the literals given since mean nothing
+	inputs   int
+	nodes    [][3]int // of the variables after the inputs
+	known    map[[3]int]int
+	ordering *ordering // may be nil
+	steps    int
+	full     bool // a limit was passed, and the literals given since mean nothing
 }
 
 func (g *graph) Input(i int) int { return firstInput + i }
@@ -39,6 +40,13 @@ func (g *graph) Constant(value bool) int {
 }
 
 func (g *graph) If(condition, then, otherwise int) int {
+	if g.ordering != nil {
+		return g.expand(condition, then, otherwise)
+	}
+	return g.node(condition, then, otherwise)
+}
+
+func (g *graph) node(condition, then, otherwise int) int {
 	if condition < 0 {
 		condition, then, otherwise = -condition, otherwise, then
 	}
@@ -55,7 +63,7 @@ func (g *graph) If(condition, then, otherwise int) int {
 	case then == otherwise:
 		return then
 	case then < 0:
-		return -g.If(condition, -then, -otherwise)
+		return -g.node(condition, -then, -otherwise)
 	case then == yes && otherwise == no:
 		return condition
 	}
@@ -127,10 +135,16 @@ func (g *graph) clauses(goal int) [][]int {
 }
 
 // solve asks for a row with a wrong output, and then for one that rounding leaves in doubt.
-func (c circuit) solve(ctx context.Context, f *boolean.Function, options Options) (*Failure, error) {
-	g := &graph{inputs: len(f.Inputs), known: map[[3]int]int{}}
+func (c circuit) solve(ctx context.Context, f *boolean.Function, ordered bool, options Options) (*Failure, error) {
+	g, ranks := &graph{inputs: len(f.Inputs), known: map[[3]int]int{}}, make([]int, len(f.Inputs))
+	for rank, input := range f.Order() {
+		ranks[input] = rank
+	}
+	if ordered {
+		g.ordering = &ordering{ranks, map[[3]int]int{}}
+	}
 	ones, zeros := boolean.Fold(f, g)
-	outputs, doubt := c.encode(g, f.Order())
+	outputs, doubt := c.encode(g, ranks)
 	wrong, matters := no, no
 	for i, value := range outputs {
 		wrong, matters = g.or(g.If(value, zeros[i], ones[i]), wrong), g.or(g.or(ones[i], zeros[i]), matters)
@@ -154,11 +168,10 @@ func (c circuit) solve(ctx context.Context, f *boolean.Function, options Options
 }
 
 // encode gives literals for the outputs, and for some gate being in doubt.
-func (c circuit) encode(g *graph, order []int) (signals []int, doubt int) {
+func (c circuit) encode(g *graph, ranks []int) (signals []int, doubt int) {
 	signals, doubt = make([]int, g.inputs), no
-	ranks := make([]int, g.inputs)
-	for rank, input := range order {
-		signals[input], ranks[input] = g.Input(input), rank
+	for input := range signals {
+		signals[input] = g.Input(input)
 	}
 	for i, layer := range c {
 		next := make([]int, len(layer))

@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,7 +15,7 @@ import (
 const maxWeights = 1 << 24
 
 // ErrTooLarge says that a network would pass the limit of size.
-var ErrTooLarge = fmt.Errorf("the network would have more than %d weights, which is the limit", maxWeights)
+var ErrTooLarge = errors.New("the network would have more than 2^24 weights, which is the limit")
 
 // neuron fires if its terms sum to more than its limit.
 type neuron struct {

@@ -6,7 +6,7 @@ import (
 	"github.com/slant-nn/slant/internal/boolean"
 )
 
-// An xor takes fewest units if its operands are counted at once, but only narrow counts are easy for a SAT solver.
+// An xor takes fewest units if its operands are counted at once, but only narrow counts are easy to prove.
 const wideParity, narrowParity = 24, 5
 
 // layered builds the function as it is written: a unit for each cube, and or or. An xor counts its operands, so many at a time.

@@ -176,7 +176,8 @@ func (m *mender) remove(rank int) {
 
 // mend reports whether it made every row right.
 func (m *mender) mend() bool {
-	for sweep := 0; sweep < sweeps && !m.work.spent(); sweep++ {
+	limit := min(sweeps, 3*len(m.outputs)*len(m.wanted[0])) // a tiny function is soon searched
+	for sweep := 0; sweep < limit && !m.work.spent(); sweep++ {
 		wrong := m.penalise(sweep)
 		if len(wrong) == 0 {
 			return true

@@ -74,7 +74,7 @@ func bitOf(cell []byte) byte {
 		return '-'
 	}
 	// 1.000 may be a thousand, and 01 two bits.
-	if n, ok := readNumeral(cell); ok && n.mark != 0 && n.grouped == 0 && (n.value == 0 || n.value == 1) {
+	if n, ok := readNumeral(cell); ok && (n.mark != 0 || bytes.ContainsAny(cell, "eE")) && n.grouped == 0 && (n.value == 0 || n.value == 1) {
 		return '0' + byte(n.value)
 	}
 	return 0
