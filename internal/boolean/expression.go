@@ -168,7 +168,7 @@ func (p *parser) expected(what string) error {
 		return fmt.Errorf("the text ends where it needs %s", what)
 	}
 	column := utf8.RuneCountInString(p.text[:p.end-len(p.token)]) + 1
-	return fmt.Errorf("column %d: found %.40q where it needs %s; the operators are and, or, xor, not, or & | ^ !", column, p.token, what)
+	return fmt.Errorf("column %d: found %.40q where it needs %s; the operators are not (!), and (&), xor (^), or (|)", column, p.token, what)
 }
 
 func (p *parser) whole() (*Expression, error) {
