@@ -12,10 +12,10 @@ import (
 // Theorem builds the network of McCulloch and Pitts's proof: a unit for each row on which an output is 1,
 // which fires on that row alone, and for each output the OR of its rows' units.
 func Theorem(ctx context.Context, f *boolean.Function) (*network.Network, error) {
-	tooLarge := fmt.Errorf("with a unit for each true row, %w: the default method needs far fewer", ErrTooLarge)
+	tooLarge := fmt.Errorf("with a unit for each true row %w; use the default method", ErrTooLarge)
 	batches, _ := f.Listing()
 	if batches == nil {
-		return nil, fmt.Errorf("the rows of %d inputs are too many to list: %w", len(f.Inputs), tooLarge)
+		return nil, fmt.Errorf("the rows of %d inputs are too many to list, and %w", len(f.Inputs), tooLarge)
 	}
 	most := min(maxWeights/(len(f.Inputs)+len(f.Outputs)), network.MaxUnits)
 	var selectors layer
