@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/big"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/slant-nn/slant/internal/brokenline"
 	"github.com/slant-nn/slant/internal/engine"
@@ -113,7 +115,9 @@ func randomGraphCase(t *testing.T, r *rand.Rand) *graphCase {
 		c.tolerances = append(c.tolerances, prove.Tolerance{Absolute: width * math.Pow(10, -0.5-3*r.Float64()), Relative: oracle.Pick(r, 0, 0, 0, 1e-3), Side: options.Side})
 	}
 	options.Tolerances = c.tolerances
-	outcome, err := Deep(t.Context(), c.problem, options)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second) // a rare draw, such as if(x == x, x, 0), defeats intervals at any width
+	defer cancel()
+	outcome, err := Deep(ctx, c.problem, options)
 	if err != nil {
 		return nil
 	}
