@@ -127,10 +127,10 @@ func protectFormulas(root *cobra.Command, args []string) []string {
 	return args
 }
 
-// needs refuses too few or too many arguments, and says what they are. A most below 0 is no limit.
-func needs(least, most int, what string) cobra.PositionalArgs {
+// needs refuses no arguments, or too many, and says what they are. A most below 0 is no limit.
+func needs(most int, what string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
-		if len(args) < least || most >= 0 && len(args) > most {
+		if len(args) == 0 || most >= 0 && len(args) > most {
 			return fmt.Errorf("%s needs %s; see '%s --help'", command.Name(), what, command.CommandPath())
 		}
 		return nil

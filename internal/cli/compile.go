@@ -35,7 +35,7 @@ rounding included. Each formula is one output, and the inputs are in the order o
   slant compile 'sin(x)*cos(y)' --on x=-pi:pi --on y=-pi:pi --activation tanh --units 32
   slant compile 'x*y' --on x=-1:1 --on y=-1:1 --tol 1e-6 --depth any
   slant compile 'floor(x)' --on x=0.5:1.5 --norm 2 --tol 0.01`,
-		Args:              needs(1, -1, "a formula"),
+		Args:              needs(-1, "a formula"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	problem.add(command, "find the fewest units whose error is at most `E`")

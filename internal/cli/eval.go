@@ -31,7 +31,7 @@ a header, columns are matched to the model's inputs by name. It streams, so any 
 
 For a model of pictures, DATA may be a PNG or JPEG file, or a folder: each row then starts with the file.`,
 		Example:           "  echo 0.5 | slant eval gelu.onnx\n  slant eval model.json rows.csv > outputs.csv",
-		Args:              needs(1, 2, "a model file, and at most one table, picture or folder"),
+		Args:              needs(2, "a model file, and at most one table, picture or folder"),
 		ValidArgsFunction: completeModel,
 	}
 	tables.add(command)

@@ -49,7 +49,7 @@ On Ctrl-C or --timeout, training stops and the best weights so far are saved.`,
   slant fit sensor.csv --pieces auto --monotone increasing -o curve.json
   slant fit thermocouple.csv --target temp_C --tol 0.05 -o curve.onnx
   slant fit data.csv --hidden 64,64 --optimizer adam --epochs 100 --validation 0.2`,
-		Args: needs(1, 1, "one table or folder of pictures, or - for standard input"),
+		Args: needs(1, "one table or folder of pictures, or - for standard input"),
 		RunE: func(command *cobra.Command, args []string) error { return a.fit(command, args[0], &f) },
 	}
 	f.add(command)

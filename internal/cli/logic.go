@@ -37,7 +37,7 @@ An expression has not, and, xor, or (also ! & ^ |), binding in that order, and b
   slant logic 'sum = a ^ b ^ c' 'carry = a & b | c & (a ^ b)'
   slant logic decoder.pla -o decoder.onnx
   slant logic adder.csv --target sum --target carry --method theorem`,
-		Args: needs(1, -1, "a PLA file, a truth table or an expression"),
+		Args: needs(-1, "a PLA file, a truth table or an expression"),
 	}
 	command.Flags().StringArrayVar(&function.Targets, "target", nil, "a truth table's output `COLUMN`, by name or number from 1; repeatable (default the last)")
 	choiceFlag(command, &options.Method, "method", "the `METHOD`: auto, or theorem (a unit for each true row)", "auto", "theorem")

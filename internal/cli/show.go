@@ -26,7 +26,7 @@ func (a *app) showCommand() *cobra.Command {
 		Long: `Show describes a model: its claim, its layers and, if they are few, its neurons.
 It repeats the claim without checking it; verify does that.`,
 		Example:           "  slant show gelu.onnx\n  slant show steps.json --json",
-		Args:              needs(1, 1, "one model file"),
+		Args:              needs(1, "one model file"),
 		ValidArgsFunction: completeModel,
 		RunE: func(_ *cobra.Command, args []string) error {
 			net, err := slant.Load(args[0])
@@ -47,7 +47,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Short:             "Write a model in another format",
 		Long:              "Export writes a model in the format that the extension names, with its precision and its claim.",
 		Example:           "  slant export gelu.json -o gelu.onnx\n  slant export theirs.onnx -o theirs.json",
-		Args:              needs(1, 1, "one model file"),
+		Args:              needs(1, "one model file"),
 		ValidArgsFunction: completeModel,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if output.path == "" {

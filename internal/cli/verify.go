@@ -25,7 +25,7 @@ brackets the worst error. The verdict is proved, refuted with a point, or unknow
   slant verify gelu.onnx --on x=-10:10
   slant verify gelu.onnx 'x*sigmoid(1.702*x)' --on x=-8:8 --tol 0.05
   slant verify theirs.onnx 'sin(3*x)*y' --on x=-1:1 --on y=-1:1`,
-		Args:              needs(1, -1, "a model file"),
+		Args:              needs(-1, "a model file"),
 		ValidArgsFunction: completeModel,
 	}
 	problem.add(command, "prove that the error is at most `E`")

@@ -168,7 +168,8 @@ func (s *step) setSlack(slack []float64) (err error) {
 
 func (p *Planner) findLine(ctx context.Context, s *step, tolerance float64, pieces int) error {
 	start := s.ranges[0].Lo
-	net, bound := &network.Network{Layers: []network.Layer{network.NewDense(1, 1, network.Identity)}}, 0.0
+	var bound float64
+	net := &network.Network{Layers: []network.Layer{network.NewDense(1, 1, network.Identity)}}
 	if s.ranges[0].IsPoint() {
 		net.Layers[0].Bias[0], bound = s.target.NewCurve().At(start).Ball()
 	} else {

@@ -108,7 +108,8 @@ func multiplyBlock[T Float](c, block, b *Matrix[T], f *Fusion[T], i, p int, pack
 	if f.Bias != nil {
 		bias = address(f.Bias[i:])
 	}
-	for j, width := 0, 0; j < c.cols; j += width {
+	var width int
+	for j := 0; j < c.cols; j += width {
 		width = panelWidth[T](c.cols - j)
 		rows, second := block.rows, (width-lanes[T]())*size
 		if f.upper {
