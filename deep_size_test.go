@@ -61,7 +61,8 @@ func TestDeepNetworksAreSmall(t *testing.T) {
 	}{
 		{slant.Formula("x*y", unit, slant.On("y", -1, 1)), 1e-6, slant.AnyDepth, 50},
 		{slant.Formula("x^4", unit), 1e-9, slant.AnyDepth, 100},
-		{borehole(), 0.1, slant.AutoDepth, 1500}, // needs the sensitivities to be tightened on cells
+		{slant.Formula("x*y + x^0*sin(y)", unit, slant.On("y", -1, 1)), 1e-5, slant.AnyDepth, 300}, // x^0 is a quadratic with no bend
+		{borehole(), 0.1, slant.AutoDepth, 1500},                                                   // needs the sensitivities to be tightened on cells
 		{rosenbrock(30), 0.3, slant.AutoDepth, 1800},
 	} {
 		net, report, err := slant.Compile(t.Context(), c.target, slant.CompileOptions{Tolerance: c.tolerance, Depth: c.depth})

@@ -82,14 +82,17 @@ func (p *problem) explainShortfall(ctx context.Context, shortfall *search.Shortf
 	message, advice := "no network was found within the tolerance", []string{"a larger tolerance", "a smaller domain"}
 	if wanted.Tolerances == nil {
 		message, advice = "no network that was found could be proven", []string{"fewer units", "a smaller domain"}
+		if best := shortfall.Best; best != nil && wanted.Units > 0 && best.Network.Units() > wanted.Units {
+			return fmt.Errorf("the smallest deep network found for this formula has %s; allow that many, or try --depth 1", words.Count(best.Network.Units(), "unit"))
+		}
 	}
 	if _, polynomial := wanted.Activation.Formula().Degree(); polynomial {
 		advice = append(advice, "an activation that is no polynomial")
 	}
-	if wanted.Activation == network.ReLU || wanted.Activation == network.Step {
+	if piecewise := wanted.Activation == network.ReLU || wanted.Activation == network.Step; piecewise && (shortfall.Best == nil || shortfall.Best.Parts == nil) {
 		advice = append(advice, "--activation tanh if the formula is smooth")
 	}
-	if best := shortfall.Best; best != nil {
+	if best := shortfall.Best; best != nil && prove.Join(best.Proofs).Bound <= math.MaxFloat64 {
 		proof := prove.Join(best.Proofs)
 		report.setProof(proof)
 		report.Units, report.Shape = best.Network.Units(), best.Network.Shape()

@@ -59,12 +59,14 @@ func Dense(activation Activation, neurons ...Neuron) Layer {
 // Activation returns the layer's σ.
 func (l Layer) Activation() Activation { return Activation(l.layer.Activation.String()) }
 
-// Neurons returns a copy of the neurons of a dense or sparse layer, and nil for a layer of another kind.
+// Neurons returns a copy of the neurons of a dense or sparse layer. It returns nil for a layer
+// of another kind, and for a sparse one whose zeros would make 60 million weights or more.
 func (l Layer) Neurons() []Neuron {
-	if !l.layer.HasNeurons() {
+	dense, err := (&network.Network{Layers: []network.Layer{l.layer}}).Densified()
+	if err != nil || !l.layer.HasNeurons() {
 		return nil
 	}
-	l.layer = l.layer.Densified()
+	l.layer = dense.Layers[0]
 	neurons := make([]Neuron, l.layer.Outputs)
 	for i := range neurons {
 		neurons[i] = Neuron{slices.Clone(l.layer.Row(i)), l.layer.Bias[i]}

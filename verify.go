@@ -103,6 +103,9 @@ func checkSavedFigures(claim *model.Claim, report *Report) error {
 		return fmt.Errorf("the tolerance holds, but the error reaches %s, which is above the saved bound of %s",
 			words.AtLeast(report.Worst.Error, 6), words.AtMost(claim.Bound, 6))
 	}
+	if claim.Bound < 0.98*report.Bound {
+		report.Notes = append(report.Notes, fmt.Sprintf("the tolerance holds, but the saved bound of %s was not confirmed", words.AtMost(claim.Bound, 4)))
+	}
 	for _, saved := range claim.Domain {
 		if side, err := (Range{saved.Name, saved.Low, saved.High}).read(); err == nil && !(side.Outer.Contains(saved.Proven[0]) && side.Outer.Contains(saved.Proven[1])) {
 			report.Verdict = ""

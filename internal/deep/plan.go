@@ -32,8 +32,8 @@ func (s *Stuck) Error() string {
 	if s.Cause != nil {
 		return fmt.Sprintf("no broken line follows %s closely enough", s.Of)
 	}
-	return fmt.Sprintf("the ranges that intervals give are too wide to show that %s is defined and bounded on the whole box; "+
-		"writing the formula so that each input appears less often may help", s.Of)
+	return fmt.Sprintf("a deep network needs the parts of %s defined and bounded on the whole box, whatever the conditions, and intervals do not show that; "+
+		"try a smaller box, or a form of the formula in which each input appears less often", s.Of)
 }
 
 // Planner holds what is known of a graph on a box, whatever the tolerance.
@@ -131,7 +131,7 @@ func (p *Planner) study(ctx context.Context, k int) error {
 		if s.setSlack([]float64{0, 0}) != nil {
 			return &Stuck{Of: s.Of}
 		}
-		if s.toothError = max(s.bend()/2, 0x1p-1000); s.Function != nil && !s.ranges[0].IsPoint() {
+		if s.toothError = max(s.bend()/2, 0x1p-1000); s.Function != nil && !s.ranges[0].IsPoint() && s.toothError > 0x1p-500 {
 			s.lineError = s.toothError
 		}
 		return nil
@@ -158,6 +158,9 @@ func (s *step) bend() (sum float64) {
 func (s *step) setSlack(slack []float64) (err error) {
 	s.part.Of, s.part.Arguments = s.Of, nil
 	for i, span := range s.ranges {
+		if s.Function == nil { // a product divides by the reach of each argument, which magnifies its rounding
+			slack[i] = max(slack[i], 1e-4*span.Mag()-span.Width())
+		}
 		s.part.Arguments = append(s.part.Arguments, span.Lo, span.Hi, slack[i])
 	}
 	if s.blueprint, err = prove.BlueprintOf(s.GraphStep, &s.part); err == nil && s.blueprint.Teeth != nil {
