@@ -47,6 +47,38 @@ func saved() map[string]*model.Model {
 				Tolerance: []float64{0.25}, Bound: 0.2, Rounding: 1e-14,
 			},
 		},
+		"v1-parts.json": { // its figures fill every field, and prove nothing
+			Network: &network.Network{Layers: []network.Layer{
+				{
+					Kind: network.Sparse, Inputs: 1, Outputs: 3, Counts: []int{1, 0, 1}, Columns: []int{0, 0},
+					Weights: []float64{1, -2}, Bias: []float64{0, 1, 0.5}, Activation: network.ReLU,
+				},
+				{Inputs: 3, Outputs: 1, Weights: []float64{1, 2, 3}, Bias: []float64{0}},
+			}},
+			Claim: &model.Claim{
+				Scope: model.ScopeDomain, Formulas: []string{"sin(x^2)"}, Tolerance: []float64{9},
+				Domain: []model.Range{{Name: "x", Low: "0", High: "1", Proven: [2]float64{0, 1}}},
+				Parts: &model.Parts{Fine: true, Splits: []int{0, 0, 1, 0}, List: []model.Part{
+					{Of: "x^2", Error: 0.125, Arguments: []float64{0, 1, 0}, First: []int{0}},
+					{
+						Of: "sin(x^2)", Error: 0.03, Arguments: []float64{0, 1, 0.2}, Layer: 1, First: []int{2},
+						Slopes: []float64{1}, Biases: []float64{0}, Weights: []float64{0.84}, Constant: 0.03,
+					},
+				}},
+			},
+		},
+		"v1-bits.json": {
+			Network: &network.Network{Layers: []network.Layer{{Inputs: 1, Outputs: 1, Weights: []float64{1}, Bias: []float64{-0.5}, Activation: network.Step}}},
+			Inputs:  []string{"a"}, Outputs: []string{"out"},
+			Claim: &model.Claim{
+				Scope: model.ScopeBits, Cubes: []string{"1 1"}, Unlisted: model.UnlistedZero, Tolerance: []float64{0},
+				Domain: []model.Range{{Name: "a", Low: "0", High: "1", Proven: [2]float64{0, 1}}},
+			},
+		},
+		"v1-picture.json": {
+			Network: &network.Network{Layers: []network.Layer{{Inputs: 2, Outputs: 1, Weights: []float64{1, -1}, Bias: []float64{0}, Activation: network.Step}}},
+			Classes: []string{"right", "left"}, Picture: &model.Picture{Channels: 1, Height: 1, Width: 2},
+		},
 		"v1-kinds.json": {
 			Network: &network.Network{Precision: network.Float32, Layers: []network.Layer{
 				{Kind: network.Scale, Inputs: 2, Outputs: 2, Weights: []float64{1, 2}, Bias: []float64{3, 4}, Beta: 0.5},
@@ -145,7 +177,9 @@ func TestRefusals(t *testing.T) {
 		{"formula", `"bias"`, `"bias": [9, 9], "bi\u0061s"`, `"bias" is given twice`},
 		{"formula", `"precision": "float64",`, ``, `lacks the field "precision"`},
 		{"formula", `"activation": "relu",`, ``, `lacks the field "activation"`},
-		{"formula", `"dense"`, `"sparse"`, `unknown layer kind "sparse"`},
+		{"formula", `"dense"`, `"radial"`, `unknown layer kind "radial"`},
+		{"parts", `[2, 0, -2]`, `[2, 1, -2]`, `rows of [neuron, input, weight]`},
+		{"parts", `"fine"`, `"coarse"`, `unknown steps "coarse"`},
 		{"formula", `"relu"`, `"sin(y)"`, `unknown activation "sin(y)"`},
 		{"formula", `[-1]`, `[null]`, `expected a number, found "null"`},
 		{"formula", `[-1]`, `null`, `expected '[', found "null"`},
@@ -224,7 +258,9 @@ func TestDescriptionKeepsAllButRows(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		want.Claim.Rows = nil
+		if want.Claim != nil {
+			want.Claim.Rows = nil
+		}
 		if got, err := Described(&model.Model{Network: want.Network}, description); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
