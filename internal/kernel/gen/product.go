@@ -173,7 +173,7 @@ func (w *panelWalk) start(rows int) tile {
 func (w *panelWalk) multiply(sums tile) {
 	rows, sets := len(sums), []tile{sums}
 	for len(sets) < unroll && 2*len(sets)*rows*w.vectors <= 2*tileRows {
-		for range len(sets) {
+		for range sets {
 			sets = append(sets, w.newTile(rows, zeroVector))
 		}
 	}
