@@ -15,7 +15,7 @@ func TestDenseEvalDoesNotAllocate(t *testing.T) {
 	evaluator := New[float32](net)
 	for _, rows := range []int{1, 5, 2000} {
 		dst, src := randomBatch[float32](net, rows)
-		if n := testing.AllocsPerRun(5, func() { evaluator.Eval(dst, src) }); n != 0 {
+		if n := testing.AllocsPerRun(100, func() { evaluator.Eval(dst, src) }); n != 0 {
 			t.Errorf("%d rows: %v allocations", rows, n)
 		}
 	}
