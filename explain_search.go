@@ -18,6 +18,11 @@ import (
 // explainFailure words the error of a search, and gives the report its verdict.
 func (p *problem) explainFailure(ctx context.Context, err error, wanted search.Options, report *Report) error {
 	report.Verdict, report.Precision = Unknown, Precision(wanted.Precision.String())
+	if errors.Is(err, context.DeadlineExceeded) { // a search may have had only a share of the time
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 0)
+		defer cancel()
+	}
 	var (
 		output    int
 		tolerance prove.Tolerance

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/slant-nn/slant/internal/formula"
@@ -64,6 +65,9 @@ func shallowFirst(ctx context.Context, problem *prove.Problem, options Options) 
 	limited, cancel := leavingShare(ctx, 0.1)
 	defer cancel()
 	outcome, err := Auto(limited, problem, options)
+	if err != nil && limited.Err() != nil {
+		err = fmt.Errorf("%w: %w", err, limited.Err())
+	}
 	if err == nil || options.Tolerances == nil || ctx.Err() != nil || isOneChain(problem) {
 		return outcome, err
 	}
