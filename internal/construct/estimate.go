@@ -28,7 +28,7 @@ func (c *Cover) estimate(ctx context.Context, tolerance prove.Tolerance, whole i
 	var total, busiest float64
 	for i := range windows {
 		// Bursts tend to lie at round numbers.
-		window := interval.Interval{Lo: Along(whole, (float64(i)+0.381966)/windows), Hi: Along(whole, float64(i+1)/windows)}
+		window := interval.Interval{Lo: whole.Along((float64(i) + 0.381966) / windows), Hi: whole.Along(float64(i+1) / windows)}
 		if window.Lo >= window.Hi {
 			continue
 		}

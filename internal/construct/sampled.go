@@ -20,7 +20,7 @@ func NewSampled(domain interval.Interval, f func(float64) float64) *Sampled {
 	const cells = 256
 	var ends Line
 	for i := range cells + 1 {
-		ends.add(Along(domain, float64(i)/cells), 0)
+		ends.add(domain.Along(float64(i)/cells), 0)
 	}
 	return &Sampled{f: f, knots: ends.X}
 }

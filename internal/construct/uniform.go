@@ -3,7 +3,6 @@ package construct
 import (
 	"math"
 
-	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/prove"
 )
@@ -15,7 +14,7 @@ func Uniform(targets []prove.Target, parts int, precision network.Precision) *ne
 	for i, target := range targets {
 		f, domain := target.NewCurve(), target.Domain.Inner
 		knot := func(k int) (x, y float64) {
-			x = precision.Round(Along(domain, float64(k)/float64(parts)))
+			x = precision.Round(domain.Along(float64(k) / float64(parts)))
 			return x, f.At(min(max(x, domain.Lo), domain.Hi)).Mid()
 		}
 		start, value := knot(0)
@@ -32,11 +31,6 @@ func Uniform(targets []prove.Target, parts int, precision network.Precision) *ne
 		}
 	}
 	return assemble(sums, precision)
-}
-
-// Along returns the point at a share of the way through a range.
-func Along(whole interval.Interval, share float64) float64 {
-	return min(max((1-share)*whole.Lo+share*whole.Hi, whole.Lo), whole.Hi)
 }
 
 func constantUnit(value float64) unit {

@@ -196,24 +196,24 @@ func (p *Planner) findLine(ctx context.Context, s *step, tolerance float64, piec
 }
 
 // Plan designs every part so that each output's error, rounding apart, is just within its allowance.
-// Stray is the share of an argument's size by which rounding may move it. It returns the share of the allowance used.
-func (p *Planner) Plan(ctx context.Context, allowed []float64, stray float64) (used float64, err error) {
+// Stray is the share of an argument's size by which rounding may move it.
+func (p *Planner) Plan(ctx context.Context, allowed []float64, stray float64) error {
 	const maxRounds, nearEnough = 8, 0.96
 	var (
 		best           []step
 		fewest         int
 		budget         = 1.0
-		within, beyond = 0.0, math.Inf(1) // budgets that were
+		within, beyond = 0.0, math.Inf(1) // the largest budget that kept the allowances, and the least that did not
 	)
 	for round := 0; round < maxRounds || best == nil && round < 4*maxRounds; round++ {
 		ratio, err := p.design(ctx, allowed, budget, stray)
 		if err != nil && best == nil {
-			return 0, err
+			return err
 		}
 		if err != nil || ratio > 1 {
 			beyond = budget
 		} else if within = budget; best == nil || p.units() < fewest {
-			best, fewest, used = slices.Clone(p.steps), p.units(), ratio
+			best, fewest = slices.Clone(p.steps), p.units()
 		}
 		if ratio <= 1 && ratio > nearEnough || beyond < within/nearEnough || ctx.Err() != nil {
 			break
@@ -223,10 +223,10 @@ func (p *Planner) Plan(ctx context.Context, allowed []float64, stray float64) (u
 		}
 	}
 	if best == nil {
-		return 0, cmp.Or(ctx.Err(), error(&Stuck{Of: p.steps[len(p.steps)-1].Of}))
+		return cmp.Or(ctx.Err(), error(&Stuck{Of: p.steps[len(p.steps)-1].Of}))
 	}
 	p.steps = best
-	return used, nil
+	return nil
 }
 
 func (p *Planner) units() (units int) {

@@ -30,11 +30,3 @@ func (c *Composer) Compose(dst, x *taylor.Model) {
 	}
 	c.space.Copy(dst, &c.models[len(c.tape)-1])
 }
-
-// Elementary returns the function that the formula is, if it is one elementary function of its input.
-func (f *Formula) Elementary() (taylor.Function, bool) {
-	if len(f.tape) == 2 && f.tape[0].op == opInput && f.tape[1].op == opCall {
-		return *f.tape[1].call.Function, true
-	}
-	return taylor.Function{}, false
-}

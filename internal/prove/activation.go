@@ -33,12 +33,6 @@ func (p *pass) formulaOf(activation network.Activation) formulaActivation {
 	return known
 }
 
-// seriesOf returns the elementary function that an activation is, if it is just one.
-// That says nothing of its domain: activate, or a formula.Drifter, gives an infinite drift outside it.
-func seriesOf(activation network.Activation) (taylor.Function, bool) {
-	return activation.Formula().Elementary()
-}
-
 // activate applies an activation to z. With rounded set, the drift that it leaves is infinite
 // wherever the real value or a computed one may be undefined or overflow.
 func (p *pass) activate(z *signal, activation network.Activation, rounded bool) {

@@ -76,16 +76,6 @@ func TestUndefinedActivationHasNoBound(t *testing.T) {
 	}
 }
 
-func TestSeriesOf(t *testing.T) {
-	for text, want := range map[string]bool{"tanh": true, "softplus": true, "sin(x)": true, "sin(2*x)": false, "relu": false, "x": false} {
-		activation := activationNamed(t, text)
-		g, is := seriesOf(activation)
-		if is != want || is && math.Abs(g.Enclose(interval.Point(0.5)).Mid()-activation.Apply(0.5)) > 1e-15 {
-			t.Errorf("%s: got %v", text, is)
-		}
-	}
-}
-
 func BenchmarkActivate(b *testing.B) {
 	for _, text := range []string{"tanh", "softplus", "gelu", "sin(x)", "exp(-x^2)", "x/(1+abs(x))"} {
 		b.Run(text, func(b *testing.B) {

@@ -240,7 +240,7 @@ func (g *integrator) meanPower(density interval.Interval, part *portion) interva
 // removes and for the allowance there. Both only steer the work.
 func (g *integrator) probe(box []interval.Interval, share float64) (noise, allowance float64) {
 	for i, side := range box {
-		g.point[i] = interval.Point(min(max((1-share)*side.Lo+share*side.Hi, side.Lo), side.Hi))
+		g.point[i] = interval.Point(side.Along(share))
 	}
 	difference, allowance := g.errorOn(g.point)
 	return difference.Rem, allowance

@@ -80,7 +80,7 @@ func (s *deepSearch) draft(ctx context.Context, allowed []float64, share float64
 	for i := range allowed {
 		aims[i], shifts[i] = share*allowed[i], float64(s.options.Side)*allowed[i]
 	}
-	if _, err := s.planner.Plan(ctx, aims, s.stray); err != nil {
+	if err := s.planner.Plan(ctx, aims, s.stray); err != nil {
 		return nil, err
 	}
 	net, parts := s.planner.Build(s.options.Precision, aims, shifts)

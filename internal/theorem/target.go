@@ -109,7 +109,7 @@ func (s *samples) place(t []float64) []float64 {
 	x := make([]float64, len(t))
 	for v, side := range s.Box {
 		share := min(max((t[v]+1)/2, 0), 1)
-		x[v] = min(max((1-share)*side.Lo+share*side.Hi, side.Lo), side.Hi)
+		x[v] = side.Along(share)
 	}
 	return x
 }
