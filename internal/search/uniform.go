@@ -95,7 +95,7 @@ func (s *weakSpot) rulesOut(parts int) bool {
 	position := (s.at/2 - s.whole.Lo/2) / (s.whole.Hi/2 - s.whole.Lo/2) * float64(parts)
 	part := min(max(math.Floor(position), 0), float64(parts-1))
 	value := func(share float64) float64 {
-		return s.f.At(s.whole.Along((part+share)/float64(parts))).Mid()
+		return s.f.At(s.whole.Along((part + share) / float64(parts))).Mid()
 	}
 	start, stop := value(0), value(1)
 	return slices.ContainsFunc([]float64{0.5, position - part, 0.25, 0.75}, func(share float64) bool {
