@@ -62,6 +62,10 @@ type CompileOptions struct {
 	Depth      Depth // only ReLU networks in the max norm go deep
 	Precision  Precision
 
+	// Lookup aims a broken line at the rounding of its table alone, which in float32 reaches tolerances that a sum of
+	// units cannot. The claim then holds for EvalBatch and for exports to C, Go and knots, and other exports refuse it.
+	Lookup bool
+
 	Seed     uint64         // of the search's random starts
 	Threads  int            // 0 uses every core; the result does not depend on it
 	Progress func(Progress) // may be nil

@@ -81,7 +81,11 @@ func Fit(ctx context.Context, data *Table, options FitOptions) (net *Network, re
 	if err := f.measure(&report); err != nil {
 		return nil, Report{}, err
 	}
+	if f.model.Claim == nil && f.model.Picture == nil {
+		f.model.Least, f.model.Greatest = f.ends()
+	}
 	net = wrap(f.model)
+	net.proven = true
 	about := net.Describe()
 	report.Units, report.Shape, report.Precision = about.Units, about.Shape, about.Precision
 	report.Inputs, report.Outputs, report.Classes = about.Inputs, about.Outputs, about.Classes
@@ -122,6 +126,7 @@ func newFitting(data *Table, options *FitOptions) (f *fitting, err error) {
 }
 
 func (f *fitting) train(ctx context.Context, report *Report) error {
+	f.wanted.Watch = f.watcher()
 	result, err := train.Fit(ctx, f.rows, f.wanted)
 	if err != nil {
 		return err

@@ -51,6 +51,7 @@ type FitOptions struct {
 	// and, for ReLU units on one input, on the line that joins the rows. Tolerances gives each target its own.
 	Tolerance  float64
 	Tolerances []float64
+	Lookup     bool // with those, as in CompileOptions
 
 	// Pieces asks for the least-squares broken line of at most so many pieces, through a table of one input.
 	// Monotone alone implies [AutoPieces].
@@ -75,6 +76,7 @@ type FitOptions struct {
 	Seed     uint64
 	Threads  int            // 0 uses every core; the result does not depend on it
 	Progress func(Progress) // may be nil
+	Watch    func(Epoch)    // may be nil; it is called after each epoch of training, by one goroutine at a time
 }
 
 func (o *FitOptions) allowance() allowance { return newAllowance(o.Tolerance, o.Tolerances, 0, "") }

@@ -72,11 +72,9 @@ func (f *fitting) newClaim(tolerance []float64) *model.Claim {
 	for row := range t.Rows() {
 		claim.Rows = append(append(claim.Rows, t.X[row*t.Inputs:][:t.Inputs]...), t.Y[row*t.Targets:][:t.Targets]...)
 	}
-	for i, name := range f.model.Inputs {
-		column := columnOf(t.X, t.Inputs, i)
-		low, high := slices.Min(column), slices.Max(column)
-		claim.Domain = append(claim.Domain, model.Range{Name: name, Low: words.Exact(low), High: words.Exact(high), Proven: [2]float64{low, high}})
-	}
+	spanned := model.Model{Inputs: f.model.Inputs}
+	spanned.Least, spanned.Greatest = f.ends()
+	claim.Domain = spanOf(&spanned)
 	return claim
 }
 

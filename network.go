@@ -24,6 +24,7 @@ const (
 // It is immutable, and safe for concurrent use.
 type Network struct {
 	model           *model.Model
+	proven          bool // its claim was proven by this process
 	eval64          func() func(dst, src []float64)
 	eval32          func() func(dst, src []float32)
 	meetsConditions func() func(row []float64) bool
@@ -110,7 +111,7 @@ func (n *Network) Describe() Report {
 	}
 	claim := m.Claim
 	if claim == nil {
-		report.Verdict = Fitted
+		report.Verdict, report.Span = Fitted, rangesOf(spanOf(m))
 		return report
 	}
 	if report.Scope, report.Formulas = claim.Scope, slices.Clone(claim.Formulas); claim.Scope == model.ScopeBits {
@@ -119,7 +120,7 @@ func (n *Network) Describe() Report {
 	report.Domain = rangesOf(claim.Domain)
 	report.Tolerance, report.Relative, report.Side = slices.Clone(claim.Tolerance), claim.Relative, Side(claim.Side)
 	report.Where, report.Norm, report.Weight = slices.Clone(claim.Where), claim.Norm, claim.Weight
-	report.Parts = partsOf(claim.Parts)
+	report.Parts, report.Evaluation = partsOf(claim.Parts), claim.Evaluation
 	report.Bound, report.Rounding = claim.Bound, claim.Rounding
 	report.Pieces, report.PiecesLowerBound = claim.Pieces, claim.PiecesLowerBound
 	return report

@@ -42,6 +42,9 @@ type Report struct {
 	Relative  float64   `json:"relative,omitzero"`
 	Side      Side      `json:"side,omitzero"`
 
+	// Evaluation is "lookup" if the figures cover only a broken line's table, and not the sum of its units.
+	Evaluation string `json:"evaluation,omitzero"`
+
 	// Bound is proven to be at least the absolute error. It is 0 if none was reached.
 	// Rounding is the part of it that is due to rounding.
 	Bound    float64 `json:"bound,omitzero"`
@@ -69,6 +72,7 @@ type Report struct {
 	Outputs []string `json:"outputs,omitzero"`
 	Classes []string `json:"classes,omitzero"`
 
+	Span    []Range       `json:"span,omitzero"`    // from Describe, without a claim: the inputs' ends in the table that was learned
 	Picture *PictureShape `json:"picture,omitzero"` // of a network that takes pictures
 
 	// From Fit: the rows of the table, and what was measured on each set of rows.

@@ -62,10 +62,9 @@ func (r Range) read() (prove.Domain, error) {
 	return domain, nil
 }
 
-func rangesOf(saved []model.Range) []Range {
-	ranges := make([]Range, len(saved))
-	for i, r := range saved {
-		ranges[i] = Range{r.Name, r.Low, r.High}
+func rangesOf(saved []model.Range) (ranges []Range) {
+	for _, r := range saved {
+		ranges = append(ranges, Range{r.Name, r.Low, r.High})
 	}
 	return ranges
 }

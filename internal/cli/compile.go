@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -19,6 +20,7 @@ func (a *app) compileCommand() *cobra.Command {
 		problem problemFlags
 		work    workFlags
 		output  outputFlag
+		plot    plotFlag
 		options slant.CompileOptions
 	)
 	command := &cobra.Command{
@@ -47,6 +49,7 @@ rounding included. Each formula is one output, and the inputs are in the order o
 	choiceFlag(command, &options.Depth, "depth", "the hidden `LAYERS`: 1; any, for the fewest units; or auto, one where that reaches the tolerance", "auto", "1", "any")
 	choiceFlag(command, &options.Precision, "precision", "the `TYPE` that the network runs in: float64 or float32", "float64", "float32")
 	output.add(command)
+	plot.add(command)
 	work.add(command, time.Minute)
 	command.Flags().SortFlags = false
 
@@ -58,7 +61,7 @@ rounding included. Each formula is one output, and the inputs are in the order o
 		if tolerances == nil && problem.relative == 0 && options.Units == 0 && options.Pieces == 0 {
 			return errors.New("say how close or how large the network should be: --tol 1e-3, or --units 20")
 		}
-		if err := output.check(); err != nil {
+		if err := cmp.Or(output.check(), plot.check()); err != nil {
 			return err
 		}
 		ctx, cancel, err := work.start(command.Context())
@@ -78,10 +81,13 @@ rounding included. Each formula is one output, and the inputs are in the order o
 		if command.Context().Err() != nil {
 			return errInterrupted
 		}
-		if err := output.save(net); err != nil {
+		if err := a.save(command.Context(), &output, net); err != nil {
 			return err
 		}
-		return a.print(reportLines(&report).withSaved(output.path))
+		if err := plot.draw(net, &report, nil); err != nil {
+			return err
+		}
+		return a.print(reportLines(&report).withSaved(output.path).withSaved(plot.path))
 	}
 	return command
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ type fitFlags struct {
 	tables                                tableFlags
 	work                                  workFlags
 	output                                outputFlag
+	plot                                  plotFlag
 }
 
 func (a *app) fitCommand() *cobra.Command {
@@ -60,6 +62,7 @@ func (f *fitFlags) add(command *cobra.Command) {
 	flags, o := command.Flags(), &f.options
 	flags.SortFlags = false
 	f.output.add(command)
+	f.plot.add(command)
 	flags.StringArrayVar(&f.reading.Targets, "target", nil, "the column `COL` to learn, by name or number from 1; repeatable (default the last)")
 	flags.StringArrayVar(&f.reading.Ignore, "ignore", nil, "leave out the column `COL`, by name or number from 1; repeatable")
 	flags.BoolVar(&f.reading.Classify, "classify", false, "the target is a label, even if it is a number")
@@ -123,7 +126,7 @@ func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
 	if path == "-" && f.test == "-" {
 		return errors.New("standard input can give the table or the test rows, not both")
 	}
-	if err := f.output.check(); err != nil {
+	if err := cmp.Or(f.output.check(), f.plot.check()); err != nil {
 		return err
 	}
 	ctx, cancel, err := f.work.start(command.Context())
@@ -132,34 +135,38 @@ func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
 	}
 	defer cancel()
 	progress := a.startProgress()
-	f.options.Progress = progress.update
-	net, err := a.fitTables(ctx, path, f)
+	f.options.Lookup = f.output.isTable()
+	f.options.Progress, f.options.Watch = progress.update, f.plot.watcher()
+	net, data, err := a.fitTables(ctx, path, f)
 	progress.stop()
 	if err != nil {
 		return err
 	}
-	if err := f.output.save(net); err != nil {
+	if err := a.save(context.WithoutCancel(ctx), &f.output, net); err != nil {
 		return err
 	}
-	return a.print(fitLines(a.report, net).withSaved(f.output.path))
+	if err := f.plot.draw(net, a.report, data); err != nil {
+		return err
+	}
+	return a.print(fitLines(a.report, net).withSaved(f.output.path).withSaved(f.plot.path))
 }
 
-func (a *app) fitTables(ctx context.Context, path string, f *fitFlags) (*slant.Network, error) {
+func (a *app) fitTables(ctx context.Context, path string, f *fitFlags) (*slant.Network, *slant.Table, error) {
 	data, err := a.readData(ctx, path, f.reading)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	notes := data.Notes
 	if f.test != "" {
 		f.reading.Like = data
 		if f.options.Test, err = a.readData(ctx, f.test, f.reading); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		notes = slices.Concat(notes, f.options.Test.Notes)
 	}
 	net, report, err := slant.Fit(ctx, data, f.options)
 	report.Notes, a.report = slices.Concat(notes, report.Notes), &report
-	return net, err
+	return net, data, err
 }
 
 // readData reads a table, or a folder of pictures.

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slant-nn/slant"
-	"github.com/slant-nn/slant/internal/files"
 )
 
 // workFlags bound a command's work.
@@ -110,28 +109,6 @@ func readTolerances(list string) (tolerances []float64, err error) {
 		tolerances = append(tolerances, tolerance)
 	}
 	return tolerances, nil
-}
-
-// outputFlag is where a network is saved, if anywhere.
-type outputFlag struct{ path string }
-
-func (o *outputFlag) add(command *cobra.Command) {
-	command.Flags().StringVarP(&o.path, "output", "o", "", "save the network as `FILE`.json or FILE.onnx")
-	_ = command.MarkFlagFilename("output", modelExtensions...) // fails only for a flag that does not exist
-}
-
-func (o *outputFlag) check() error {
-	if o.path == "" {
-		return nil
-	}
-	return files.CheckDestination(o.path)
-}
-
-func (o *outputFlag) save(net *slant.Network) error {
-	if o.path == "" {
-		return nil
-	}
-	return net.Save(o.path)
 }
 
 var modelExtensions = []string{"json", "onnx"}

@@ -71,7 +71,7 @@ An expression has not, and, xor, or (also ! & ^ |), binding in that order, and b
 		case command.Context().Err() != nil:
 			return errInterrupted
 		}
-		if err := output.save(net); err != nil {
+		if err := a.save(command.Context(), &output, net); err != nil {
 			return err
 		}
 		return a.print(reportLines(&report).withSaved(output.path))

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -38,35 +37,6 @@ It repeats the claim without checking it; verify does that.`,
 			return a.print(slices.Concat(reportLines(&report), partLines(&report), layerLines(net, &report)))
 		},
 	}
-}
-
-func (a *app) exportCommand() *cobra.Command {
-	var output outputFlag
-	command := &cobra.Command{
-		Use:               "export MODEL -o FILE",
-		Short:             "Write a model in another format",
-		Long:              "Export writes a model in the format that the extension names, with its precision and its claim.",
-		Example:           "  slant export gelu.json -o gelu.onnx\n  slant export theirs.onnx -o theirs.json",
-		Args:              needs(1, "one model file"),
-		ValidArgsFunction: completeModel,
-		RunE: func(_ *cobra.Command, args []string) error {
-			if output.path == "" {
-				return errors.New("say where to write it: -o FILE.onnx or -o FILE.json")
-			}
-			net, err := slant.Load(args[0])
-			if err != nil {
-				return err
-			}
-			if err := output.save(net); err != nil {
-				return err
-			}
-			report := net.Describe()
-			a.report = &report
-			return a.print(lines{}.withSaved(output.path))
-		},
-	}
-	output.add(command)
-	return command
 }
 
 // partLines says which parts of the formula cost how many units, and how much of the error.

@@ -63,6 +63,11 @@ func CheckDestination(path string) error {
 	if _, err := formatOf(path); err != nil {
 		return err
 	}
+	return CheckPlace(path)
+}
+
+// CheckPlace finds the likely reasons why Replace would fail.
+func CheckPlace(path string) error {
 	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
 		return fmt.Errorf("%s: there is no folder %s", path, filepath.Dir(path))
 	}
@@ -78,7 +83,24 @@ func Save(path string, m *model.Model) error {
 		return err
 	}
 	format, _ := formatOf(path)
-	return about(path, replace(path, func(w io.Writer) error { return format.write(w, m) }))
+	return Replace(path, func(w io.Writer) error { return format.write(w, m) })
+}
+
+// Write writes a model in the format that an extension names.
+func Write(w io.Writer, extension string, m *model.Model) error {
+	format, err := formatOf(extension)
+	if err != nil {
+		return err
+	}
+	return format.write(w, m)
+}
+
+// Replace writes a file whole or not at all. An error names the file.
+func Replace(path string, write func(io.Writer) error) error {
+	if err := CheckPlace(path); err != nil {
+		return err
+	}
+	return about(path, replace(path, write))
 }
 
 // replace writes beside the path, or beside what it links to, and then renames.

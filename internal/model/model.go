@@ -11,6 +11,9 @@ type Model struct {
 	Classes []string // a classifier's labels, in output order; with one output, those of 0 and 1
 	Picture *Picture // set if the inputs are a picture's pixels
 	Claim   *Claim   // nil when nothing is promised
+
+	// Without a claim, these may give each input's ends in the table that was learned.
+	Least, Greatest []float64
 }
 
 // Picture is the shape of the pictures that a model takes: one channel for grey, or red, green and blue.
@@ -26,6 +29,9 @@ const (
 	ScopeRows   = "rows"   // the rows of a table alone
 	ScopeBits   = "bits"   // every row of 0s and 1s, exactly, against a Boolean function
 )
+
+// ByLookup is the Evaluation of a claim that covers a broken line's table, and not the sum of its units.
+const ByLookup = "lookup"
 
 // Claim is a statement about the network's error that a prover can check afresh.
 // Nothing in it is trusted.
@@ -47,6 +53,8 @@ type Claim struct {
 	Tolerance []float64 `json:"tolerance"`
 	Relative  float64   `json:"relative,omitempty"`
 	Side      string    `json:"side,omitempty"` // "above", "below" or empty
+
+	Evaluation string `json:"evaluation,omitempty"` // ByLookup, or empty for any way
 
 	// These apply to ScopeDomain alone.
 	Where  []string `json:"where,omitempty"`  // inequalities that cut the box down

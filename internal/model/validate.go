@@ -17,7 +17,7 @@ func (m *Model) Validate() error {
 	if err := m.Network.Validate(); err != nil {
 		return err
 	}
-	if err := m.validateNames(); err != nil {
+	if err := errors.Join(m.validateNames(), m.validateSpan()); err != nil {
 		return err
 	}
 	if p, n := m.Picture, m.Network.Inputs(); p != nil &&
@@ -48,6 +48,18 @@ func (m *Model) validateNames() error {
 		return fmt.Errorf("there are %d classes for %d outputs", len(m.Classes), outputs)
 	}
 	return errors.Join(distinct("input", m.Inputs), distinct("class", m.Classes), isText(m.Inputs, m.Outputs, m.Classes))
+}
+
+func (m *Model) validateSpan() error {
+	if len(m.Least) != len(m.Greatest) || len(m.Least) > 0 && len(m.Least) != m.Network.Inputs() {
+		return fmt.Errorf("there are %d least and %d greatest values for %d inputs", len(m.Least), len(m.Greatest), m.Network.Inputs())
+	}
+	for i, least := range m.Least {
+		if notFinite(least) || notFinite(m.Greatest[i]) || least > m.Greatest[i] {
+			return fmt.Errorf("the span of input %d, from %v to %v, is empty or unbounded", i+1, least, m.Greatest[i])
+		}
+	}
+	return nil
 }
 
 func (m *Model) validateScope() error {
@@ -104,6 +116,8 @@ func (c *Claim) validateFigures(outputs int) error {
 		return fmt.Errorf("there are %d tolerances for %d outputs", len(c.Tolerance), outputs)
 	case c.Side != "" && c.Side != "above" && c.Side != "below":
 		return fmt.Errorf("unknown side %q: use above or below", c.Side)
+	case c.Evaluation != "" && c.Evaluation != ByLookup:
+		return fmt.Errorf("unknown evaluation %q: use %s, or leave it out", c.Evaluation, ByLookup)
 	case notFinite(c.Norm) || c.Norm != 0 && c.Norm < 1:
 		return fmt.Errorf("the norm is %v, and must be at least 1, or absent for the max norm", c.Norm)
 	case c.Weight != "" && c.Norm == 0:

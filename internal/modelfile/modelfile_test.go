@@ -75,6 +75,20 @@ func saved() map[string]*model.Model {
 				Domain: []model.Range{{Name: "a", Low: "0", High: "1", Proven: [2]float64{0, 1}}},
 			},
 		},
+		"v1-span.json": {
+			Network: &network.Network{Layers: []network.Layer{{Inputs: 2, Outputs: 1, Weights: []float64{1, -1}, Bias: []float64{0}}}},
+			Least:   []float64{-1, 0}, Greatest: []float64{1, 0.5},
+		},
+		"v1-lookup.json": {
+			Network: &network.Network{Precision: network.Float32, Layers: []network.Layer{
+				{Inputs: 1, Outputs: 1, Weights: []float64{1}, Bias: []float64{0}, Activation: network.ReLU},
+				{Inputs: 1, Outputs: 1, Weights: []float64{1}, Bias: []float64{0}},
+			}},
+			Claim: &model.Claim{
+				Scope: model.ScopeDomain, Formulas: []string{"relu(x)"}, Tolerance: []float64{1e-6}, Evaluation: model.ByLookup, Bound: 4e-7, Rounding: 4e-7,
+				Domain: []model.Range{{Name: "x", Low: "-1", High: "1", Proven: [2]float64{-1, 1}}},
+			},
+		},
 		"v1-picture.json": {
 			Network: &network.Network{Layers: []network.Layer{{Inputs: 2, Outputs: 1, Weights: []float64{1, -1}, Bias: []float64{0}, Activation: network.Step}}},
 			Classes: []string{"right", "left"}, Picture: &model.Picture{Channels: 1, Height: 1, Width: 2},

@@ -43,6 +43,8 @@ func (d *document) description() []field {
 		optional("inputs", list(&d.Inputs, text, false)),
 		optional("outputs", list(&d.Outputs, text, false)),
 		optional("classes", list(&d.Classes, text, false)),
+		optional("least", numbers(&d.Least)),
+		optional("greatest", numbers(&d.Greatest)),
 		optional("picture", value{
 			empty: d.Picture == nil,
 			write: func(p *printer) { p.object(picture(d.Picture)) },
@@ -74,6 +76,7 @@ func (d *document) claim() []field {
 		required("tolerance", numbers(&c.Tolerance)),
 		optional("relative", number(&c.Relative)),
 		optional("side", text(&c.Side)),
+		optional("evaluation", text(&c.Evaluation)),
 		required("bound", number(&c.Bound)),
 		required("rounding", number(&c.Rounding)),
 		optional("pieces", count(&c.Pieces)),

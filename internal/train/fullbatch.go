@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/slant-nn/slant/internal/backprop"
+	"github.com/slant-nn/slant/internal/network"
 )
 
 const (
@@ -47,6 +48,10 @@ func (s *session) runMarquardt(ctx context.Context, t *trial) {
 		}
 	}
 	keep()
+	now := standing{
+		func() *network.Network { return e.net },
+		func() float64 { return judged.sum(e.net) / float64(len(judged.data.Targets)) * s.lossPerMisfit() },
+	}
 	steps, calm, earlier := s.marquardtSteps(t.hidden), 0, math.Inf(1)
 	for t.stop == "" {
 		gain := e.step(ctx)
@@ -54,8 +59,7 @@ func (s *session) runMarquardt(ctx context.Context, t *trial) {
 			t.stop = stopOf(ctx)
 			break
 		}
-		t.epochs++
-		s.report(t.recipe, t.epochs, steps, e.misfit/e.observations())
+		s.endEpoch(t, steps, e.misfit/e.observations()*s.lossPerMisfit(), now)
 		if t.epochs%evidencePeriod == 0 || gain < 1e-6 {
 			if t.holdsOut() {
 				keep()
@@ -81,6 +85,14 @@ func (s *session) runMarquardt(ctx context.Context, t *trial) {
 		t.loss = math.Inf(1) // the last weights are the best with the penalties counted
 	}
 	keep()
+}
+
+// lossPerMisfit converts to the other optimisers' loss: a classifier's misfit is twice its cross-entropy.
+func (s *session) lossPerMisfit() float64 {
+	if s.classify() {
+		return 0.5
+	}
+	return 1
 }
 
 // resumeMarquardt takes more steps with the penalties that t's best weights had.
@@ -127,8 +139,7 @@ func (s *session) runLBFGS(ctx context.Context, t *trial, steps int) {
 			t.stop = Converged
 			break
 		}
-		t.epochs++
-		s.report(t.recipe, t.epochs, steps, b.value)
+		s.endEpoch(t, steps, b.value, k.standing(b.params))
 		if t.holdsOut() {
 			k.check(b.params)
 		}

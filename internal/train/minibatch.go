@@ -89,8 +89,7 @@ func (s *session) runMinibatch(ctx context.Context, t *trial, cycles []int) {
 				t.stop = stopOf(ctx)
 				break
 			}
-			t.epochs++
-			s.report(t.recipe, t.epochs, total, loss)
+			s.endEpoch(t, total, loss, k.standing(params))
 			switch {
 			case math.IsNaN(loss) || math.IsInf(loss, 0):
 				t.stop = Diverged

@@ -41,7 +41,8 @@ func (s *session) race(ctx context.Context, splits []*split) []*trial {
 		var trials []*trial
 		for _, e := range field {
 			for i := done; i < end; i++ {
-				t := &trial{recipe: e.recipe, split: splits[i], seed: s.Seed + uint64(i)<<32}
+				s.runs++
+				t := &trial{recipe: e.recipe, split: splits[i], run: s.runs, seed: s.Seed + uint64(i)<<32}
 				e.trials, trials = append(e.trials, t), append(trials, t)
 			}
 		}
@@ -72,7 +73,8 @@ func (s *session) exactlyLinear(ctx context.Context) []*trial {
 	if simplest.optimizer != LM || simplest.hidden != nil {
 		return nil
 	}
-	t := &trial{recipe: simplest, split: s.whole, seed: s.Seed, threads: 1}
+	s.runs++
+	t := &trial{recipe: simplest, split: s.whole, run: s.runs, seed: s.Seed, threads: 1}
 	if s.carryOut(ctx, t); t.loss < noError {
 		return []*trial{t}
 	}

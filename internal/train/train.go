@@ -64,13 +64,7 @@ type Options struct {
 	Seed       uint64
 	Threads    int
 	Progress   func(Progress) // called by one goroutine at a time
-}
-
-// Progress is the state of the network that is being trained.
-type Progress struct {
-	Stage string  // the optimiser and the hidden widths
-	Done  float64 // the share of its epochs, or below 0 if that is unknown
-	Loss  float64 // on the training rows, in scaled units
+	Watch      func(Epoch)    // the same
 }
 
 // Result is a trained network and how it came about.
@@ -94,6 +88,7 @@ type session struct {
 	scaling  scaling
 	whole    *split // holds nothing out
 	progress sync.Mutex
+	runs     int // begun so far
 }
 
 func newSession(table *Table, options Options) (*session, error) {
@@ -137,19 +132,6 @@ func (s *session) classify() bool { return s.table.Classes > 0 }
 
 func (s *session) parameters(hidden []int) int {
 	return parameters(len(s.scaling.used), hidden, s.table.outputs())
-}
-
-func (s *session) report(r recipe, epoch, epochs int, loss float64) {
-	if s.Progress == nil {
-		return
-	}
-	progress := Progress{fmt.Sprintf("training %v by %s", r.hidden, r.optimizer), -1, loss}
-	if epochs > 0 {
-		progress.Done = float64(epoch) / float64(epochs)
-	}
-	s.progress.Lock()
-	defer s.progress.Unlock()
-	s.Progress(progress)
 }
 
 // Fit trains a network on the table. Once ctx is done it returns the best network so far.

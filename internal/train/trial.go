@@ -24,6 +24,7 @@ type recipe struct {
 type trial struct {
 	recipe
 	*split
+	run     int // its number among those of the session
 	seed    uint64
 	threads int
 
@@ -132,6 +133,10 @@ func (k *keeper[T]) lossOf(params []T) float64 {
 	}
 	loss, _ := k.model.Loss(context.Background(), params, data)
 	return loss
+}
+
+func (k *keeper[T]) standing(params []T) standing {
+	return standing{func() *network.Network { return k.model.Network(params, network.Float64) }, func() float64 { return k.lossOf(params) }}
 }
 
 // check keeps params if they are the best so far.
