@@ -71,3 +71,23 @@ func descendAdaptivelyAVX2(single bool, n int, weights *byte, gradient *byte, me
 func lookupAVX2(single bool, vectors int, dst *byte, src *byte, binades *byte, buckets *byte, zooms *byte, lines *byte) {
 	panic("kernel: this build has no assembly")
 }
+
+func addProductsAVX2(single bool, n int, dst *byte, a *byte, b *byte, constants *byte, rows int, cols int, dstRow int, dstCol int, aRow int, aCol int, bRow int, bCol int) {
+	panic("kernel: this build has no assembly")
+}
+
+func overwriteAVX2(single bool, n int, after *byte, before *byte, weight *byte, erase *byte, fade *byte, value *byte, rows int, cols int) {
+	panic("kernel: this build has no assembly")
+}
+
+func overwriteBackwardAVX2(single bool, n int, delta *byte, before *byte, weight *byte, erase *byte, fade *byte, value *byte, dWeight *byte, dErase *byte, dFade *byte, dValue *byte, rows int, cols int) {
+	panic("kernel: this build has no assembly")
+}
+
+func productsBelowAVX2(single bool, n int, dst *byte, keys *byte, rows int) {
+	panic("kernel: this build has no assembly")
+}
+
+func productsBelowBackwardAVX2(single bool, n int, dst *byte, keys *byte, terms *byte, rows int) {
+	panic("kernel: this build has no assembly")
+}

@@ -90,3 +90,28 @@ func descendAdaptivelyAVX2(single bool, n int, weights *byte, gradient *byte, me
 //
 //go:noescape
 func lookupAVX2(single bool, vectors int, dst *byte, src *byte, binades *byte, buckets *byte, zooms *byte, lines *byte)
+
+// addProductsAVX2 is AddProducts, with the scale at constants.
+//
+//go:noescape
+func addProductsAVX2(single bool, n int, dst *byte, a *byte, b *byte, constants *byte, rows int, cols int, dstRow int, dstCol int, aRow int, aCol int, bRow int, bCol int)
+
+// overwriteAVX2 is Overwrite.Apply.
+//
+//go:noescape
+func overwriteAVX2(single bool, n int, after *byte, before *byte, weight *byte, erase *byte, fade *byte, value *byte, rows int, cols int)
+
+// overwriteBackwardAVX2 is Overwrite.Backward.
+//
+//go:noescape
+func overwriteBackwardAVX2(single bool, n int, delta *byte, before *byte, weight *byte, erase *byte, fade *byte, value *byte, dWeight *byte, dErase *byte, dFade *byte, dValue *byte, rows int, cols int)
+
+// productsBelowAVX2 is ProductsBelow.
+//
+//go:noescape
+func productsBelowAVX2(single bool, n int, dst *byte, keys *byte, rows int)
+
+// productsBelowBackwardAVX2 is ProductsBelowBackward.
+//
+//go:noescape
+func productsBelowBackwardAVX2(single bool, n int, dst *byte, keys *byte, terms *byte, rows int)

@@ -8671,3 +8671,2728 @@ crowded_456:
 end_459:
 	VZEROUPPER
 	RET
+
+// func addProductsAVX2(single bool, n int, dst *byte, a *byte, b *byte, constants *byte, rows int, cols int, dstRow int, dstCol int, aRow int, aCol int, bRow int, bCol int)
+// Requires: AVX, FMA3
+TEXT ·addProductsAVX2(SB), NOSPLIT, $0-112
+	MOVB         single+0(FP), AL
+	TESTB        AL, AL
+	JZ           float64_460
+	MOVQ         constants+40(FP), AX
+	VBROADCASTSS (AX), Y0
+	MOVQ         n+8(FP), AX
+	XORQ         CX, CX
+	SUBQ         $+16, AX
+	JL           done_462
+
+loop_461:
+	MOVQ dst+16(FP), DX
+	MOVQ a+24(FP), BX
+	MOVQ b+32(FP), SI
+	MOVQ rows+48(FP), DI
+	SUBQ $+1, DI
+	JL   done_464
+
+loop_463:
+	MOVQ  BX, R8
+	MOVQ  SI, R9
+	MOVQ  cols+56(FP), R10
+	MOVQ  aCol+88(FP), R11
+	MOVQ  bCol+104(FP), R12
+	MOVQ  dstCol+72(FP), R13
+	TESTQ R13, R13
+	JZ    skip_466
+	MOVQ  DX, R13
+	SUBQ  $+1, R10
+	JL    done_468
+
+loop_467:
+	VMOVUPS     (R8)(CX*1), Y1
+	VMOVUPS     32(R8)(CX*1), Y2
+	VMOVUPS     (R9)(CX*1), Y3
+	VMOVUPS     32(R9)(CX*1), Y4
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VMULPS      Y3, Y1, Y1
+	VMULPS      Y4, Y2, Y2
+	VMOVUPS     (R13)(CX*1), Y3
+	VMOVUPS     32(R13)(CX*1), Y4
+	VFMADD231PS Y0, Y1, Y3
+	VFMADD231PS Y0, Y2, Y4
+	VANDPS      x7fffffff7fffffff<>+0(SB), Y3, Y1
+	VANDPS      x7fffffff7fffffff<>+0(SB), Y4, Y2
+	VCMPPS      $0x15, x2680000026800000<>+0(SB), Y1, Y1
+	VCMPPS      $0x15, x2680000026800000<>+0(SB), Y2, Y2
+	VANDPS      Y1, Y3, Y1
+	VANDPS      Y2, Y4, Y2
+	VMOVUPS     Y1, (R13)(CX*1)
+	VMOVUPS     Y2, 32(R13)(CX*1)
+	ADDQ        dstCol+72(FP), R13
+	SUBQ        $+1, R10
+	JGE         loop_467
+
+done_468:
+	ADDQ $+1, R10
+	JMP  row_465
+
+skip_466:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	SUBQ   $+2, R10
+	JL     done_470
+
+loop_469:
+	VMOVUPS     (R8)(CX*1), Y5
+	VMOVUPS     32(R8)(CX*1), Y6
+	VMOVUPS     (R9)(CX*1), Y7
+	VMOVUPS     32(R9)(CX*1), Y8
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PS Y7, Y5, Y1
+	VFMADD231PS Y8, Y6, Y2
+	VMOVUPS     (R8)(CX*1), Y5
+	VMOVUPS     32(R8)(CX*1), Y6
+	VMOVUPS     (R9)(CX*1), Y7
+	VMOVUPS     32(R9)(CX*1), Y8
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PS Y7, Y5, Y3
+	VFMADD231PS Y8, Y6, Y4
+	SUBQ        $+2, R10
+	JGE         loop_469
+
+done_470:
+	ADDQ $+2, R10
+	SUBQ $+1, R10
+	JL   done_472
+
+loop_471:
+	VMOVUPS     (R8)(CX*1), Y5
+	VMOVUPS     32(R8)(CX*1), Y6
+	VMOVUPS     (R9)(CX*1), Y7
+	VMOVUPS     32(R9)(CX*1), Y8
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PS Y7, Y5, Y1
+	VFMADD231PS Y8, Y6, Y2
+	SUBQ        $+1, R10
+	JGE         loop_471
+
+done_472:
+	ADDQ        $+1, R10
+	VADDPS      Y3, Y1, Y1
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     (DX)(CX*1), Y3
+	VMOVUPS     32(DX)(CX*1), Y4
+	VFMADD231PS Y0, Y1, Y3
+	VFMADD231PS Y0, Y2, Y4
+	VANDPS      x7fffffff7fffffff<>+0(SB), Y3, Y1
+	VANDPS      x7fffffff7fffffff<>+0(SB), Y4, Y2
+	VCMPPS      $0x15, x2680000026800000<>+0(SB), Y1, Y1
+	VCMPPS      $0x15, x2680000026800000<>+0(SB), Y2, Y2
+	VANDPS      Y1, Y3, Y1
+	VANDPS      Y2, Y4, Y2
+	VMOVUPS     Y1, (DX)(CX*1)
+	VMOVUPS     Y2, 32(DX)(CX*1)
+
+row_465:
+	ADDQ dstRow+64(FP), DX
+	ADDQ aRow+80(FP), BX
+	ADDQ bRow+96(FP), SI
+	SUBQ $+1, DI
+	JGE  loop_463
+
+done_464:
+	ADDQ $+1, DI
+	ADDQ $+64, CX
+	SUBQ $+16, AX
+	JGE  loop_461
+
+done_462:
+	ADDQ $+16, AX
+	SUBQ $+8, AX
+	JL   done_474
+
+loop_473:
+	MOVQ dst+16(FP), DX
+	MOVQ a+24(FP), BX
+	MOVQ b+32(FP), SI
+	MOVQ rows+48(FP), DI
+	SUBQ $+1, DI
+	JL   done_476
+
+loop_475:
+	MOVQ  BX, R8
+	MOVQ  SI, R9
+	MOVQ  cols+56(FP), R10
+	MOVQ  aCol+88(FP), R11
+	MOVQ  bCol+104(FP), R12
+	MOVQ  dstCol+72(FP), R13
+	TESTQ R13, R13
+	JZ    skip_478
+	MOVQ  DX, R13
+	SUBQ  $+1, R10
+	JL    done_480
+
+loop_479:
+	VMOVUPS     (R8)(CX*1), Y1
+	VMOVUPS     (R9)(CX*1), Y2
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VMULPS      Y2, Y1, Y1
+	VMOVUPS     (R13)(CX*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VANDPS      x7fffffff7fffffff<>+0(SB), Y2, Y1
+	VCMPPS      $0x15, x2680000026800000<>+0(SB), Y1, Y1
+	VANDPS      Y1, Y2, Y1
+	VMOVUPS     Y1, (R13)(CX*1)
+	ADDQ        dstCol+72(FP), R13
+	SUBQ        $+1, R10
+	JGE         loop_479
+
+done_480:
+	ADDQ $+1, R10
+	JMP  row_477
+
+skip_478:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	SUBQ   $+2, R10
+	JL     done_482
+
+loop_481:
+	VMOVUPS     (R8)(CX*1), Y3
+	VMOVUPS     (R9)(CX*1), Y4
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PS Y4, Y3, Y1
+	VMOVUPS     (R8)(CX*1), Y3
+	VMOVUPS     (R9)(CX*1), Y4
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PS Y4, Y3, Y2
+	SUBQ        $+2, R10
+	JGE         loop_481
+
+done_482:
+	ADDQ $+2, R10
+	SUBQ $+1, R10
+	JL   done_484
+
+loop_483:
+	VMOVUPS     (R8)(CX*1), Y3
+	VMOVUPS     (R9)(CX*1), Y4
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PS Y4, Y3, Y1
+	SUBQ        $+1, R10
+	JGE         loop_483
+
+done_484:
+	ADDQ        $+1, R10
+	VADDPS      Y2, Y1, Y1
+	VMOVUPS     (DX)(CX*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VANDPS      x7fffffff7fffffff<>+0(SB), Y2, Y1
+	VCMPPS      $0x15, x2680000026800000<>+0(SB), Y1, Y1
+	VANDPS      Y1, Y2, Y1
+	VMOVUPS     Y1, (DX)(CX*1)
+
+row_477:
+	ADDQ dstRow+64(FP), DX
+	ADDQ aRow+80(FP), BX
+	ADDQ bRow+96(FP), SI
+	SUBQ $+1, DI
+	JGE  loop_475
+
+done_476:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+8, AX
+	JGE  loop_473
+
+done_474:
+	ADDQ    $+8, AX
+	TESTQ   AX, AX
+	JZ      skip_485
+	LEAQ    onesThenZeros<>+32(SB), DX
+	NEGQ    AX
+	VMOVUPS (DX)(AX*4), Y1
+	MOVQ    dst+16(FP), AX
+	MOVQ    a+24(FP), DX
+	MOVQ    b+32(FP), BX
+	MOVQ    rows+48(FP), SI
+	SUBQ    $+1, SI
+	JL      done_487
+
+loop_486:
+	MOVQ  DX, DI
+	MOVQ  BX, R8
+	MOVQ  cols+56(FP), R9
+	MOVQ  aCol+88(FP), R10
+	MOVQ  bCol+104(FP), R11
+	MOVQ  dstCol+72(FP), R12
+	TESTQ R12, R12
+	JZ    skip_489
+	MOVQ  AX, R12
+	SUBQ  $+1, R9
+	JL    done_491
+
+loop_490:
+	VMASKMOVPS  (DI)(CX*1), Y1, Y2
+	VMASKMOVPS  (R8)(CX*1), Y1, Y3
+	ADDQ        R10, DI
+	ADDQ        R11, R8
+	VMULPS      Y3, Y2, Y2
+	VMASKMOVPS  (R12)(CX*1), Y1, Y3
+	VFMADD231PS Y0, Y2, Y3
+	VANDPS      x7fffffff7fffffff<>+0(SB), Y3, Y2
+	VCMPPS      $0x15, x2680000026800000<>+0(SB), Y2, Y2
+	VANDPS      Y2, Y3, Y2
+	VMASKMOVPS  Y2, Y1, (R12)(CX*1)
+	ADDQ        dstCol+72(FP), R12
+	SUBQ        $+1, R9
+	JGE         loop_490
+
+done_491:
+	ADDQ $+1, R9
+	JMP  row_488
+
+skip_489:
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	SUBQ   $+2, R9
+	JL     done_493
+
+loop_492:
+	VMASKMOVPS  (DI)(CX*1), Y1, Y4
+	VMASKMOVPS  (R8)(CX*1), Y1, Y5
+	ADDQ        R10, DI
+	ADDQ        R11, R8
+	VFMADD231PS Y5, Y4, Y2
+	VMASKMOVPS  (DI)(CX*1), Y1, Y4
+	VMASKMOVPS  (R8)(CX*1), Y1, Y5
+	ADDQ        R10, DI
+	ADDQ        R11, R8
+	VFMADD231PS Y5, Y4, Y3
+	SUBQ        $+2, R9
+	JGE         loop_492
+
+done_493:
+	ADDQ $+2, R9
+	SUBQ $+1, R9
+	JL   done_495
+
+loop_494:
+	VMASKMOVPS  (DI)(CX*1), Y1, Y4
+	VMASKMOVPS  (R8)(CX*1), Y1, Y5
+	ADDQ        R10, DI
+	ADDQ        R11, R8
+	VFMADD231PS Y5, Y4, Y2
+	SUBQ        $+1, R9
+	JGE         loop_494
+
+done_495:
+	ADDQ        $+1, R9
+	VADDPS      Y3, Y2, Y2
+	VMASKMOVPS  (AX)(CX*1), Y1, Y3
+	VFMADD231PS Y0, Y2, Y3
+	VANDPS      x7fffffff7fffffff<>+0(SB), Y3, Y2
+	VCMPPS      $0x15, x2680000026800000<>+0(SB), Y2, Y2
+	VANDPS      Y2, Y3, Y2
+	VMASKMOVPS  Y2, Y1, (AX)(CX*1)
+
+row_488:
+	ADDQ dstRow+64(FP), AX
+	ADDQ aRow+80(FP), DX
+	ADDQ bRow+96(FP), BX
+	SUBQ $+1, SI
+	JGE  loop_486
+
+done_487:
+	ADDQ $+1, SI
+
+skip_485:
+	VZEROUPPER
+	RET
+
+float64_460:
+	MOVQ         constants+40(FP), AX
+	VBROADCASTSD (AX), Y0
+	MOVQ         n+8(FP), AX
+	XORQ         CX, CX
+	SUBQ         $+8, AX
+	JL           done_497
+
+loop_496:
+	MOVQ dst+16(FP), DX
+	MOVQ a+24(FP), BX
+	MOVQ b+32(FP), SI
+	MOVQ rows+48(FP), DI
+	SUBQ $+1, DI
+	JL   done_499
+
+loop_498:
+	MOVQ  BX, R8
+	MOVQ  SI, R9
+	MOVQ  cols+56(FP), R10
+	MOVQ  aCol+88(FP), R11
+	MOVQ  bCol+104(FP), R12
+	MOVQ  dstCol+72(FP), R13
+	TESTQ R13, R13
+	JZ    skip_501
+	MOVQ  DX, R13
+	SUBQ  $+1, R10
+	JL    done_503
+
+loop_502:
+	VMOVUPS     (R8)(CX*1), Y1
+	VMOVUPS     32(R8)(CX*1), Y2
+	VMOVUPS     (R9)(CX*1), Y3
+	VMOVUPS     32(R9)(CX*1), Y4
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VMULPD      Y3, Y1, Y1
+	VMULPD      Y4, Y2, Y2
+	VMOVUPS     (R13)(CX*1), Y3
+	VMOVUPS     32(R13)(CX*1), Y4
+	VFMADD231PD Y0, Y1, Y3
+	VFMADD231PD Y0, Y2, Y4
+	VANDPS      x7fffffffffffffff<>+0(SB), Y3, Y1
+	VANDPS      x7fffffffffffffff<>+0(SB), Y4, Y2
+	VCMPPD      $0x15, x26f0000000000000<>+0(SB), Y1, Y1
+	VCMPPD      $0x15, x26f0000000000000<>+0(SB), Y2, Y2
+	VANDPS      Y1, Y3, Y1
+	VANDPS      Y2, Y4, Y2
+	VMOVUPS     Y1, (R13)(CX*1)
+	VMOVUPS     Y2, 32(R13)(CX*1)
+	ADDQ        dstCol+72(FP), R13
+	SUBQ        $+1, R10
+	JGE         loop_502
+
+done_503:
+	ADDQ $+1, R10
+	JMP  row_500
+
+skip_501:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	SUBQ   $+2, R10
+	JL     done_505
+
+loop_504:
+	VMOVUPS     (R8)(CX*1), Y5
+	VMOVUPS     32(R8)(CX*1), Y6
+	VMOVUPS     (R9)(CX*1), Y7
+	VMOVUPS     32(R9)(CX*1), Y8
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PD Y7, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPS     (R8)(CX*1), Y5
+	VMOVUPS     32(R8)(CX*1), Y6
+	VMOVUPS     (R9)(CX*1), Y7
+	VMOVUPS     32(R9)(CX*1), Y8
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PD Y7, Y5, Y3
+	VFMADD231PD Y8, Y6, Y4
+	SUBQ        $+2, R10
+	JGE         loop_504
+
+done_505:
+	ADDQ $+2, R10
+	SUBQ $+1, R10
+	JL   done_507
+
+loop_506:
+	VMOVUPS     (R8)(CX*1), Y5
+	VMOVUPS     32(R8)(CX*1), Y6
+	VMOVUPS     (R9)(CX*1), Y7
+	VMOVUPS     32(R9)(CX*1), Y8
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PD Y7, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	SUBQ        $+1, R10
+	JGE         loop_506
+
+done_507:
+	ADDQ        $+1, R10
+	VADDPD      Y3, Y1, Y1
+	VADDPD      Y4, Y2, Y2
+	VMOVUPS     (DX)(CX*1), Y3
+	VMOVUPS     32(DX)(CX*1), Y4
+	VFMADD231PD Y0, Y1, Y3
+	VFMADD231PD Y0, Y2, Y4
+	VANDPS      x7fffffffffffffff<>+0(SB), Y3, Y1
+	VANDPS      x7fffffffffffffff<>+0(SB), Y4, Y2
+	VCMPPD      $0x15, x26f0000000000000<>+0(SB), Y1, Y1
+	VCMPPD      $0x15, x26f0000000000000<>+0(SB), Y2, Y2
+	VANDPS      Y1, Y3, Y1
+	VANDPS      Y2, Y4, Y2
+	VMOVUPS     Y1, (DX)(CX*1)
+	VMOVUPS     Y2, 32(DX)(CX*1)
+
+row_500:
+	ADDQ dstRow+64(FP), DX
+	ADDQ aRow+80(FP), BX
+	ADDQ bRow+96(FP), SI
+	SUBQ $+1, DI
+	JGE  loop_498
+
+done_499:
+	ADDQ $+1, DI
+	ADDQ $+64, CX
+	SUBQ $+8, AX
+	JGE  loop_496
+
+done_497:
+	ADDQ $+8, AX
+	SUBQ $+4, AX
+	JL   done_509
+
+loop_508:
+	MOVQ dst+16(FP), DX
+	MOVQ a+24(FP), BX
+	MOVQ b+32(FP), SI
+	MOVQ rows+48(FP), DI
+	SUBQ $+1, DI
+	JL   done_511
+
+loop_510:
+	MOVQ  BX, R8
+	MOVQ  SI, R9
+	MOVQ  cols+56(FP), R10
+	MOVQ  aCol+88(FP), R11
+	MOVQ  bCol+104(FP), R12
+	MOVQ  dstCol+72(FP), R13
+	TESTQ R13, R13
+	JZ    skip_513
+	MOVQ  DX, R13
+	SUBQ  $+1, R10
+	JL    done_515
+
+loop_514:
+	VMOVUPS     (R8)(CX*1), Y1
+	VMOVUPS     (R9)(CX*1), Y2
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VMULPD      Y2, Y1, Y1
+	VMOVUPS     (R13)(CX*1), Y2
+	VFMADD231PD Y0, Y1, Y2
+	VANDPS      x7fffffffffffffff<>+0(SB), Y2, Y1
+	VCMPPD      $0x15, x26f0000000000000<>+0(SB), Y1, Y1
+	VANDPS      Y1, Y2, Y1
+	VMOVUPS     Y1, (R13)(CX*1)
+	ADDQ        dstCol+72(FP), R13
+	SUBQ        $+1, R10
+	JGE         loop_514
+
+done_515:
+	ADDQ $+1, R10
+	JMP  row_512
+
+skip_513:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	SUBQ   $+2, R10
+	JL     done_517
+
+loop_516:
+	VMOVUPS     (R8)(CX*1), Y3
+	VMOVUPS     (R9)(CX*1), Y4
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PD Y4, Y3, Y1
+	VMOVUPS     (R8)(CX*1), Y3
+	VMOVUPS     (R9)(CX*1), Y4
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PD Y4, Y3, Y2
+	SUBQ        $+2, R10
+	JGE         loop_516
+
+done_517:
+	ADDQ $+2, R10
+	SUBQ $+1, R10
+	JL   done_519
+
+loop_518:
+	VMOVUPS     (R8)(CX*1), Y3
+	VMOVUPS     (R9)(CX*1), Y4
+	ADDQ        R11, R8
+	ADDQ        R12, R9
+	VFMADD231PD Y4, Y3, Y1
+	SUBQ        $+1, R10
+	JGE         loop_518
+
+done_519:
+	ADDQ        $+1, R10
+	VADDPD      Y2, Y1, Y1
+	VMOVUPS     (DX)(CX*1), Y2
+	VFMADD231PD Y0, Y1, Y2
+	VANDPS      x7fffffffffffffff<>+0(SB), Y2, Y1
+	VCMPPD      $0x15, x26f0000000000000<>+0(SB), Y1, Y1
+	VANDPS      Y1, Y2, Y1
+	VMOVUPS     Y1, (DX)(CX*1)
+
+row_512:
+	ADDQ dstRow+64(FP), DX
+	ADDQ aRow+80(FP), BX
+	ADDQ bRow+96(FP), SI
+	SUBQ $+1, DI
+	JGE  loop_510
+
+done_511:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+4, AX
+	JGE  loop_508
+
+done_509:
+	ADDQ    $+4, AX
+	TESTQ   AX, AX
+	JZ      skip_520
+	LEAQ    onesThenZeros<>+32(SB), DX
+	NEGQ    AX
+	VMOVUPS (DX)(AX*8), Y1
+	MOVQ    dst+16(FP), AX
+	MOVQ    a+24(FP), DX
+	MOVQ    b+32(FP), BX
+	MOVQ    rows+48(FP), SI
+	SUBQ    $+1, SI
+	JL      done_522
+
+loop_521:
+	MOVQ  DX, DI
+	MOVQ  BX, R8
+	MOVQ  cols+56(FP), R9
+	MOVQ  aCol+88(FP), R10
+	MOVQ  bCol+104(FP), R11
+	MOVQ  dstCol+72(FP), R12
+	TESTQ R12, R12
+	JZ    skip_524
+	MOVQ  AX, R12
+	SUBQ  $+1, R9
+	JL    done_526
+
+loop_525:
+	VMASKMOVPD  (DI)(CX*1), Y1, Y2
+	VMASKMOVPD  (R8)(CX*1), Y1, Y3
+	ADDQ        R10, DI
+	ADDQ        R11, R8
+	VMULPD      Y3, Y2, Y2
+	VMASKMOVPD  (R12)(CX*1), Y1, Y3
+	VFMADD231PD Y0, Y2, Y3
+	VANDPS      x7fffffffffffffff<>+0(SB), Y3, Y2
+	VCMPPD      $0x15, x26f0000000000000<>+0(SB), Y2, Y2
+	VANDPS      Y2, Y3, Y2
+	VMASKMOVPD  Y2, Y1, (R12)(CX*1)
+	ADDQ        dstCol+72(FP), R12
+	SUBQ        $+1, R9
+	JGE         loop_525
+
+done_526:
+	ADDQ $+1, R9
+	JMP  row_523
+
+skip_524:
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	SUBQ   $+2, R9
+	JL     done_528
+
+loop_527:
+	VMASKMOVPD  (DI)(CX*1), Y1, Y4
+	VMASKMOVPD  (R8)(CX*1), Y1, Y5
+	ADDQ        R10, DI
+	ADDQ        R11, R8
+	VFMADD231PD Y5, Y4, Y2
+	VMASKMOVPD  (DI)(CX*1), Y1, Y4
+	VMASKMOVPD  (R8)(CX*1), Y1, Y5
+	ADDQ        R10, DI
+	ADDQ        R11, R8
+	VFMADD231PD Y5, Y4, Y3
+	SUBQ        $+2, R9
+	JGE         loop_527
+
+done_528:
+	ADDQ $+2, R9
+	SUBQ $+1, R9
+	JL   done_530
+
+loop_529:
+	VMASKMOVPD  (DI)(CX*1), Y1, Y4
+	VMASKMOVPD  (R8)(CX*1), Y1, Y5
+	ADDQ        R10, DI
+	ADDQ        R11, R8
+	VFMADD231PD Y5, Y4, Y2
+	SUBQ        $+1, R9
+	JGE         loop_529
+
+done_530:
+	ADDQ        $+1, R9
+	VADDPD      Y3, Y2, Y2
+	VMASKMOVPD  (AX)(CX*1), Y1, Y3
+	VFMADD231PD Y0, Y2, Y3
+	VANDPS      x7fffffffffffffff<>+0(SB), Y3, Y2
+	VCMPPD      $0x15, x26f0000000000000<>+0(SB), Y2, Y2
+	VANDPS      Y2, Y3, Y2
+	VMASKMOVPD  Y2, Y1, (AX)(CX*1)
+
+row_523:
+	ADDQ dstRow+64(FP), AX
+	ADDQ aRow+80(FP), DX
+	ADDQ bRow+96(FP), BX
+	SUBQ $+1, SI
+	JGE  loop_521
+
+done_522:
+	ADDQ $+1, SI
+
+skip_520:
+	VZEROUPPER
+	RET
+
+// func overwriteAVX2(single bool, n int, after *byte, before *byte, weight *byte, erase *byte, fade *byte, value *byte, rows int, cols int)
+// Requires: AVX, FMA3
+TEXT ·overwriteAVX2(SB), NOSPLIT, $0-80
+	MOVB  single+0(FP), AL
+	TESTB AL, AL
+	JZ    float64_531
+	MOVQ  n+8(FP), AX
+	XORQ  CX, CX
+	SUBQ  $+16, AX
+	JL    done_533
+
+loop_532:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+4, DX, DX
+	MOVQ   DX, SI
+	IMULQ  cols+72(FP), SI
+	XORQ   BX, BX
+	MOVQ   cols+72(FP), DI
+	SUBQ   $+1, DI
+	JL     done_535
+
+loop_534:
+	VMOVUPS x3f8000003f800000<>+0(SB), Y0
+	VMOVUPS x3f8000003f800000<>+0(SB), Y1
+	MOVQ    fade+48(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y2
+	VMOVUPS 32(R8)(CX*1), Y3
+	VSUBPS  Y2, Y0, Y0
+	VSUBPS  Y3, Y1, Y1
+	MOVQ    erase+40(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y2
+	VMOVUPS 32(R8)(CX*1), Y3
+	MOVQ    value+56(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y4
+	VMOVUPS 32(R8)(CX*1), Y5
+	MOVQ    after+16(FP), R8
+	ADDQ    BX, R8
+	MOVQ    before+24(FP), R9
+	ADDQ    BX, R9
+	XORQ    R10, R10
+	MOVQ    rows+64(FP), R11
+	SUBQ    $+1, R11
+	JL      done_537
+
+loop_536:
+	MOVQ         weight+32(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R12)(CX*1), Y6
+	VMOVUPS      32(R12)(CX*1), Y7
+	VMOVUPS      Y0, Y8
+	VMOVUPS      Y1, Y9
+	VFNMADD231PS Y2, Y6, Y8
+	VFNMADD231PS Y3, Y7, Y9
+	VMOVUPS      (R9)(CX*1), Y10
+	VMOVUPS      32(R9)(CX*1), Y11
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y11, Y9, Y9
+	VFMADD231PS  Y4, Y6, Y8
+	VFMADD231PS  Y5, Y7, Y9
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y8, Y6
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y9, Y7
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y6, Y6
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y7, Y7
+	VANDPS       Y6, Y8, Y6
+	VANDPS       Y7, Y9, Y7
+	VMOVUPS      Y6, (R8)(CX*1)
+	VMOVUPS      Y7, 32(R8)(CX*1)
+	ADDQ         SI, R8
+	ADDQ         SI, R9
+	ADDQ         DX, R10
+	SUBQ         $+1, R11
+	JGE          loop_536
+
+done_537:
+	ADDQ $+1, R11
+	ADDQ DX, BX
+	SUBQ $+1, DI
+	JGE  loop_534
+
+done_535:
+	ADDQ $+1, DI
+	ADDQ $+64, CX
+	SUBQ $+16, AX
+	JGE  loop_532
+
+done_533:
+	ADDQ $+16, AX
+	SUBQ $+8, AX
+	JL   done_539
+
+loop_538:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+4, DX, DX
+	MOVQ   DX, SI
+	IMULQ  cols+72(FP), SI
+	XORQ   BX, BX
+	MOVQ   cols+72(FP), DI
+	SUBQ   $+1, DI
+	JL     done_541
+
+loop_540:
+	VMOVUPS x3f8000003f800000<>+0(SB), Y0
+	MOVQ    fade+48(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	VSUBPS  Y1, Y0, Y0
+	MOVQ    erase+40(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	MOVQ    value+56(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y2
+	MOVQ    after+16(FP), R8
+	ADDQ    BX, R8
+	MOVQ    before+24(FP), R9
+	ADDQ    BX, R9
+	XORQ    R10, R10
+	MOVQ    rows+64(FP), R11
+	SUBQ    $+1, R11
+	JL      done_543
+
+loop_542:
+	MOVQ         weight+32(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R12)(CX*1), Y3
+	VMOVUPS      Y0, Y4
+	VFNMADD231PS Y1, Y3, Y4
+	VMOVUPS      (R9)(CX*1), Y5
+	VMULPS       Y5, Y4, Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y4, Y3
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y3, (R8)(CX*1)
+	ADDQ         SI, R8
+	ADDQ         SI, R9
+	ADDQ         DX, R10
+	SUBQ         $+1, R11
+	JGE          loop_542
+
+done_543:
+	ADDQ $+1, R11
+	ADDQ DX, BX
+	SUBQ $+1, DI
+	JGE  loop_540
+
+done_541:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+8, AX
+	JGE  loop_538
+
+done_539:
+	ADDQ    $+8, AX
+	TESTQ   AX, AX
+	JZ      skip_544
+	LEAQ    onesThenZeros<>+32(SB), DX
+	NEGQ    AX
+	VMOVUPS (DX)(AX*4), Y0
+	MOVQ    n+8(FP), AX
+	IMUL3Q  $+4, AX, AX
+	MOVQ    AX, BX
+	IMULQ   cols+72(FP), BX
+	XORQ    DX, DX
+	MOVQ    cols+72(FP), SI
+	SUBQ    $+1, SI
+	JL      done_546
+
+loop_545:
+	VMOVUPS    x3f8000003f800000<>+0(SB), Y1
+	MOVQ       fade+48(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y2
+	VSUBPS     Y2, Y1, Y1
+	MOVQ       erase+40(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y2
+	MOVQ       value+56(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y3
+	MOVQ       after+16(FP), DI
+	ADDQ       DX, DI
+	MOVQ       before+24(FP), R8
+	ADDQ       DX, R8
+	XORQ       R9, R9
+	MOVQ       rows+64(FP), R10
+	SUBQ       $+1, R10
+	JL         done_548
+
+loop_547:
+	MOVQ         weight+32(FP), R11
+	ADDQ         R9, R11
+	VMASKMOVPS   (R11)(CX*1), Y0, Y4
+	VMOVUPS      Y1, Y5
+	VFNMADD231PS Y2, Y4, Y5
+	VMASKMOVPS   (R8)(CX*1), Y0, Y6
+	VMULPS       Y6, Y5, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y5, Y4
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y4, Y4
+	VANDPS       Y4, Y5, Y4
+	VMASKMOVPS   Y4, Y0, (DI)(CX*1)
+	ADDQ         BX, DI
+	ADDQ         BX, R8
+	ADDQ         AX, R9
+	SUBQ         $+1, R10
+	JGE          loop_547
+
+done_548:
+	ADDQ $+1, R10
+	ADDQ AX, DX
+	SUBQ $+1, SI
+	JGE  loop_545
+
+done_546:
+	ADDQ $+1, SI
+
+skip_544:
+	VZEROUPPER
+	RET
+
+float64_531:
+	MOVQ n+8(FP), AX
+	XORQ CX, CX
+	SUBQ $+8, AX
+	JL   done_550
+
+loop_549:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, SI
+	IMULQ  cols+72(FP), SI
+	XORQ   BX, BX
+	MOVQ   cols+72(FP), DI
+	SUBQ   $+1, DI
+	JL     done_552
+
+loop_551:
+	VMOVUPS x3ff0000000000000<>+0(SB), Y0
+	VMOVUPS x3ff0000000000000<>+0(SB), Y1
+	MOVQ    fade+48(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y2
+	VMOVUPS 32(R8)(CX*1), Y3
+	VSUBPD  Y2, Y0, Y0
+	VSUBPD  Y3, Y1, Y1
+	MOVQ    erase+40(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y2
+	VMOVUPS 32(R8)(CX*1), Y3
+	MOVQ    value+56(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y4
+	VMOVUPS 32(R8)(CX*1), Y5
+	MOVQ    after+16(FP), R8
+	ADDQ    BX, R8
+	MOVQ    before+24(FP), R9
+	ADDQ    BX, R9
+	XORQ    R10, R10
+	MOVQ    rows+64(FP), R11
+	SUBQ    $+1, R11
+	JL      done_554
+
+loop_553:
+	MOVQ         weight+32(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R12)(CX*1), Y6
+	VMOVUPS      32(R12)(CX*1), Y7
+	VMOVUPS      Y0, Y8
+	VMOVUPS      Y1, Y9
+	VFNMADD231PD Y2, Y6, Y8
+	VFNMADD231PD Y3, Y7, Y9
+	VMOVUPS      (R9)(CX*1), Y10
+	VMOVUPS      32(R9)(CX*1), Y11
+	VMULPD       Y10, Y8, Y8
+	VMULPD       Y11, Y9, Y9
+	VFMADD231PD  Y4, Y6, Y8
+	VFMADD231PD  Y5, Y7, Y9
+	VANDPS       x7fffffffffffffff<>+0(SB), Y8, Y6
+	VANDPS       x7fffffffffffffff<>+0(SB), Y9, Y7
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y6, Y6
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y7, Y7
+	VANDPS       Y6, Y8, Y6
+	VANDPS       Y7, Y9, Y7
+	VMOVUPS      Y6, (R8)(CX*1)
+	VMOVUPS      Y7, 32(R8)(CX*1)
+	ADDQ         SI, R8
+	ADDQ         SI, R9
+	ADDQ         DX, R10
+	SUBQ         $+1, R11
+	JGE          loop_553
+
+done_554:
+	ADDQ $+1, R11
+	ADDQ DX, BX
+	SUBQ $+1, DI
+	JGE  loop_551
+
+done_552:
+	ADDQ $+1, DI
+	ADDQ $+64, CX
+	SUBQ $+8, AX
+	JGE  loop_549
+
+done_550:
+	ADDQ $+8, AX
+	SUBQ $+4, AX
+	JL   done_556
+
+loop_555:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, SI
+	IMULQ  cols+72(FP), SI
+	XORQ   BX, BX
+	MOVQ   cols+72(FP), DI
+	SUBQ   $+1, DI
+	JL     done_558
+
+loop_557:
+	VMOVUPS x3ff0000000000000<>+0(SB), Y0
+	MOVQ    fade+48(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	VSUBPD  Y1, Y0, Y0
+	MOVQ    erase+40(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	MOVQ    value+56(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y2
+	MOVQ    after+16(FP), R8
+	ADDQ    BX, R8
+	MOVQ    before+24(FP), R9
+	ADDQ    BX, R9
+	XORQ    R10, R10
+	MOVQ    rows+64(FP), R11
+	SUBQ    $+1, R11
+	JL      done_560
+
+loop_559:
+	MOVQ         weight+32(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R12)(CX*1), Y3
+	VMOVUPS      Y0, Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPS      (R9)(CX*1), Y5
+	VMULPD       Y5, Y4, Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VANDPS       x7fffffffffffffff<>+0(SB), Y4, Y3
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y3, (R8)(CX*1)
+	ADDQ         SI, R8
+	ADDQ         SI, R9
+	ADDQ         DX, R10
+	SUBQ         $+1, R11
+	JGE          loop_559
+
+done_560:
+	ADDQ $+1, R11
+	ADDQ DX, BX
+	SUBQ $+1, DI
+	JGE  loop_557
+
+done_558:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+4, AX
+	JGE  loop_555
+
+done_556:
+	ADDQ    $+4, AX
+	TESTQ   AX, AX
+	JZ      skip_561
+	LEAQ    onesThenZeros<>+32(SB), DX
+	NEGQ    AX
+	VMOVUPS (DX)(AX*8), Y0
+	MOVQ    n+8(FP), AX
+	IMUL3Q  $+8, AX, AX
+	MOVQ    AX, BX
+	IMULQ   cols+72(FP), BX
+	XORQ    DX, DX
+	MOVQ    cols+72(FP), SI
+	SUBQ    $+1, SI
+	JL      done_563
+
+loop_562:
+	VMOVUPS    x3ff0000000000000<>+0(SB), Y1
+	MOVQ       fade+48(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y2
+	VSUBPD     Y2, Y1, Y1
+	MOVQ       erase+40(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y2
+	MOVQ       value+56(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y3
+	MOVQ       after+16(FP), DI
+	ADDQ       DX, DI
+	MOVQ       before+24(FP), R8
+	ADDQ       DX, R8
+	XORQ       R9, R9
+	MOVQ       rows+64(FP), R10
+	SUBQ       $+1, R10
+	JL         done_565
+
+loop_564:
+	MOVQ         weight+32(FP), R11
+	ADDQ         R9, R11
+	VMASKMOVPD   (R11)(CX*1), Y0, Y4
+	VMOVUPS      Y1, Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VMASKMOVPD   (R8)(CX*1), Y0, Y6
+	VMULPD       Y6, Y5, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VANDPS       x7fffffffffffffff<>+0(SB), Y5, Y4
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y4, Y4
+	VANDPS       Y4, Y5, Y4
+	VMASKMOVPD   Y4, Y0, (DI)(CX*1)
+	ADDQ         BX, DI
+	ADDQ         BX, R8
+	ADDQ         AX, R9
+	SUBQ         $+1, R10
+	JGE          loop_564
+
+done_565:
+	ADDQ $+1, R10
+	ADDQ AX, DX
+	SUBQ $+1, SI
+	JGE  loop_562
+
+done_563:
+	ADDQ $+1, SI
+
+skip_561:
+	VZEROUPPER
+	RET
+
+// func overwriteBackwardAVX2(single bool, n int, delta *byte, before *byte, weight *byte, erase *byte, fade *byte, value *byte, dWeight *byte, dErase *byte, dFade *byte, dValue *byte, rows int, cols int)
+// Requires: AVX, FMA3
+TEXT ·overwriteBackwardAVX2(SB), NOSPLIT, $0-112
+	MOVB  single+0(FP), AL
+	TESTB AL, AL
+	JZ    float64_566
+	MOVQ  n+8(FP), AX
+	XORQ  CX, CX
+	SUBQ  $+8, AX
+	JL    done_568
+
+loop_567:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+4, DX, DX
+	MOVQ   DX, SI
+	IMULQ  cols+104(FP), SI
+	XORQ   BX, BX
+	MOVQ   cols+104(FP), DI
+	SUBQ   $+1, DI
+	JL     done_570
+
+loop_569:
+	VMOVUPS x3f8000003f800000<>+0(SB), Y0
+	MOVQ    fade+48(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	VSUBPS  Y1, Y0, Y0
+	MOVQ    erase+40(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	MOVQ    value+56(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVQ    delta+16(FP), R8
+	ADDQ    BX, R8
+	MOVQ    before+24(FP), R9
+	ADDQ    BX, R9
+	XORQ    R10, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+1, R11
+	JL      done_572
+
+loop_571:
+	VMOVUPS      (R8)(CX*1), Y6
+	MOVQ         weight+32(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R12)(CX*1), Y7
+	MOVQ         dWeight+64(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R9)(CX*1), Y8
+	VMULPS       Y8, Y6, Y8
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y8, Y9
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y9, Y9
+	VANDPS       Y9, Y8, Y8
+	VMOVUPS      (R12)(CX*1), Y9
+	VFMADD231PS  Y2, Y6, Y9
+	VFNMADD231PS Y1, Y8, Y9
+	VMOVUPS      Y9, (R12)(CX*1)
+	VFNMADD231PS Y7, Y8, Y3
+	VSUBPS       Y8, Y4, Y4
+	VFMADD231PS  Y7, Y6, Y5
+	VMOVUPS      Y0, Y8
+	VFNMADD231PS Y1, Y7, Y8
+	VMULPS       Y8, Y6, Y6
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y6, Y7
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y7, Y7
+	VANDPS       Y7, Y6, Y6
+	VMOVUPS      Y6, (R8)(CX*1)
+	ADDQ         SI, R8
+	ADDQ         SI, R9
+	ADDQ         DX, R10
+	SUBQ         $+1, R11
+	JGE          loop_571
+
+done_572:
+	ADDQ    $+1, R11
+	MOVQ    dErase+72(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPS  Y3, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	MOVQ    dFade+80(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPS  Y4, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	MOVQ    dValue+88(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPS  Y5, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	ADDQ    DX, BX
+	SUBQ    $+1, DI
+	JGE     loop_569
+
+done_570:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+8, AX
+	JGE  loop_567
+
+done_568:
+	ADDQ $+8, AX
+	SUBQ $+8, AX
+	JL   done_574
+
+loop_573:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+4, DX, DX
+	MOVQ   DX, SI
+	IMULQ  cols+104(FP), SI
+	XORQ   BX, BX
+	MOVQ   cols+104(FP), DI
+	SUBQ   $+1, DI
+	JL     done_576
+
+loop_575:
+	VMOVUPS x3f8000003f800000<>+0(SB), Y0
+	MOVQ    fade+48(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	VSUBPS  Y1, Y0, Y0
+	MOVQ    erase+40(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	MOVQ    value+56(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVQ    delta+16(FP), R8
+	ADDQ    BX, R8
+	MOVQ    before+24(FP), R9
+	ADDQ    BX, R9
+	XORQ    R10, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+1, R11
+	JL      done_578
+
+loop_577:
+	VMOVUPS      (R8)(CX*1), Y6
+	MOVQ         weight+32(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R12)(CX*1), Y7
+	MOVQ         dWeight+64(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R9)(CX*1), Y8
+	VMULPS       Y8, Y6, Y8
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y8, Y9
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y9, Y9
+	VANDPS       Y9, Y8, Y8
+	VMOVUPS      (R12)(CX*1), Y9
+	VFMADD231PS  Y2, Y6, Y9
+	VFNMADD231PS Y1, Y8, Y9
+	VMOVUPS      Y9, (R12)(CX*1)
+	VFNMADD231PS Y7, Y8, Y3
+	VSUBPS       Y8, Y4, Y4
+	VFMADD231PS  Y7, Y6, Y5
+	VMOVUPS      Y0, Y8
+	VFNMADD231PS Y1, Y7, Y8
+	VMULPS       Y8, Y6, Y6
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y6, Y7
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y7, Y7
+	VANDPS       Y7, Y6, Y6
+	VMOVUPS      Y6, (R8)(CX*1)
+	ADDQ         SI, R8
+	ADDQ         SI, R9
+	ADDQ         DX, R10
+	SUBQ         $+1, R11
+	JGE          loop_577
+
+done_578:
+	ADDQ    $+1, R11
+	MOVQ    dErase+72(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPS  Y3, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	MOVQ    dFade+80(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPS  Y4, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	MOVQ    dValue+88(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPS  Y5, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	ADDQ    DX, BX
+	SUBQ    $+1, DI
+	JGE     loop_575
+
+done_576:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+8, AX
+	JGE  loop_573
+
+done_574:
+	ADDQ    $+8, AX
+	TESTQ   AX, AX
+	JZ      skip_579
+	LEAQ    onesThenZeros<>+32(SB), DX
+	NEGQ    AX
+	VMOVUPS (DX)(AX*4), Y0
+	MOVQ    n+8(FP), AX
+	IMUL3Q  $+4, AX, AX
+	MOVQ    AX, BX
+	IMULQ   cols+104(FP), BX
+	XORQ    DX, DX
+	MOVQ    cols+104(FP), SI
+	SUBQ    $+1, SI
+	JL      done_581
+
+loop_580:
+	VMOVUPS    x3f8000003f800000<>+0(SB), Y1
+	MOVQ       fade+48(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y2
+	VSUBPS     Y2, Y1, Y1
+	MOVQ       erase+40(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y2
+	MOVQ       value+56(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	MOVQ       delta+16(FP), DI
+	ADDQ       DX, DI
+	MOVQ       before+24(FP), R8
+	ADDQ       DX, R8
+	XORQ       R9, R9
+	MOVQ       rows+96(FP), R10
+	SUBQ       $+1, R10
+	JL         done_583
+
+loop_582:
+	VMASKMOVPS   (DI)(CX*1), Y0, Y7
+	MOVQ         weight+32(FP), R11
+	ADDQ         R9, R11
+	VMASKMOVPS   (R11)(CX*1), Y0, Y8
+	MOVQ         dWeight+64(FP), R11
+	ADDQ         R9, R11
+	VMASKMOVPS   (R8)(CX*1), Y0, Y9
+	VMULPS       Y9, Y7, Y9
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y9, Y10
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y10, Y10
+	VANDPS       Y10, Y9, Y9
+	VMASKMOVPS   (R11)(CX*1), Y0, Y10
+	VFMADD231PS  Y3, Y7, Y10
+	VFNMADD231PS Y2, Y9, Y10
+	VMASKMOVPS   Y10, Y0, (R11)(CX*1)
+	VFNMADD231PS Y8, Y9, Y4
+	VSUBPS       Y9, Y5, Y5
+	VFMADD231PS  Y8, Y7, Y6
+	VMOVUPS      Y1, Y9
+	VFNMADD231PS Y2, Y8, Y9
+	VMULPS       Y9, Y7, Y7
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y7, Y8
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y8, Y8
+	VANDPS       Y8, Y7, Y7
+	VMASKMOVPS   Y7, Y0, (DI)(CX*1)
+	ADDQ         BX, DI
+	ADDQ         BX, R8
+	ADDQ         AX, R9
+	SUBQ         $+1, R10
+	JGE          loop_582
+
+done_583:
+	ADDQ       $+1, R10
+	MOVQ       dErase+72(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y1
+	VADDPS     Y4, Y1, Y1
+	VMASKMOVPS Y1, Y0, (DI)(CX*1)
+	MOVQ       dFade+80(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y1
+	VADDPS     Y5, Y1, Y1
+	VMASKMOVPS Y1, Y0, (DI)(CX*1)
+	MOVQ       dValue+88(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y1
+	VADDPS     Y6, Y1, Y1
+	VMASKMOVPS Y1, Y0, (DI)(CX*1)
+	ADDQ       AX, DX
+	SUBQ       $+1, SI
+	JGE        loop_580
+
+done_581:
+	ADDQ $+1, SI
+
+skip_579:
+	VZEROUPPER
+	RET
+
+float64_566:
+	MOVQ n+8(FP), AX
+	XORQ CX, CX
+	SUBQ $+4, AX
+	JL   done_585
+
+loop_584:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, SI
+	IMULQ  cols+104(FP), SI
+	XORQ   BX, BX
+	MOVQ   cols+104(FP), DI
+	SUBQ   $+1, DI
+	JL     done_587
+
+loop_586:
+	VMOVUPS x3ff0000000000000<>+0(SB), Y0
+	MOVQ    fade+48(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	VSUBPD  Y1, Y0, Y0
+	MOVQ    erase+40(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	MOVQ    value+56(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVQ    delta+16(FP), R8
+	ADDQ    BX, R8
+	MOVQ    before+24(FP), R9
+	ADDQ    BX, R9
+	XORQ    R10, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+1, R11
+	JL      done_589
+
+loop_588:
+	VMOVUPS      (R8)(CX*1), Y6
+	MOVQ         weight+32(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R12)(CX*1), Y7
+	MOVQ         dWeight+64(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R9)(CX*1), Y8
+	VMULPD       Y8, Y6, Y8
+	VANDPS       x7fffffffffffffff<>+0(SB), Y8, Y9
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y9, Y9
+	VANDPS       Y9, Y8, Y8
+	VMOVUPS      (R12)(CX*1), Y9
+	VFMADD231PD  Y2, Y6, Y9
+	VFNMADD231PD Y1, Y8, Y9
+	VMOVUPS      Y9, (R12)(CX*1)
+	VFNMADD231PD Y7, Y8, Y3
+	VSUBPD       Y8, Y4, Y4
+	VFMADD231PD  Y7, Y6, Y5
+	VMOVUPS      Y0, Y8
+	VFNMADD231PD Y1, Y7, Y8
+	VMULPD       Y8, Y6, Y6
+	VANDPS       x7fffffffffffffff<>+0(SB), Y6, Y7
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y7, Y7
+	VANDPS       Y7, Y6, Y6
+	VMOVUPS      Y6, (R8)(CX*1)
+	ADDQ         SI, R8
+	ADDQ         SI, R9
+	ADDQ         DX, R10
+	SUBQ         $+1, R11
+	JGE          loop_588
+
+done_589:
+	ADDQ    $+1, R11
+	MOVQ    dErase+72(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPD  Y3, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	MOVQ    dFade+80(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPD  Y4, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	MOVQ    dValue+88(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPD  Y5, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	ADDQ    DX, BX
+	SUBQ    $+1, DI
+	JGE     loop_586
+
+done_587:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+4, AX
+	JGE  loop_584
+
+done_585:
+	ADDQ $+4, AX
+	SUBQ $+4, AX
+	JL   done_591
+
+loop_590:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, SI
+	IMULQ  cols+104(FP), SI
+	XORQ   BX, BX
+	MOVQ   cols+104(FP), DI
+	SUBQ   $+1, DI
+	JL     done_593
+
+loop_592:
+	VMOVUPS x3ff0000000000000<>+0(SB), Y0
+	MOVQ    fade+48(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	VSUBPD  Y1, Y0, Y0
+	MOVQ    erase+40(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y1
+	MOVQ    value+56(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVQ    delta+16(FP), R8
+	ADDQ    BX, R8
+	MOVQ    before+24(FP), R9
+	ADDQ    BX, R9
+	XORQ    R10, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+1, R11
+	JL      done_595
+
+loop_594:
+	VMOVUPS      (R8)(CX*1), Y6
+	MOVQ         weight+32(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R12)(CX*1), Y7
+	MOVQ         dWeight+64(FP), R12
+	ADDQ         R10, R12
+	VMOVUPS      (R9)(CX*1), Y8
+	VMULPD       Y8, Y6, Y8
+	VANDPS       x7fffffffffffffff<>+0(SB), Y8, Y9
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y9, Y9
+	VANDPS       Y9, Y8, Y8
+	VMOVUPS      (R12)(CX*1), Y9
+	VFMADD231PD  Y2, Y6, Y9
+	VFNMADD231PD Y1, Y8, Y9
+	VMOVUPS      Y9, (R12)(CX*1)
+	VFNMADD231PD Y7, Y8, Y3
+	VSUBPD       Y8, Y4, Y4
+	VFMADD231PD  Y7, Y6, Y5
+	VMOVUPS      Y0, Y8
+	VFNMADD231PD Y1, Y7, Y8
+	VMULPD       Y8, Y6, Y6
+	VANDPS       x7fffffffffffffff<>+0(SB), Y6, Y7
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y7, Y7
+	VANDPS       Y7, Y6, Y6
+	VMOVUPS      Y6, (R8)(CX*1)
+	ADDQ         SI, R8
+	ADDQ         SI, R9
+	ADDQ         DX, R10
+	SUBQ         $+1, R11
+	JGE          loop_594
+
+done_595:
+	ADDQ    $+1, R11
+	MOVQ    dErase+72(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPD  Y3, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	MOVQ    dFade+80(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPD  Y4, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	MOVQ    dValue+88(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VADDPD  Y5, Y0, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	ADDQ    DX, BX
+	SUBQ    $+1, DI
+	JGE     loop_592
+
+done_593:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+4, AX
+	JGE  loop_590
+
+done_591:
+	ADDQ    $+4, AX
+	TESTQ   AX, AX
+	JZ      skip_596
+	LEAQ    onesThenZeros<>+32(SB), DX
+	NEGQ    AX
+	VMOVUPS (DX)(AX*8), Y0
+	MOVQ    n+8(FP), AX
+	IMUL3Q  $+8, AX, AX
+	MOVQ    AX, BX
+	IMULQ   cols+104(FP), BX
+	XORQ    DX, DX
+	MOVQ    cols+104(FP), SI
+	SUBQ    $+1, SI
+	JL      done_598
+
+loop_597:
+	VMOVUPS    x3ff0000000000000<>+0(SB), Y1
+	MOVQ       fade+48(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y2
+	VSUBPD     Y2, Y1, Y1
+	MOVQ       erase+40(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y2
+	MOVQ       value+56(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	MOVQ       delta+16(FP), DI
+	ADDQ       DX, DI
+	MOVQ       before+24(FP), R8
+	ADDQ       DX, R8
+	XORQ       R9, R9
+	MOVQ       rows+96(FP), R10
+	SUBQ       $+1, R10
+	JL         done_600
+
+loop_599:
+	VMASKMOVPD   (DI)(CX*1), Y0, Y7
+	MOVQ         weight+32(FP), R11
+	ADDQ         R9, R11
+	VMASKMOVPD   (R11)(CX*1), Y0, Y8
+	MOVQ         dWeight+64(FP), R11
+	ADDQ         R9, R11
+	VMASKMOVPD   (R8)(CX*1), Y0, Y9
+	VMULPD       Y9, Y7, Y9
+	VANDPS       x7fffffffffffffff<>+0(SB), Y9, Y10
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y10, Y10
+	VANDPS       Y10, Y9, Y9
+	VMASKMOVPD   (R11)(CX*1), Y0, Y10
+	VFMADD231PD  Y3, Y7, Y10
+	VFNMADD231PD Y2, Y9, Y10
+	VMASKMOVPD   Y10, Y0, (R11)(CX*1)
+	VFNMADD231PD Y8, Y9, Y4
+	VSUBPD       Y9, Y5, Y5
+	VFMADD231PD  Y8, Y7, Y6
+	VMOVUPS      Y1, Y9
+	VFNMADD231PD Y2, Y8, Y9
+	VMULPD       Y9, Y7, Y7
+	VANDPS       x7fffffffffffffff<>+0(SB), Y7, Y8
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y8, Y8
+	VANDPS       Y8, Y7, Y7
+	VMASKMOVPD   Y7, Y0, (DI)(CX*1)
+	ADDQ         BX, DI
+	ADDQ         BX, R8
+	ADDQ         AX, R9
+	SUBQ         $+1, R10
+	JGE          loop_599
+
+done_600:
+	ADDQ       $+1, R10
+	MOVQ       dErase+72(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y1
+	VADDPD     Y4, Y1, Y1
+	VMASKMOVPD Y1, Y0, (DI)(CX*1)
+	MOVQ       dFade+80(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y1
+	VADDPD     Y5, Y1, Y1
+	VMASKMOVPD Y1, Y0, (DI)(CX*1)
+	MOVQ       dValue+88(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y1
+	VADDPD     Y6, Y1, Y1
+	VMASKMOVPD Y1, Y0, (DI)(CX*1)
+	ADDQ       AX, DX
+	SUBQ       $+1, SI
+	JGE        loop_597
+
+done_598:
+	ADDQ $+1, SI
+
+skip_596:
+	VZEROUPPER
+	RET
+
+// func productsBelowAVX2(single bool, n int, dst *byte, keys *byte, rows int)
+// Requires: AVX
+TEXT ·productsBelowAVX2(SB), NOSPLIT, $0-40
+	MOVB  single+0(FP), AL
+	TESTB AL, AL
+	JZ    float64_601
+	MOVQ  n+8(FP), AX
+	XORQ  CX, CX
+	SUBQ  $+16, AX
+	JL    done_603
+
+loop_602:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+4, DX, DX
+	MOVQ   rows+32(FP), DI
+	XORQ   BX, BX
+	XORQ   SI, SI
+	SUBQ   $+1, DI
+	JL     done_605
+
+loop_604:
+	MOVQ    keys+24(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VMOVUPS 32(R8)(CX*1), Y1
+	VMOVUPS x3f8000003f800000<>+0(SB), Y2
+	VMOVUPS x3f8000003f800000<>+0(SB), Y3
+	XORQ    R8, R8
+	MOVQ    SI, R9
+	SUBQ    $+1, R9
+	JL      done_607
+
+loop_606:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y4
+	VMOVUPS 32(R10)(CX*1), Y5
+	VCMPPS  $0x1e, Y0, Y4, Y6
+	VCMPPS  $0x1e, Y1, Y5, Y7
+	VANDNPS Y4, Y6, Y4
+	VANDNPS Y5, Y7, Y5
+	VANDPS  x3f8000003f800000<>+0(SB), Y6, Y6
+	VANDPS  x3f8000003f800000<>+0(SB), Y7, Y7
+	VORPS   Y6, Y4, Y4
+	VORPS   Y7, Y5, Y5
+	VMULPS  Y4, Y2, Y2
+	VMULPS  Y5, Y3, Y3
+	VMAXPS  x2680000026800000<>+0(SB), Y2, Y2
+	VMAXPS  x2680000026800000<>+0(SB), Y3, Y3
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_606
+
+done_607:
+	ADDQ $+1, R9
+	ADDQ DX, R8
+	MOVQ DI, R9
+	SUBQ $+1, R9
+	JL   done_609
+
+loop_608:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y4
+	VMOVUPS 32(R10)(CX*1), Y5
+	VCMPPS  $0x1d, Y0, Y4, Y6
+	VCMPPS  $0x1d, Y1, Y5, Y7
+	VANDNPS Y4, Y6, Y4
+	VANDNPS Y5, Y7, Y5
+	VANDPS  x3f8000003f800000<>+0(SB), Y6, Y6
+	VANDPS  x3f8000003f800000<>+0(SB), Y7, Y7
+	VORPS   Y6, Y4, Y4
+	VORPS   Y7, Y5, Y5
+	VMULPS  Y4, Y2, Y2
+	VMULPS  Y5, Y3, Y3
+	VMAXPS  x2680000026800000<>+0(SB), Y2, Y2
+	VMAXPS  x2680000026800000<>+0(SB), Y3, Y3
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_608
+
+done_609:
+	ADDQ    $+1, R9
+	MOVQ    dst+16(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)(CX*1)
+	VMOVUPS Y3, 32(R8)(CX*1)
+	ADDQ    DX, BX
+	INCQ    SI
+	SUBQ    $+1, DI
+	JGE     loop_604
+
+done_605:
+	ADDQ $+1, DI
+	ADDQ $+64, CX
+	SUBQ $+16, AX
+	JGE  loop_602
+
+done_603:
+	ADDQ $+16, AX
+	SUBQ $+8, AX
+	JL   done_611
+
+loop_610:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+4, DX, DX
+	MOVQ   rows+32(FP), DI
+	XORQ   BX, BX
+	XORQ   SI, SI
+	SUBQ   $+1, DI
+	JL     done_613
+
+loop_612:
+	MOVQ    keys+24(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VMOVUPS x3f8000003f800000<>+0(SB), Y1
+	XORQ    R8, R8
+	MOVQ    SI, R9
+	SUBQ    $+1, R9
+	JL      done_615
+
+loop_614:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y2
+	VCMPPS  $0x1e, Y0, Y2, Y3
+	VANDNPS Y2, Y3, Y2
+	VANDPS  x3f8000003f800000<>+0(SB), Y3, Y3
+	VORPS   Y3, Y2, Y2
+	VMULPS  Y2, Y1, Y1
+	VMAXPS  x2680000026800000<>+0(SB), Y1, Y1
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_614
+
+done_615:
+	ADDQ $+1, R9
+	ADDQ DX, R8
+	MOVQ DI, R9
+	SUBQ $+1, R9
+	JL   done_617
+
+loop_616:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y2
+	VCMPPS  $0x1d, Y0, Y2, Y3
+	VANDNPS Y2, Y3, Y2
+	VANDPS  x3f8000003f800000<>+0(SB), Y3, Y3
+	VORPS   Y3, Y2, Y2
+	VMULPS  Y2, Y1, Y1
+	VMAXPS  x2680000026800000<>+0(SB), Y1, Y1
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_616
+
+done_617:
+	ADDQ    $+1, R9
+	MOVQ    dst+16(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS Y1, (R8)(CX*1)
+	ADDQ    DX, BX
+	INCQ    SI
+	SUBQ    $+1, DI
+	JGE     loop_612
+
+done_613:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+8, AX
+	JGE  loop_610
+
+done_611:
+	ADDQ    $+8, AX
+	TESTQ   AX, AX
+	JZ      skip_618
+	LEAQ    onesThenZeros<>+32(SB), DX
+	NEGQ    AX
+	VMOVUPS (DX)(AX*4), Y0
+	MOVQ    n+8(FP), AX
+	IMUL3Q  $+4, AX, AX
+	MOVQ    rows+32(FP), SI
+	XORQ    DX, DX
+	XORQ    BX, BX
+	SUBQ    $+1, SI
+	JL      done_620
+
+loop_619:
+	MOVQ       keys+24(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y1
+	VMOVUPS    x3f8000003f800000<>+0(SB), Y2
+	XORQ       DI, DI
+	MOVQ       BX, R8
+	SUBQ       $+1, R8
+	JL         done_622
+
+loop_621:
+	MOVQ       keys+24(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPS (R9)(CX*1), Y0, Y3
+	VCMPPS     $0x1e, Y1, Y3, Y4
+	VANDNPS    Y3, Y4, Y3
+	VANDPS     x3f8000003f800000<>+0(SB), Y4, Y4
+	VORPS      Y4, Y3, Y3
+	VMULPS     Y3, Y2, Y2
+	VMAXPS     x2680000026800000<>+0(SB), Y2, Y2
+	ADDQ       AX, DI
+	SUBQ       $+1, R8
+	JGE        loop_621
+
+done_622:
+	ADDQ $+1, R8
+	ADDQ AX, DI
+	MOVQ SI, R8
+	SUBQ $+1, R8
+	JL   done_624
+
+loop_623:
+	MOVQ       keys+24(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPS (R9)(CX*1), Y0, Y3
+	VCMPPS     $0x1d, Y1, Y3, Y4
+	VANDNPS    Y3, Y4, Y3
+	VANDPS     x3f8000003f800000<>+0(SB), Y4, Y4
+	VORPS      Y4, Y3, Y3
+	VMULPS     Y3, Y2, Y2
+	VMAXPS     x2680000026800000<>+0(SB), Y2, Y2
+	ADDQ       AX, DI
+	SUBQ       $+1, R8
+	JGE        loop_623
+
+done_624:
+	ADDQ       $+1, R8
+	MOVQ       dst+16(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS Y2, Y0, (DI)(CX*1)
+	ADDQ       AX, DX
+	INCQ       BX
+	SUBQ       $+1, SI
+	JGE        loop_619
+
+done_620:
+	ADDQ $+1, SI
+
+skip_618:
+	VZEROUPPER
+	RET
+
+float64_601:
+	MOVQ n+8(FP), AX
+	XORQ CX, CX
+	SUBQ $+8, AX
+	JL   done_626
+
+loop_625:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   rows+32(FP), DI
+	XORQ   BX, BX
+	XORQ   SI, SI
+	SUBQ   $+1, DI
+	JL     done_628
+
+loop_627:
+	MOVQ    keys+24(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VMOVUPS 32(R8)(CX*1), Y1
+	VMOVUPS x3ff0000000000000<>+0(SB), Y2
+	VMOVUPS x3ff0000000000000<>+0(SB), Y3
+	XORQ    R8, R8
+	MOVQ    SI, R9
+	SUBQ    $+1, R9
+	JL      done_630
+
+loop_629:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y4
+	VMOVUPS 32(R10)(CX*1), Y5
+	VCMPPD  $0x1e, Y0, Y4, Y6
+	VCMPPD  $0x1e, Y1, Y5, Y7
+	VANDNPS Y4, Y6, Y4
+	VANDNPS Y5, Y7, Y5
+	VANDPS  x3ff0000000000000<>+0(SB), Y6, Y6
+	VANDPS  x3ff0000000000000<>+0(SB), Y7, Y7
+	VORPS   Y6, Y4, Y4
+	VORPS   Y7, Y5, Y5
+	VMULPD  Y4, Y2, Y2
+	VMULPD  Y5, Y3, Y3
+	VMAXPD  x26f0000000000000<>+0(SB), Y2, Y2
+	VMAXPD  x26f0000000000000<>+0(SB), Y3, Y3
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_629
+
+done_630:
+	ADDQ $+1, R9
+	ADDQ DX, R8
+	MOVQ DI, R9
+	SUBQ $+1, R9
+	JL   done_632
+
+loop_631:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y4
+	VMOVUPS 32(R10)(CX*1), Y5
+	VCMPPD  $0x1d, Y0, Y4, Y6
+	VCMPPD  $0x1d, Y1, Y5, Y7
+	VANDNPS Y4, Y6, Y4
+	VANDNPS Y5, Y7, Y5
+	VANDPS  x3ff0000000000000<>+0(SB), Y6, Y6
+	VANDPS  x3ff0000000000000<>+0(SB), Y7, Y7
+	VORPS   Y6, Y4, Y4
+	VORPS   Y7, Y5, Y5
+	VMULPD  Y4, Y2, Y2
+	VMULPD  Y5, Y3, Y3
+	VMAXPD  x26f0000000000000<>+0(SB), Y2, Y2
+	VMAXPD  x26f0000000000000<>+0(SB), Y3, Y3
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_631
+
+done_632:
+	ADDQ    $+1, R9
+	MOVQ    dst+16(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)(CX*1)
+	VMOVUPS Y3, 32(R8)(CX*1)
+	ADDQ    DX, BX
+	INCQ    SI
+	SUBQ    $+1, DI
+	JGE     loop_627
+
+done_628:
+	ADDQ $+1, DI
+	ADDQ $+64, CX
+	SUBQ $+8, AX
+	JGE  loop_625
+
+done_626:
+	ADDQ $+8, AX
+	SUBQ $+4, AX
+	JL   done_634
+
+loop_633:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   rows+32(FP), DI
+	XORQ   BX, BX
+	XORQ   SI, SI
+	SUBQ   $+1, DI
+	JL     done_636
+
+loop_635:
+	MOVQ    keys+24(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VMOVUPS x3ff0000000000000<>+0(SB), Y1
+	XORQ    R8, R8
+	MOVQ    SI, R9
+	SUBQ    $+1, R9
+	JL      done_638
+
+loop_637:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y2
+	VCMPPD  $0x1e, Y0, Y2, Y3
+	VANDNPS Y2, Y3, Y2
+	VANDPS  x3ff0000000000000<>+0(SB), Y3, Y3
+	VORPS   Y3, Y2, Y2
+	VMULPD  Y2, Y1, Y1
+	VMAXPD  x26f0000000000000<>+0(SB), Y1, Y1
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_637
+
+done_638:
+	ADDQ $+1, R9
+	ADDQ DX, R8
+	MOVQ DI, R9
+	SUBQ $+1, R9
+	JL   done_640
+
+loop_639:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y2
+	VCMPPD  $0x1d, Y0, Y2, Y3
+	VANDNPS Y2, Y3, Y2
+	VANDPS  x3ff0000000000000<>+0(SB), Y3, Y3
+	VORPS   Y3, Y2, Y2
+	VMULPD  Y2, Y1, Y1
+	VMAXPD  x26f0000000000000<>+0(SB), Y1, Y1
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_639
+
+done_640:
+	ADDQ    $+1, R9
+	MOVQ    dst+16(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS Y1, (R8)(CX*1)
+	ADDQ    DX, BX
+	INCQ    SI
+	SUBQ    $+1, DI
+	JGE     loop_635
+
+done_636:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+4, AX
+	JGE  loop_633
+
+done_634:
+	ADDQ    $+4, AX
+	TESTQ   AX, AX
+	JZ      skip_641
+	LEAQ    onesThenZeros<>+32(SB), DX
+	NEGQ    AX
+	VMOVUPS (DX)(AX*8), Y0
+	MOVQ    n+8(FP), AX
+	IMUL3Q  $+8, AX, AX
+	MOVQ    rows+32(FP), SI
+	XORQ    DX, DX
+	XORQ    BX, BX
+	SUBQ    $+1, SI
+	JL      done_643
+
+loop_642:
+	MOVQ       keys+24(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y1
+	VMOVUPS    x3ff0000000000000<>+0(SB), Y2
+	XORQ       DI, DI
+	MOVQ       BX, R8
+	SUBQ       $+1, R8
+	JL         done_645
+
+loop_644:
+	MOVQ       keys+24(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPD (R9)(CX*1), Y0, Y3
+	VCMPPD     $0x1e, Y1, Y3, Y4
+	VANDNPS    Y3, Y4, Y3
+	VANDPS     x3ff0000000000000<>+0(SB), Y4, Y4
+	VORPS      Y4, Y3, Y3
+	VMULPD     Y3, Y2, Y2
+	VMAXPD     x26f0000000000000<>+0(SB), Y2, Y2
+	ADDQ       AX, DI
+	SUBQ       $+1, R8
+	JGE        loop_644
+
+done_645:
+	ADDQ $+1, R8
+	ADDQ AX, DI
+	MOVQ SI, R8
+	SUBQ $+1, R8
+	JL   done_647
+
+loop_646:
+	MOVQ       keys+24(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPD (R9)(CX*1), Y0, Y3
+	VCMPPD     $0x1d, Y1, Y3, Y4
+	VANDNPS    Y3, Y4, Y3
+	VANDPS     x3ff0000000000000<>+0(SB), Y4, Y4
+	VORPS      Y4, Y3, Y3
+	VMULPD     Y3, Y2, Y2
+	VMAXPD     x26f0000000000000<>+0(SB), Y2, Y2
+	ADDQ       AX, DI
+	SUBQ       $+1, R8
+	JGE        loop_646
+
+done_647:
+	ADDQ       $+1, R8
+	MOVQ       dst+16(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD Y2, Y0, (DI)(CX*1)
+	ADDQ       AX, DX
+	INCQ       BX
+	SUBQ       $+1, SI
+	JGE        loop_642
+
+done_643:
+	ADDQ $+1, SI
+
+skip_641:
+	VZEROUPPER
+	RET
+
+// func productsBelowBackwardAVX2(single bool, n int, dst *byte, keys *byte, terms *byte, rows int)
+// Requires: AVX
+TEXT ·productsBelowBackwardAVX2(SB), NOSPLIT, $0-48
+	MOVB  single+0(FP), AL
+	TESTB AL, AL
+	JZ    float64_648
+	MOVQ  n+8(FP), AX
+	XORQ  CX, CX
+	SUBQ  $+16, AX
+	JL    done_650
+
+loop_649:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+4, DX, DX
+	MOVQ   rows+40(FP), DI
+	XORQ   BX, BX
+	XORQ   SI, SI
+	SUBQ   $+1, DI
+	JL     done_652
+
+loop_651:
+	MOVQ    keys+24(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VMOVUPS 32(R8)(CX*1), Y1
+	VMOVUPS x0000000000000000<>+0(SB), Y2
+	VMOVUPS x0000000000000000<>+0(SB), Y3
+	XORQ    R8, R8
+	MOVQ    SI, R9
+	SUBQ    $+1, R9
+	JL      done_654
+
+loop_653:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y4
+	VMOVUPS 32(R10)(CX*1), Y5
+	VCMPPS  $0x1e, Y0, Y4, Y4
+	VCMPPS  $0x1e, Y1, Y5, Y5
+	MOVQ    terms+32(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y6
+	VMOVUPS 32(R10)(CX*1), Y7
+	VANDPS  Y6, Y4, Y4
+	VANDPS  Y7, Y5, Y5
+	VADDPS  Y4, Y2, Y2
+	VADDPS  Y5, Y3, Y3
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_653
+
+done_654:
+	ADDQ $+1, R9
+	ADDQ DX, R8
+	MOVQ DI, R9
+	SUBQ $+1, R9
+	JL   done_656
+
+loop_655:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y4
+	VMOVUPS 32(R10)(CX*1), Y5
+	VCMPPS  $0x1d, Y0, Y4, Y4
+	VCMPPS  $0x1d, Y1, Y5, Y5
+	MOVQ    terms+32(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y6
+	VMOVUPS 32(R10)(CX*1), Y7
+	VANDPS  Y6, Y4, Y4
+	VANDPS  Y7, Y5, Y5
+	VADDPS  Y4, Y2, Y2
+	VADDPS  Y5, Y3, Y3
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_655
+
+done_656:
+	ADDQ    $+1, R9
+	MOVQ    dst+16(FP), R8
+	ADDQ    BX, R8
+	VDIVPS  Y0, Y2, Y0
+	VDIVPS  Y1, Y3, Y1
+	VMOVUPS Y0, (R8)(CX*1)
+	VMOVUPS Y1, 32(R8)(CX*1)
+	ADDQ    DX, BX
+	INCQ    SI
+	SUBQ    $+1, DI
+	JGE     loop_651
+
+done_652:
+	ADDQ $+1, DI
+	ADDQ $+64, CX
+	SUBQ $+16, AX
+	JGE  loop_649
+
+done_650:
+	ADDQ $+16, AX
+	SUBQ $+8, AX
+	JL   done_658
+
+loop_657:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+4, DX, DX
+	MOVQ   rows+40(FP), DI
+	XORQ   BX, BX
+	XORQ   SI, SI
+	SUBQ   $+1, DI
+	JL     done_660
+
+loop_659:
+	MOVQ    keys+24(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VMOVUPS x0000000000000000<>+0(SB), Y1
+	XORQ    R8, R8
+	MOVQ    SI, R9
+	SUBQ    $+1, R9
+	JL      done_662
+
+loop_661:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y2
+	VCMPPS  $0x1e, Y0, Y2, Y2
+	MOVQ    terms+32(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_661
+
+done_662:
+	ADDQ $+1, R9
+	ADDQ DX, R8
+	MOVQ DI, R9
+	SUBQ $+1, R9
+	JL   done_664
+
+loop_663:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y2
+	VCMPPS  $0x1d, Y0, Y2, Y2
+	MOVQ    terms+32(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_663
+
+done_664:
+	ADDQ    $+1, R9
+	MOVQ    dst+16(FP), R8
+	ADDQ    BX, R8
+	VDIVPS  Y0, Y1, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	ADDQ    DX, BX
+	INCQ    SI
+	SUBQ    $+1, DI
+	JGE     loop_659
+
+done_660:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+8, AX
+	JGE  loop_657
+
+done_658:
+	ADDQ    $+8, AX
+	TESTQ   AX, AX
+	JZ      skip_665
+	LEAQ    onesThenZeros<>+32(SB), DX
+	NEGQ    AX
+	VMOVUPS (DX)(AX*4), Y0
+	MOVQ    n+8(FP), AX
+	IMUL3Q  $+4, AX, AX
+	MOVQ    rows+40(FP), SI
+	XORQ    DX, DX
+	XORQ    BX, BX
+	SUBQ    $+1, SI
+	JL      done_667
+
+loop_666:
+	MOVQ       keys+24(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPS (DI)(CX*1), Y0, Y1
+	VMOVUPS    x0000000000000000<>+0(SB), Y2
+	XORQ       DI, DI
+	MOVQ       BX, R8
+	SUBQ       $+1, R8
+	JL         done_669
+
+loop_668:
+	MOVQ       keys+24(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPS (R9)(CX*1), Y0, Y3
+	VCMPPS     $0x1e, Y1, Y3, Y3
+	MOVQ       terms+32(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPS (R9)(CX*1), Y0, Y4
+	VANDPS     Y4, Y3, Y3
+	VADDPS     Y3, Y2, Y2
+	ADDQ       AX, DI
+	SUBQ       $+1, R8
+	JGE        loop_668
+
+done_669:
+	ADDQ $+1, R8
+	ADDQ AX, DI
+	MOVQ SI, R8
+	SUBQ $+1, R8
+	JL   done_671
+
+loop_670:
+	MOVQ       keys+24(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPS (R9)(CX*1), Y0, Y3
+	VCMPPS     $0x1d, Y1, Y3, Y3
+	MOVQ       terms+32(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPS (R9)(CX*1), Y0, Y4
+	VANDPS     Y4, Y3, Y3
+	VADDPS     Y3, Y2, Y2
+	ADDQ       AX, DI
+	SUBQ       $+1, R8
+	JGE        loop_670
+
+done_671:
+	ADDQ       $+1, R8
+	MOVQ       dst+16(FP), DI
+	ADDQ       DX, DI
+	VDIVPS     Y1, Y2, Y1
+	VMASKMOVPS Y1, Y0, (DI)(CX*1)
+	ADDQ       AX, DX
+	INCQ       BX
+	SUBQ       $+1, SI
+	JGE        loop_666
+
+done_667:
+	ADDQ $+1, SI
+
+skip_665:
+	VZEROUPPER
+	RET
+
+float64_648:
+	MOVQ n+8(FP), AX
+	XORQ CX, CX
+	SUBQ $+8, AX
+	JL   done_673
+
+loop_672:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   rows+40(FP), DI
+	XORQ   BX, BX
+	XORQ   SI, SI
+	SUBQ   $+1, DI
+	JL     done_675
+
+loop_674:
+	MOVQ    keys+24(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VMOVUPS 32(R8)(CX*1), Y1
+	VMOVUPS x0000000000000000<>+0(SB), Y2
+	VMOVUPS x0000000000000000<>+0(SB), Y3
+	XORQ    R8, R8
+	MOVQ    SI, R9
+	SUBQ    $+1, R9
+	JL      done_677
+
+loop_676:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y4
+	VMOVUPS 32(R10)(CX*1), Y5
+	VCMPPD  $0x1e, Y0, Y4, Y4
+	VCMPPD  $0x1e, Y1, Y5, Y5
+	MOVQ    terms+32(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y6
+	VMOVUPS 32(R10)(CX*1), Y7
+	VANDPS  Y6, Y4, Y4
+	VANDPS  Y7, Y5, Y5
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_676
+
+done_677:
+	ADDQ $+1, R9
+	ADDQ DX, R8
+	MOVQ DI, R9
+	SUBQ $+1, R9
+	JL   done_679
+
+loop_678:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y4
+	VMOVUPS 32(R10)(CX*1), Y5
+	VCMPPD  $0x1d, Y0, Y4, Y4
+	VCMPPD  $0x1d, Y1, Y5, Y5
+	MOVQ    terms+32(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y6
+	VMOVUPS 32(R10)(CX*1), Y7
+	VANDPS  Y6, Y4, Y4
+	VANDPS  Y7, Y5, Y5
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_678
+
+done_679:
+	ADDQ    $+1, R9
+	MOVQ    dst+16(FP), R8
+	ADDQ    BX, R8
+	VDIVPD  Y0, Y2, Y0
+	VDIVPD  Y1, Y3, Y1
+	VMOVUPS Y0, (R8)(CX*1)
+	VMOVUPS Y1, 32(R8)(CX*1)
+	ADDQ    DX, BX
+	INCQ    SI
+	SUBQ    $+1, DI
+	JGE     loop_674
+
+done_675:
+	ADDQ $+1, DI
+	ADDQ $+64, CX
+	SUBQ $+8, AX
+	JGE  loop_672
+
+done_673:
+	ADDQ $+8, AX
+	SUBQ $+4, AX
+	JL   done_681
+
+loop_680:
+	MOVQ   n+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   rows+40(FP), DI
+	XORQ   BX, BX
+	XORQ   SI, SI
+	SUBQ   $+1, DI
+	JL     done_683
+
+loop_682:
+	MOVQ    keys+24(FP), R8
+	ADDQ    BX, R8
+	VMOVUPS (R8)(CX*1), Y0
+	VMOVUPS x0000000000000000<>+0(SB), Y1
+	XORQ    R8, R8
+	MOVQ    SI, R9
+	SUBQ    $+1, R9
+	JL      done_685
+
+loop_684:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y2
+	VCMPPD  $0x1e, Y0, Y2, Y2
+	MOVQ    terms+32(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_684
+
+done_685:
+	ADDQ $+1, R9
+	ADDQ DX, R8
+	MOVQ DI, R9
+	SUBQ $+1, R9
+	JL   done_687
+
+loop_686:
+	MOVQ    keys+24(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y2
+	VCMPPD  $0x1d, Y0, Y2, Y2
+	MOVQ    terms+32(FP), R10
+	ADDQ    R8, R10
+	VMOVUPS (R10)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	ADDQ    DX, R8
+	SUBQ    $+1, R9
+	JGE     loop_686
+
+done_687:
+	ADDQ    $+1, R9
+	MOVQ    dst+16(FP), R8
+	ADDQ    BX, R8
+	VDIVPD  Y0, Y1, Y0
+	VMOVUPS Y0, (R8)(CX*1)
+	ADDQ    DX, BX
+	INCQ    SI
+	SUBQ    $+1, DI
+	JGE     loop_682
+
+done_683:
+	ADDQ $+1, DI
+	ADDQ $+32, CX
+	SUBQ $+4, AX
+	JGE  loop_680
+
+done_681:
+	ADDQ    $+4, AX
+	TESTQ   AX, AX
+	JZ      skip_688
+	LEAQ    onesThenZeros<>+32(SB), DX
+	NEGQ    AX
+	VMOVUPS (DX)(AX*8), Y0
+	MOVQ    n+8(FP), AX
+	IMUL3Q  $+8, AX, AX
+	MOVQ    rows+40(FP), SI
+	XORQ    DX, DX
+	XORQ    BX, BX
+	SUBQ    $+1, SI
+	JL      done_690
+
+loop_689:
+	MOVQ       keys+24(FP), DI
+	ADDQ       DX, DI
+	VMASKMOVPD (DI)(CX*1), Y0, Y1
+	VMOVUPS    x0000000000000000<>+0(SB), Y2
+	XORQ       DI, DI
+	MOVQ       BX, R8
+	SUBQ       $+1, R8
+	JL         done_692
+
+loop_691:
+	MOVQ       keys+24(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPD (R9)(CX*1), Y0, Y3
+	VCMPPD     $0x1e, Y1, Y3, Y3
+	MOVQ       terms+32(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPD (R9)(CX*1), Y0, Y4
+	VANDPS     Y4, Y3, Y3
+	VADDPD     Y3, Y2, Y2
+	ADDQ       AX, DI
+	SUBQ       $+1, R8
+	JGE        loop_691
+
+done_692:
+	ADDQ $+1, R8
+	ADDQ AX, DI
+	MOVQ SI, R8
+	SUBQ $+1, R8
+	JL   done_694
+
+loop_693:
+	MOVQ       keys+24(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPD (R9)(CX*1), Y0, Y3
+	VCMPPD     $0x1d, Y1, Y3, Y3
+	MOVQ       terms+32(FP), R9
+	ADDQ       DI, R9
+	VMASKMOVPD (R9)(CX*1), Y0, Y4
+	VANDPS     Y4, Y3, Y3
+	VADDPD     Y3, Y2, Y2
+	ADDQ       AX, DI
+	SUBQ       $+1, R8
+	JGE        loop_693
+
+done_694:
+	ADDQ       $+1, R8
+	MOVQ       dst+16(FP), DI
+	ADDQ       DX, DI
+	VDIVPD     Y1, Y2, Y1
+	VMASKMOVPD Y1, Y0, (DI)(CX*1)
+	ADDQ       AX, DX
+	INCQ       BX
+	SUBQ       $+1, SI
+	JGE        loop_689
+
+done_690:
+	ADDQ $+1, SI
+
+skip_688:
+	VZEROUPPER
+	RET
+
+DATA x0000000000000000<>+0(SB)/8, $0x0000000000000000
+DATA x0000000000000000<>+8(SB)/8, $0x0000000000000000
+DATA x0000000000000000<>+16(SB)/8, $0x0000000000000000
+DATA x0000000000000000<>+24(SB)/8, $0x0000000000000000
+GLOBL x0000000000000000<>(SB), RODATA|NOPTR, $32
