@@ -1,0 +1,60 @@
+package sequence
+
+import (
+	"fmt"
+	"math"
+)
+
+// Scaling stands between the user's units and a network's. The network sees (x - InputOffset) / InputScale.
+// Its output y means OutputOffset + OutputScale·y or, for Bits, the probability sigmoid(y).
+type Scaling struct {
+	InputOffset, InputScale   []float64
+	OutputOffset, OutputScale []float64 // none for Bits
+	Bits                      bool
+}
+
+// NewScaling gives each column a mean of 0 and a variance of 1 over the set. Inputs that are
+// all 0 or 1 stay so, because a silent input that moves nothing is what lets a cell count.
+func NewScaling(set *Set) (s Scaling, err error) {
+	s.InputOffset, s.InputScale, err = standardise(set, set.Inputs, "input", func(s *Sequence) []float64 { return s.Input })
+	if s.Bits = set.Bits(); err == nil && !s.Bits {
+		s.OutputOffset, s.OutputScale, err = standardise(set, set.Outputs, "target", func(s *Sequence) []float64 { return s.Target })
+	}
+	return s, err
+}
+
+func standardise(set *Set, width int, name string, numbers func(*Sequence) []float64) (offset, scale []float64, err error) {
+	offset, scale = make([]float64, width), make([]float64, width)
+	count, quantity := 0.0, make([]bool, width)
+	for i := range set.List {
+		for rest := numbers(&set.List[i]); len(rest) > 0; rest = rest[width:] {
+			count++
+			for j, x := range rest[:width] { // Welford's method
+				shift := x - offset[j]
+				offset[j] += shift / count
+				scale[j] += shift * (x - offset[j])
+				quantity[j] = quantity[j] || x != 0 && x != 1
+			}
+		}
+	}
+	for j := range scale {
+		scale[j] = math.Sqrt(scale[j] / count)
+		switch {
+		case !(math.Abs(offset[j])+scale[j] <= math.MaxFloat32):
+			return nil, nil, fmt.Errorf("number %d of the %s's steps is too large to learn from: use units nearer 1", j+1, name)
+		case !quantity[j] && name == "input":
+			offset[j], scale[j] = 0, 1
+		case scale[j] == 0:
+			scale[j] = 1
+		}
+	}
+	return offset, scale, nil
+}
+
+// output is what a network's raw output in a column means.
+func (s *Scaling) output(column int, raw float64) float64 {
+	if s.Bits {
+		return 1 / (1 + math.Exp(-raw))
+	}
+	return s.OutputOffset[column] + s.OutputScale[column]*raw
+}
