@@ -72,6 +72,18 @@ func lookupAVX2(single bool, vectors int, dst *byte, src *byte, binades *byte, b
 	panic("kernel: this build has no assembly")
 }
 
+func cellStateAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, previous *byte, state *byte) {
+	panic("kernel: this build has no assembly")
+}
+
+func cellOutputAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, state *byte, output *byte) {
+	panic("kernel: this build has no assembly")
+}
+
+func cellBackwardAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, previous *byte, state *byte, delta *byte, carry *byte, peepholeGradient *byte) {
+	panic("kernel: this build has no assembly")
+}
+
 func addProductsAVX2(single bool, n int, dst *byte, a *byte, b *byte, constants *byte, rows int, cols int, dstRow int, dstCol int, aRow int, aCol int, bRow int, bCol int) {
 	panic("kernel: this build has no assembly")
 }

@@ -91,6 +91,21 @@ func descendAdaptivelyAVX2(single bool, n int, weights *byte, gradient *byte, me
 //go:noescape
 func lookupAVX2(single bool, vectors int, dst *byte, src *byte, binades *byte, buckets *byte, zooms *byte, lines *byte)
 
+// cellStateAVX2 is the first half of Cells.Forward.
+//
+//go:noescape
+func cellStateAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, previous *byte, state *byte)
+
+// cellOutputAVX2 is the second half of Cells.Forward.
+//
+//go:noescape
+func cellOutputAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, state *byte, output *byte)
+
+// cellBackwardAVX2 is Cells.Backward.
+//
+//go:noescape
+func cellBackwardAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, previous *byte, state *byte, delta *byte, carry *byte, peepholeGradient *byte)
+
 // addProductsAVX2 is AddProducts, with the scale at constants.
 //
 //go:noescape

@@ -8672,28 +8672,743 @@ end_459:
 	VZEROUPPER
 	RET
 
+// func cellStateAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, previous *byte, state *byte)
+// Requires: AVX, AVX2, FMA3
+TEXT ·cellStateAVX2(SB), NOSPLIT, $0-56
+	MOVB    single+0(FP), AL
+	TESTB   AL, AL
+	JZ      float64_460
+	MOVQ    gates+24(FP), AX
+	MOVQ    peepholes+32(FP), CX
+	MOVQ    previous+40(FP), DX
+	MOVQ    state+48(FP), BX
+	VMOVUPS xc2200000c2200000<>+0(SB), Y0
+	VMOVUPS x4220000042200000<>+0(SB), Y1
+	VMOVUPS xc2200000c2200000<>+0(SB), Y2
+	MOVQ    rows+8(FP), SI
+	MOVQ    n+16(FP), R9
+	IMUL3Q  $+4, R9, R9
+	LEAQ    (R9)(R9*2), R10
+	XORQ    R8, R8
+	SUBQ    $+1, SI
+	JL      done_462
+
+loop_461:
+	MOVQ R9, DI
+	SUBQ $+32, DI
+	JL   done_464
+
+loop_463:
+	VMOVUPS      (DX)(R8*1), Y3
+	VMOVUPS      (AX), Y4
+	VFMADD231PS  (CX), Y3, Y4
+	VMOVUPS      (AX)(R9*2), Y5
+	VFMADD231PS  (CX)(R9*2), Y3, Y5
+	VXORPS       x8000000080000000<>+0(SB), Y4, Y4
+	VXORPS       x8000000080000000<>+0(SB), Y5, Y5
+	VMAXPS       Y4, Y0, Y4
+	VMAXPS       Y5, Y0, Y5
+	VMINPS       Y4, Y1, Y4
+	VMINPS       Y5, Y1, Y5
+	VMOVUPS      x4b40007f4b40007f<>+0(SB), Y6
+	VMOVUPS      x4b40007f4b40007f<>+0(SB), Y7
+	VFMADD231PS  x3fb8aa3b3fb8aa3b<>+0(SB), Y4, Y6
+	VFMADD231PS  x3fb8aa3b3fb8aa3b<>+0(SB), Y5, Y7
+	VSUBPS       x4b40007f4b40007f<>+0(SB), Y6, Y8
+	VSUBPS       x4b40007f4b40007f<>+0(SB), Y7, Y9
+	VFNMADD231PS x3f3172183f317218<>+0(SB), Y8, Y4
+	VFNMADD231PS x3f3172183f317218<>+0(SB), Y9, Y5
+	VFNMADD231PS xb102e308b102e308<>+0(SB), Y8, Y4
+	VFNMADD231PS xb102e308b102e308<>+0(SB), Y9, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VPSLLD       $0x17, Y7, Y7
+	VMULPS       Y4, Y4, Y8
+	VMULPS       Y5, Y5, Y9
+	VADDPS       x4270000042700000<>+0(SB), Y8, Y10
+	VADDPS       x4270000042700000<>+0(SB), Y9, Y11
+	VMULPS       Y10, Y4, Y4
+	VMULPS       Y11, Y5, Y5
+	VMOVUPS      x4140000041400000<>+0(SB), Y10
+	VMOVUPS      x4140000041400000<>+0(SB), Y11
+	VFMADD213PS  x42f0000042f00000<>+0(SB), Y8, Y10
+	VFMADD213PS  x42f0000042f00000<>+0(SB), Y9, Y11
+	VADDPS       Y4, Y10, Y8
+	VADDPS       Y5, Y11, Y9
+	VSUBPS       Y4, Y10, Y4
+	VSUBPS       Y5, Y11, Y5
+	VFMADD213PS  Y4, Y6, Y8
+	VFMADD213PS  Y5, Y7, Y9
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y4, Y6
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y5, Y7
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y6, Y6
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y7, Y7
+	VANDPS       Y6, Y4, Y4
+	VANDPS       Y7, Y5, Y5
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, (AX)(R9*2)
+	VMOVUPS      (AX)(R10*1), Y6
+	VORPS        x8000000080000000<>+0(SB), Y6, Y6
+	VADDPS       Y6, Y6, Y6
+	VMAXPS       Y6, Y2, Y6
+	VMOVUPS      x4b40007f4b40007f<>+0(SB), Y7
+	VFMADD231PS  x3fb8aa3b3fb8aa3b<>+0(SB), Y6, Y7
+	VSUBPS       x4b40007f4b40007f<>+0(SB), Y7, Y8
+	VFNMADD231PS x3f3172183f317218<>+0(SB), Y8, Y6
+	VPSLLD       $0x17, Y7, Y7
+	VMULPS       Y6, Y6, Y8
+	VADDPS       x4270000042700000<>+0(SB), Y8, Y9
+	VMULPS       Y9, Y6, Y6
+	VMOVUPS      x4140000041400000<>+0(SB), Y9
+	VFMADD213PS  x42f0000042f00000<>+0(SB), Y8, Y9
+	VADDPS       x3f8000003f800000<>+0(SB), Y7, Y8
+	VSUBPS       x3f8000003f800000<>+0(SB), Y7, Y7
+	VMULPS       Y8, Y6, Y10
+	VMULPS       Y7, Y6, Y6
+	VFMADD231PS  Y7, Y9, Y10
+	VFMADD231PS  Y8, Y9, Y6
+	VDIVPS       Y6, Y10, Y6
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y6, Y6
+	VMOVUPS      (AX)(R10*1), Y7
+	VANDPS       x8000000080000000<>+0(SB), Y7, Y7
+	VORPS        Y7, Y6, Y6
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y6, Y7
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y7, Y7
+	VANDPS       Y7, Y6, Y6
+	VMOVUPS      Y6, (AX)(R10*1)
+	VMULPS       Y3, Y5, Y3
+	VFMADD231PS  Y6, Y4, Y3
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y3, Y4
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y4, Y4
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (BX)(R8*1)
+	ADDQ         $+32, CX
+	ADDQ         $+32, AX
+	ADDQ         $+32, R8
+	SUBQ         $+32, DI
+	JGE          loop_463
+
+done_464:
+	ADDQ $+32, DI
+	ADDQ R10, AX
+	SUBQ R9, CX
+	SUBQ $+1, SI
+	JGE  loop_461
+
+done_462:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+float64_460:
+	MOVQ    gates+24(FP), AX
+	MOVQ    peepholes+32(FP), CX
+	MOVQ    previous+40(FP), DX
+	MOVQ    state+48(FP), BX
+	VMOVUPS xc072c00000000000<>+0(SB), Y0
+	VMOVUPS x4072c00000000000<>+0(SB), Y1
+	VMOVUPS xc072c00000000000<>+0(SB), Y2
+	MOVQ    rows+8(FP), SI
+	MOVQ    n+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	LEAQ    (R9)(R9*2), R10
+	XORQ    R8, R8
+	SUBQ    $+1, SI
+	JL      done_466
+
+loop_465:
+	MOVQ R9, DI
+	SUBQ $+32, DI
+	JL   done_468
+
+loop_467:
+	VMOVUPS      (DX)(R8*1), Y3
+	VMOVUPS      (AX), Y4
+	VFMADD231PD  (CX), Y3, Y4
+	VMOVUPS      (AX)(R9*2), Y5
+	VFMADD231PD  (CX)(R9*2), Y3, Y5
+	VXORPS       x8000000000000000<>+0(SB), Y4, Y4
+	VXORPS       x8000000000000000<>+0(SB), Y5, Y5
+	VMAXPD       Y4, Y0, Y4
+	VMAXPD       Y5, Y0, Y5
+	VMINPD       Y4, Y1, Y4
+	VMINPD       Y5, Y1, Y5
+	VMOVUPS      x43380000000003ff<>+0(SB), Y6
+	VMOVUPS      x43380000000003ff<>+0(SB), Y7
+	VFMADD231PD  x3ff71547652b82fe<>+0(SB), Y4, Y6
+	VFMADD231PD  x3ff71547652b82fe<>+0(SB), Y5, Y7
+	VSUBPD       x43380000000003ff<>+0(SB), Y6, Y8
+	VSUBPD       x43380000000003ff<>+0(SB), Y7, Y9
+	VFNMADD231PD x3fe62e42fefa39ef<>+0(SB), Y8, Y4
+	VFNMADD231PD x3fe62e42fefa39ef<>+0(SB), Y9, Y5
+	VFNMADD231PD x3c7abc9e3b39803f<>+0(SB), Y8, Y4
+	VFNMADD231PD x3c7abc9e3b39803f<>+0(SB), Y9, Y5
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y4, Y4, Y8
+	VMULPD       Y5, Y5, Y9
+	VMOVUPS      x4045000000000000<>+0(SB), Y10
+	VMOVUPS      x4045000000000000<>+0(SB), Y11
+	VFMADD213PD  x40c3b00000000000<>+0(SB), Y8, Y10
+	VFMADD213PD  x40c3b00000000000<>+0(SB), Y9, Y11
+	VFMADD213PD  x41144d8000000000<>+0(SB), Y8, Y10
+	VFMADD213PD  x41144d8000000000<>+0(SB), Y9, Y11
+	VMULPD       Y10, Y4, Y4
+	VMULPD       Y11, Y5, Y5
+	VADDPD       x408a400000000000<>+0(SB), Y8, Y10
+	VADDPD       x408a400000000000<>+0(SB), Y9, Y11
+	VFMADD213PD  x40f2750000000000<>+0(SB), Y8, Y10
+	VFMADD213PD  x40f2750000000000<>+0(SB), Y9, Y11
+	VFMADD213PD  x41244d8000000000<>+0(SB), Y8, Y10
+	VFMADD213PD  x41244d8000000000<>+0(SB), Y9, Y11
+	VADDPD       Y4, Y10, Y8
+	VADDPD       Y5, Y11, Y9
+	VSUBPD       Y4, Y10, Y4
+	VSUBPD       Y5, Y11, Y5
+	VFMADD213PD  Y4, Y6, Y8
+	VFMADD213PD  Y5, Y7, Y9
+	VDIVPD       Y8, Y4, Y4
+	VDIVPD       Y9, Y5, Y5
+	VANDPS       x7fffffffffffffff<>+0(SB), Y4, Y6
+	VANDPS       x7fffffffffffffff<>+0(SB), Y5, Y7
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y6, Y6
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y7, Y7
+	VANDPS       Y6, Y4, Y4
+	VANDPS       Y7, Y5, Y5
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, (AX)(R9*2)
+	VMOVUPS      (AX)(R10*1), Y6
+	VORPS        x8000000000000000<>+0(SB), Y6, Y6
+	VADDPD       Y6, Y6, Y6
+	VMAXPD       Y6, Y2, Y6
+	VMOVUPS      x43380000000003ff<>+0(SB), Y7
+	VFMADD231PD  x3ff71547652b82fe<>+0(SB), Y6, Y7
+	VSUBPD       x43380000000003ff<>+0(SB), Y7, Y8
+	VFNMADD231PD x3fe62e42fefa39ef<>+0(SB), Y8, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y6, Y6, Y8
+	VMOVUPS      x4045000000000000<>+0(SB), Y9
+	VFMADD213PD  x40c3b00000000000<>+0(SB), Y8, Y9
+	VFMADD213PD  x41144d8000000000<>+0(SB), Y8, Y9
+	VMULPD       Y9, Y6, Y6
+	VADDPD       x408a400000000000<>+0(SB), Y8, Y9
+	VFMADD213PD  x40f2750000000000<>+0(SB), Y8, Y9
+	VFMADD213PD  x41244d8000000000<>+0(SB), Y8, Y9
+	VADDPD       x3ff0000000000000<>+0(SB), Y7, Y8
+	VSUBPD       x3ff0000000000000<>+0(SB), Y7, Y7
+	VMULPD       Y8, Y6, Y10
+	VMULPD       Y7, Y6, Y6
+	VFMADD231PD  Y7, Y9, Y10
+	VFMADD231PD  Y8, Y9, Y6
+	VDIVPD       Y6, Y10, Y6
+	VANDPS       x7fffffffffffffff<>+0(SB), Y6, Y6
+	VMOVUPS      (AX)(R10*1), Y7
+	VANDPS       x8000000000000000<>+0(SB), Y7, Y7
+	VORPS        Y7, Y6, Y6
+	VANDPS       x7fffffffffffffff<>+0(SB), Y6, Y7
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y7, Y7
+	VANDPS       Y7, Y6, Y6
+	VMOVUPS      Y6, (AX)(R10*1)
+	VMULPD       Y3, Y5, Y3
+	VFMADD231PD  Y6, Y4, Y3
+	VANDPS       x7fffffffffffffff<>+0(SB), Y3, Y4
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y4, Y4
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (BX)(R8*1)
+	ADDQ         $+32, CX
+	ADDQ         $+32, AX
+	ADDQ         $+32, R8
+	SUBQ         $+32, DI
+	JGE          loop_467
+
+done_468:
+	ADDQ $+32, DI
+	ADDQ R10, AX
+	SUBQ R9, CX
+	SUBQ $+1, SI
+	JGE  loop_465
+
+done_466:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+// func cellOutputAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, state *byte, output *byte)
+// Requires: AVX, AVX2, FMA3
+TEXT ·cellOutputAVX2(SB), NOSPLIT, $0-56
+	MOVB    single+0(FP), AL
+	TESTB   AL, AL
+	JZ      float64_469
+	MOVQ    gates+24(FP), AX
+	MOVQ    peepholes+32(FP), CX
+	MOVQ    state+40(FP), DX
+	MOVQ    output+48(FP), BX
+	VMOVUPS xc2200000c2200000<>+0(SB), Y0
+	VMOVUPS x4220000042200000<>+0(SB), Y1
+	VMOVUPS xc2200000c2200000<>+0(SB), Y2
+	MOVQ    rows+8(FP), SI
+	MOVQ    n+16(FP), R9
+	IMUL3Q  $+4, R9, R9
+	LEAQ    (R9)(R9*2), R10
+	XORQ    R8, R8
+	SUBQ    $+1, SI
+	JL      done_471
+
+loop_470:
+	MOVQ R9, DI
+	SUBQ $+32, DI
+	JL   done_473
+
+loop_472:
+	VMOVUPS      (DX)(R8*1), Y3
+	VMOVUPS      (AX)(R9*1), Y4
+	VFMADD231PS  (CX)(R9*1), Y3, Y4
+	VXORPS       x8000000080000000<>+0(SB), Y4, Y4
+	VMAXPS       Y4, Y0, Y4
+	VMINPS       Y4, Y1, Y4
+	VMOVUPS      x4b40007f4b40007f<>+0(SB), Y5
+	VFMADD231PS  x3fb8aa3b3fb8aa3b<>+0(SB), Y4, Y5
+	VSUBPS       x4b40007f4b40007f<>+0(SB), Y5, Y6
+	VFNMADD231PS x3f3172183f317218<>+0(SB), Y6, Y4
+	VFNMADD231PS xb102e308b102e308<>+0(SB), Y6, Y4
+	VPSLLD       $0x17, Y5, Y5
+	VMULPS       Y4, Y4, Y6
+	VADDPS       x4270000042700000<>+0(SB), Y6, Y7
+	VMULPS       Y7, Y4, Y4
+	VMOVUPS      x4140000041400000<>+0(SB), Y7
+	VFMADD213PS  x42f0000042f00000<>+0(SB), Y6, Y7
+	VADDPS       Y4, Y7, Y6
+	VSUBPS       Y4, Y7, Y4
+	VFMADD213PS  Y4, Y5, Y6
+	VDIVPS       Y6, Y4, Y4
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y4, Y5
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y5, Y5
+	VANDPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (AX)(R9*1)
+	VORPS        x8000000080000000<>+0(SB), Y3, Y5
+	VADDPS       Y5, Y5, Y5
+	VMAXPS       Y5, Y2, Y5
+	VMOVUPS      x4b40007f4b40007f<>+0(SB), Y6
+	VFMADD231PS  x3fb8aa3b3fb8aa3b<>+0(SB), Y5, Y6
+	VSUBPS       x4b40007f4b40007f<>+0(SB), Y6, Y7
+	VFNMADD231PS x3f3172183f317218<>+0(SB), Y7, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y5, Y5, Y7
+	VADDPS       x4270000042700000<>+0(SB), Y7, Y8
+	VMULPS       Y8, Y5, Y5
+	VMOVUPS      x4140000041400000<>+0(SB), Y8
+	VFMADD213PS  x42f0000042f00000<>+0(SB), Y7, Y8
+	VADDPS       x3f8000003f800000<>+0(SB), Y6, Y7
+	VSUBPS       x3f8000003f800000<>+0(SB), Y6, Y6
+	VMULPS       Y7, Y5, Y9
+	VMULPS       Y6, Y5, Y5
+	VFMADD231PS  Y6, Y8, Y9
+	VFMADD231PS  Y7, Y8, Y5
+	VDIVPS       Y5, Y9, Y5
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y5, Y5
+	VANDPS       x8000000080000000<>+0(SB), Y3, Y3
+	VORPS        Y3, Y5, Y3
+	VMULPS       Y3, Y4, Y3
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y3, Y4
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y4, Y4
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (BX)(R8*1)
+	ADDQ         $+32, CX
+	ADDQ         $+32, AX
+	ADDQ         $+32, R8
+	SUBQ         $+32, DI
+	JGE          loop_472
+
+done_473:
+	ADDQ $+32, DI
+	ADDQ R10, AX
+	SUBQ R9, CX
+	SUBQ $+1, SI
+	JGE  loop_470
+
+done_471:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+float64_469:
+	MOVQ    gates+24(FP), AX
+	MOVQ    peepholes+32(FP), CX
+	MOVQ    state+40(FP), DX
+	MOVQ    output+48(FP), BX
+	VMOVUPS xc072c00000000000<>+0(SB), Y0
+	VMOVUPS x4072c00000000000<>+0(SB), Y1
+	VMOVUPS xc072c00000000000<>+0(SB), Y2
+	MOVQ    rows+8(FP), SI
+	MOVQ    n+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	LEAQ    (R9)(R9*2), R10
+	XORQ    R8, R8
+	SUBQ    $+1, SI
+	JL      done_475
+
+loop_474:
+	MOVQ R9, DI
+	SUBQ $+32, DI
+	JL   done_477
+
+loop_476:
+	VMOVUPS      (DX)(R8*1), Y3
+	VMOVUPS      (AX)(R9*1), Y4
+	VFMADD231PD  (CX)(R9*1), Y3, Y4
+	VXORPS       x8000000000000000<>+0(SB), Y4, Y4
+	VMAXPD       Y4, Y0, Y4
+	VMINPD       Y4, Y1, Y4
+	VMOVUPS      x43380000000003ff<>+0(SB), Y5
+	VFMADD231PD  x3ff71547652b82fe<>+0(SB), Y4, Y5
+	VSUBPD       x43380000000003ff<>+0(SB), Y5, Y6
+	VFNMADD231PD x3fe62e42fefa39ef<>+0(SB), Y6, Y4
+	VFNMADD231PD x3c7abc9e3b39803f<>+0(SB), Y6, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y4, Y4, Y6
+	VMOVUPS      x4045000000000000<>+0(SB), Y7
+	VFMADD213PD  x40c3b00000000000<>+0(SB), Y6, Y7
+	VFMADD213PD  x41144d8000000000<>+0(SB), Y6, Y7
+	VMULPD       Y7, Y4, Y4
+	VADDPD       x408a400000000000<>+0(SB), Y6, Y7
+	VFMADD213PD  x40f2750000000000<>+0(SB), Y6, Y7
+	VFMADD213PD  x41244d8000000000<>+0(SB), Y6, Y7
+	VADDPD       Y4, Y7, Y6
+	VSUBPD       Y4, Y7, Y4
+	VFMADD213PD  Y4, Y5, Y6
+	VDIVPD       Y6, Y4, Y4
+	VANDPS       x7fffffffffffffff<>+0(SB), Y4, Y5
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y5, Y5
+	VANDPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (AX)(R9*1)
+	VORPS        x8000000000000000<>+0(SB), Y3, Y5
+	VADDPD       Y5, Y5, Y5
+	VMAXPD       Y5, Y2, Y5
+	VMOVUPS      x43380000000003ff<>+0(SB), Y6
+	VFMADD231PD  x3ff71547652b82fe<>+0(SB), Y5, Y6
+	VSUBPD       x43380000000003ff<>+0(SB), Y6, Y7
+	VFNMADD231PD x3fe62e42fefa39ef<>+0(SB), Y7, Y5
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y5, Y5, Y7
+	VMOVUPS      x4045000000000000<>+0(SB), Y8
+	VFMADD213PD  x40c3b00000000000<>+0(SB), Y7, Y8
+	VFMADD213PD  x41144d8000000000<>+0(SB), Y7, Y8
+	VMULPD       Y8, Y5, Y5
+	VADDPD       x408a400000000000<>+0(SB), Y7, Y8
+	VFMADD213PD  x40f2750000000000<>+0(SB), Y7, Y8
+	VFMADD213PD  x41244d8000000000<>+0(SB), Y7, Y8
+	VADDPD       x3ff0000000000000<>+0(SB), Y6, Y7
+	VSUBPD       x3ff0000000000000<>+0(SB), Y6, Y6
+	VMULPD       Y7, Y5, Y9
+	VMULPD       Y6, Y5, Y5
+	VFMADD231PD  Y6, Y8, Y9
+	VFMADD231PD  Y7, Y8, Y5
+	VDIVPD       Y5, Y9, Y5
+	VANDPS       x7fffffffffffffff<>+0(SB), Y5, Y5
+	VANDPS       x8000000000000000<>+0(SB), Y3, Y3
+	VORPS        Y3, Y5, Y3
+	VMULPD       Y3, Y4, Y3
+	VANDPS       x7fffffffffffffff<>+0(SB), Y3, Y4
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y4, Y4
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (BX)(R8*1)
+	ADDQ         $+32, CX
+	ADDQ         $+32, AX
+	ADDQ         $+32, R8
+	SUBQ         $+32, DI
+	JGE          loop_476
+
+done_477:
+	ADDQ $+32, DI
+	ADDQ R10, AX
+	SUBQ R9, CX
+	SUBQ $+1, SI
+	JGE  loop_474
+
+done_475:
+	ADDQ $+1, SI
+	VZEROUPPER
+	RET
+
+// func cellBackwardAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, previous *byte, state *byte, delta *byte, carry *byte, peepholeGradient *byte)
+// Requires: AVX, AVX2, FMA3
+TEXT ·cellBackwardAVX2(SB), NOSPLIT, $0-80
+	MOVB    single+0(FP), AL
+	TESTB   AL, AL
+	JZ      float64_478
+	MOVQ    gates+24(FP), AX
+	MOVQ    peepholes+32(FP), CX
+	MOVQ    previous+40(FP), DX
+	MOVQ    state+48(FP), BX
+	MOVQ    delta+56(FP), SI
+	MOVQ    carry+64(FP), DI
+	MOVQ    peepholeGradient+72(FP), R8
+	VMOVUPS xc2200000c2200000<>+0(SB), Y0
+	MOVQ    rows+8(FP), R9
+	MOVQ    n+16(FP), R12
+	IMUL3Q  $+4, R12, R12
+	LEAQ    (R12)(R12*2), R13
+	XORQ    R11, R11
+	SUBQ    $+1, R9
+	JL      done_480
+
+loop_479:
+	MOVQ R12, R10
+	SUBQ $+32, R10
+	JL   done_482
+
+loop_481:
+	VMOVUPS      (BX)(R11*1), Y1
+	VORPS        x8000000080000000<>+0(SB), Y1, Y2
+	VADDPS       Y2, Y2, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMOVUPS      x4b40007f4b40007f<>+0(SB), Y3
+	VFMADD231PS  x3fb8aa3b3fb8aa3b<>+0(SB), Y2, Y3
+	VSUBPS       x4b40007f4b40007f<>+0(SB), Y3, Y4
+	VFNMADD231PS x3f3172183f317218<>+0(SB), Y4, Y2
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y2, Y2, Y4
+	VADDPS       x4270000042700000<>+0(SB), Y4, Y5
+	VMULPS       Y5, Y2, Y2
+	VMOVUPS      x4140000041400000<>+0(SB), Y5
+	VFMADD213PS  x42f0000042f00000<>+0(SB), Y4, Y5
+	VADDPS       x3f8000003f800000<>+0(SB), Y3, Y4
+	VSUBPS       x3f8000003f800000<>+0(SB), Y3, Y3
+	VMULPS       Y4, Y2, Y6
+	VMULPS       Y3, Y2, Y2
+	VFMADD231PS  Y3, Y5, Y6
+	VFMADD231PS  Y4, Y5, Y2
+	VDIVPS       Y2, Y6, Y2
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y2, Y2
+	VANDPS       x8000000080000000<>+0(SB), Y1, Y3
+	VORPS        Y3, Y2, Y2
+	VMOVUPS      (SI)(R11*1), Y3
+	VMOVUPS      (DI)(R11*1), Y4
+	VMULPS       (AX)(R12*1), Y3, Y5
+	VMOVUPS      x3f8000003f800000<>+0(SB), Y6
+	VFNMADD231PS Y2, Y2, Y6
+	VFMADD231PS  Y6, Y5, Y4
+	VMULPS       Y2, Y3, Y2
+	VMOVUPS      (AX)(R12*1), Y3
+	VFNMADD231PS Y3, Y3, Y3
+	VMULPS       Y2, Y3, Y2
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y2, Y3
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y3, Y3
+	VANDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, (AX)(R12*1)
+	VMOVUPS      (R8)(R12*1), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, (R8)(R12*1)
+	VFMADD231PS  (CX)(R12*1), Y2, Y4
+	VMOVUPS      (DX)(R11*1), Y1
+	VMOVUPS      (AX)(R13*1), Y2
+	VMULPS       (AX)(R12*2), Y4, Y3
+	VMULPS       (AX), Y4, Y5
+	VMOVUPS      x3f8000003f800000<>+0(SB), Y6
+	VFNMADD231PS Y2, Y2, Y6
+	VMULPS       Y6, Y5, Y5
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y5, Y6
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y6, Y6
+	VANDPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (AX)(R13*1)
+	VMULPS       Y2, Y4, Y2
+	VMOVUPS      (AX), Y5
+	VFNMADD231PS Y5, Y5, Y5
+	VMULPS       Y2, Y5, Y2
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y2, Y5
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y5, Y5
+	VANDPS       Y5, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      (R8), Y5
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      Y5, (R8)
+	VFMADD231PS  (CX), Y2, Y3
+	VMULPS       Y1, Y4, Y2
+	VMOVUPS      (AX)(R12*2), Y4
+	VFNMADD231PS Y4, Y4, Y4
+	VMULPS       Y2, Y4, Y2
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y2, Y4
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y4, Y4
+	VANDPS       Y4, Y2, Y2
+	VMOVUPS      Y2, (AX)(R12*2)
+	VMOVUPS      (R8)(R12*2), Y4
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      Y4, (R8)(R12*2)
+	VFMADD231PS  (CX)(R12*2), Y2, Y3
+	VANDPS       x7fffffff7fffffff<>+0(SB), Y3, Y1
+	VCMPPS       $0x15, x2680000026800000<>+0(SB), Y1, Y1
+	VANDPS       Y1, Y3, Y1
+	VMOVUPS      Y1, (DI)(R11*1)
+	ADDQ         $+32, CX
+	ADDQ         $+32, R8
+	ADDQ         $+32, AX
+	ADDQ         $+32, R11
+	SUBQ         $+32, R10
+	JGE          loop_481
+
+done_482:
+	ADDQ $+32, R10
+	ADDQ R13, AX
+	SUBQ R12, CX
+	SUBQ R12, R8
+	SUBQ $+1, R9
+	JGE  loop_479
+
+done_480:
+	ADDQ $+1, R9
+	VZEROUPPER
+	RET
+
+float64_478:
+	MOVQ    gates+24(FP), AX
+	MOVQ    peepholes+32(FP), CX
+	MOVQ    previous+40(FP), DX
+	MOVQ    state+48(FP), BX
+	MOVQ    delta+56(FP), SI
+	MOVQ    carry+64(FP), DI
+	MOVQ    peepholeGradient+72(FP), R8
+	VMOVUPS xc072c00000000000<>+0(SB), Y0
+	MOVQ    rows+8(FP), R9
+	MOVQ    n+16(FP), R12
+	IMUL3Q  $+8, R12, R12
+	LEAQ    (R12)(R12*2), R13
+	XORQ    R11, R11
+	SUBQ    $+1, R9
+	JL      done_484
+
+loop_483:
+	MOVQ R12, R10
+	SUBQ $+32, R10
+	JL   done_486
+
+loop_485:
+	VMOVUPS      (BX)(R11*1), Y1
+	VORPS        x8000000000000000<>+0(SB), Y1, Y2
+	VADDPD       Y2, Y2, Y2
+	VMAXPD       Y2, Y0, Y2
+	VMOVUPS      x43380000000003ff<>+0(SB), Y3
+	VFMADD231PD  x3ff71547652b82fe<>+0(SB), Y2, Y3
+	VSUBPD       x43380000000003ff<>+0(SB), Y3, Y4
+	VFNMADD231PD x3fe62e42fefa39ef<>+0(SB), Y4, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y2, Y2, Y4
+	VMOVUPS      x4045000000000000<>+0(SB), Y5
+	VFMADD213PD  x40c3b00000000000<>+0(SB), Y4, Y5
+	VFMADD213PD  x41144d8000000000<>+0(SB), Y4, Y5
+	VMULPD       Y5, Y2, Y2
+	VADDPD       x408a400000000000<>+0(SB), Y4, Y5
+	VFMADD213PD  x40f2750000000000<>+0(SB), Y4, Y5
+	VFMADD213PD  x41244d8000000000<>+0(SB), Y4, Y5
+	VADDPD       x3ff0000000000000<>+0(SB), Y3, Y4
+	VSUBPD       x3ff0000000000000<>+0(SB), Y3, Y3
+	VMULPD       Y4, Y2, Y6
+	VMULPD       Y3, Y2, Y2
+	VFMADD231PD  Y3, Y5, Y6
+	VFMADD231PD  Y4, Y5, Y2
+	VDIVPD       Y2, Y6, Y2
+	VANDPS       x7fffffffffffffff<>+0(SB), Y2, Y2
+	VANDPS       x8000000000000000<>+0(SB), Y1, Y3
+	VORPS        Y3, Y2, Y2
+	VMOVUPS      (SI)(R11*1), Y3
+	VMOVUPS      (DI)(R11*1), Y4
+	VMULPD       (AX)(R12*1), Y3, Y5
+	VMOVUPS      x3ff0000000000000<>+0(SB), Y6
+	VFNMADD231PD Y2, Y2, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	VMULPD       Y2, Y3, Y2
+	VMOVUPS      (AX)(R12*1), Y3
+	VFNMADD231PD Y3, Y3, Y3
+	VMULPD       Y2, Y3, Y2
+	VANDPS       x7fffffffffffffff<>+0(SB), Y2, Y3
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y3, Y3
+	VANDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, (AX)(R12*1)
+	VMOVUPS      (R8)(R12*1), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPS      Y3, (R8)(R12*1)
+	VFMADD231PD  (CX)(R12*1), Y2, Y4
+	VMOVUPS      (DX)(R11*1), Y1
+	VMOVUPS      (AX)(R13*1), Y2
+	VMULPD       (AX)(R12*2), Y4, Y3
+	VMULPD       (AX), Y4, Y5
+	VMOVUPS      x3ff0000000000000<>+0(SB), Y6
+	VFNMADD231PD Y2, Y2, Y6
+	VMULPD       Y6, Y5, Y5
+	VANDPS       x7fffffffffffffff<>+0(SB), Y5, Y6
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y6, Y6
+	VANDPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (AX)(R13*1)
+	VMULPD       Y2, Y4, Y2
+	VMOVUPS      (AX), Y5
+	VFNMADD231PD Y5, Y5, Y5
+	VMULPD       Y2, Y5, Y2
+	VANDPS       x7fffffffffffffff<>+0(SB), Y2, Y5
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y5, Y5
+	VANDPS       Y5, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      (R8), Y5
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPS      Y5, (R8)
+	VFMADD231PD  (CX), Y2, Y3
+	VMULPD       Y1, Y4, Y2
+	VMOVUPS      (AX)(R12*2), Y4
+	VFNMADD231PD Y4, Y4, Y4
+	VMULPD       Y2, Y4, Y2
+	VANDPS       x7fffffffffffffff<>+0(SB), Y2, Y4
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y4, Y4
+	VANDPS       Y4, Y2, Y2
+	VMOVUPS      Y2, (AX)(R12*2)
+	VMOVUPS      (R8)(R12*2), Y4
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPS      Y4, (R8)(R12*2)
+	VFMADD231PD  (CX)(R12*2), Y2, Y3
+	VANDPS       x7fffffffffffffff<>+0(SB), Y3, Y1
+	VCMPPD       $0x15, x26f0000000000000<>+0(SB), Y1, Y1
+	VANDPS       Y1, Y3, Y1
+	VMOVUPS      Y1, (DI)(R11*1)
+	ADDQ         $+32, CX
+	ADDQ         $+32, R8
+	ADDQ         $+32, AX
+	ADDQ         $+32, R11
+	SUBQ         $+32, R10
+	JGE          loop_485
+
+done_486:
+	ADDQ $+32, R10
+	ADDQ R13, AX
+	SUBQ R12, CX
+	SUBQ R12, R8
+	SUBQ $+1, R9
+	JGE  loop_483
+
+done_484:
+	ADDQ $+1, R9
+	VZEROUPPER
+	RET
+
 // func addProductsAVX2(single bool, n int, dst *byte, a *byte, b *byte, constants *byte, rows int, cols int, dstRow int, dstCol int, aRow int, aCol int, bRow int, bCol int)
 // Requires: AVX, FMA3
 TEXT ·addProductsAVX2(SB), NOSPLIT, $0-112
 	MOVB         single+0(FP), AL
 	TESTB        AL, AL
-	JZ           float64_460
+	JZ           float64_487
 	MOVQ         constants+40(FP), AX
 	VBROADCASTSS (AX), Y0
 	MOVQ         n+8(FP), AX
 	XORQ         CX, CX
 	SUBQ         $+16, AX
-	JL           done_462
+	JL           done_489
 
-loop_461:
+loop_488:
 	MOVQ dst+16(FP), DX
 	MOVQ a+24(FP), BX
 	MOVQ b+32(FP), SI
 	MOVQ rows+48(FP), DI
 	SUBQ $+1, DI
-	JL   done_464
+	JL   done_491
 
-loop_463:
+loop_490:
 	MOVQ  BX, R8
 	MOVQ  SI, R9
 	MOVQ  cols+56(FP), R10
@@ -8701,12 +9416,12 @@ loop_463:
 	MOVQ  bCol+104(FP), R12
 	MOVQ  dstCol+72(FP), R13
 	TESTQ R13, R13
-	JZ    skip_466
+	JZ    skip_493
 	MOVQ  DX, R13
 	SUBQ  $+1, R10
-	JL    done_468
+	JL    done_495
 
-loop_467:
+loop_494:
 	VMOVUPS     (R8)(CX*1), Y1
 	VMOVUPS     32(R8)(CX*1), Y2
 	VMOVUPS     (R9)(CX*1), Y3
@@ -8729,21 +9444,21 @@ loop_467:
 	VMOVUPS     Y2, 32(R13)(CX*1)
 	ADDQ        dstCol+72(FP), R13
 	SUBQ        $+1, R10
-	JGE         loop_467
+	JGE         loop_494
 
-done_468:
+done_495:
 	ADDQ $+1, R10
-	JMP  row_465
+	JMP  row_492
 
-skip_466:
+skip_493:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	SUBQ   $+2, R10
-	JL     done_470
+	JL     done_497
 
-loop_469:
+loop_496:
 	VMOVUPS     (R8)(CX*1), Y5
 	VMOVUPS     32(R8)(CX*1), Y6
 	VMOVUPS     (R9)(CX*1), Y7
@@ -8761,14 +9476,14 @@ loop_469:
 	VFMADD231PS Y7, Y5, Y3
 	VFMADD231PS Y8, Y6, Y4
 	SUBQ        $+2, R10
-	JGE         loop_469
+	JGE         loop_496
 
-done_470:
+done_497:
 	ADDQ $+2, R10
 	SUBQ $+1, R10
-	JL   done_472
+	JL   done_499
 
-loop_471:
+loop_498:
 	VMOVUPS     (R8)(CX*1), Y5
 	VMOVUPS     32(R8)(CX*1), Y6
 	VMOVUPS     (R9)(CX*1), Y7
@@ -8778,9 +9493,9 @@ loop_471:
 	VFMADD231PS Y7, Y5, Y1
 	VFMADD231PS Y8, Y6, Y2
 	SUBQ        $+1, R10
-	JGE         loop_471
+	JGE         loop_498
 
-done_472:
+done_499:
 	ADDQ        $+1, R10
 	VADDPS      Y3, Y1, Y1
 	VADDPS      Y4, Y2, Y2
@@ -8797,33 +9512,33 @@ done_472:
 	VMOVUPS     Y1, (DX)(CX*1)
 	VMOVUPS     Y2, 32(DX)(CX*1)
 
-row_465:
+row_492:
 	ADDQ dstRow+64(FP), DX
 	ADDQ aRow+80(FP), BX
 	ADDQ bRow+96(FP), SI
 	SUBQ $+1, DI
-	JGE  loop_463
+	JGE  loop_490
 
-done_464:
+done_491:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+16, AX
-	JGE  loop_461
+	JGE  loop_488
 
-done_462:
+done_489:
 	ADDQ $+16, AX
 	SUBQ $+8, AX
-	JL   done_474
+	JL   done_501
 
-loop_473:
+loop_500:
 	MOVQ dst+16(FP), DX
 	MOVQ a+24(FP), BX
 	MOVQ b+32(FP), SI
 	MOVQ rows+48(FP), DI
 	SUBQ $+1, DI
-	JL   done_476
+	JL   done_503
 
-loop_475:
+loop_502:
 	MOVQ  BX, R8
 	MOVQ  SI, R9
 	MOVQ  cols+56(FP), R10
@@ -8831,12 +9546,12 @@ loop_475:
 	MOVQ  bCol+104(FP), R12
 	MOVQ  dstCol+72(FP), R13
 	TESTQ R13, R13
-	JZ    skip_478
+	JZ    skip_505
 	MOVQ  DX, R13
 	SUBQ  $+1, R10
-	JL    done_480
+	JL    done_507
 
-loop_479:
+loop_506:
 	VMOVUPS     (R8)(CX*1), Y1
 	VMOVUPS     (R9)(CX*1), Y2
 	ADDQ        R11, R8
@@ -8850,19 +9565,19 @@ loop_479:
 	VMOVUPS     Y1, (R13)(CX*1)
 	ADDQ        dstCol+72(FP), R13
 	SUBQ        $+1, R10
-	JGE         loop_479
+	JGE         loop_506
 
-done_480:
+done_507:
 	ADDQ $+1, R10
-	JMP  row_477
+	JMP  row_504
 
-skip_478:
+skip_505:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	SUBQ   $+2, R10
-	JL     done_482
+	JL     done_509
 
-loop_481:
+loop_508:
 	VMOVUPS     (R8)(CX*1), Y3
 	VMOVUPS     (R9)(CX*1), Y4
 	ADDQ        R11, R8
@@ -8874,23 +9589,23 @@ loop_481:
 	ADDQ        R12, R9
 	VFMADD231PS Y4, Y3, Y2
 	SUBQ        $+2, R10
-	JGE         loop_481
+	JGE         loop_508
 
-done_482:
+done_509:
 	ADDQ $+2, R10
 	SUBQ $+1, R10
-	JL   done_484
+	JL   done_511
 
-loop_483:
+loop_510:
 	VMOVUPS     (R8)(CX*1), Y3
 	VMOVUPS     (R9)(CX*1), Y4
 	ADDQ        R11, R8
 	ADDQ        R12, R9
 	VFMADD231PS Y4, Y3, Y1
 	SUBQ        $+1, R10
-	JGE         loop_483
+	JGE         loop_510
 
-done_484:
+done_511:
 	ADDQ        $+1, R10
 	VADDPS      Y2, Y1, Y1
 	VMOVUPS     (DX)(CX*1), Y2
@@ -8900,23 +9615,23 @@ done_484:
 	VANDPS      Y1, Y2, Y1
 	VMOVUPS     Y1, (DX)(CX*1)
 
-row_477:
+row_504:
 	ADDQ dstRow+64(FP), DX
 	ADDQ aRow+80(FP), BX
 	ADDQ bRow+96(FP), SI
 	SUBQ $+1, DI
-	JGE  loop_475
+	JGE  loop_502
 
-done_476:
+done_503:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_473
+	JGE  loop_500
 
-done_474:
+done_501:
 	ADDQ    $+8, AX
 	TESTQ   AX, AX
-	JZ      skip_485
+	JZ      skip_512
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*4), Y1
@@ -8925,9 +9640,9 @@ done_474:
 	MOVQ    b+32(FP), BX
 	MOVQ    rows+48(FP), SI
 	SUBQ    $+1, SI
-	JL      done_487
+	JL      done_514
 
-loop_486:
+loop_513:
 	MOVQ  DX, DI
 	MOVQ  BX, R8
 	MOVQ  cols+56(FP), R9
@@ -8935,12 +9650,12 @@ loop_486:
 	MOVQ  bCol+104(FP), R11
 	MOVQ  dstCol+72(FP), R12
 	TESTQ R12, R12
-	JZ    skip_489
+	JZ    skip_516
 	MOVQ  AX, R12
 	SUBQ  $+1, R9
-	JL    done_491
+	JL    done_518
 
-loop_490:
+loop_517:
 	VMASKMOVPS  (DI)(CX*1), Y1, Y2
 	VMASKMOVPS  (R8)(CX*1), Y1, Y3
 	ADDQ        R10, DI
@@ -8954,19 +9669,19 @@ loop_490:
 	VMASKMOVPS  Y2, Y1, (R12)(CX*1)
 	ADDQ        dstCol+72(FP), R12
 	SUBQ        $+1, R9
-	JGE         loop_490
+	JGE         loop_517
 
-done_491:
+done_518:
 	ADDQ $+1, R9
-	JMP  row_488
+	JMP  row_515
 
-skip_489:
+skip_516:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	SUBQ   $+2, R9
-	JL     done_493
+	JL     done_520
 
-loop_492:
+loop_519:
 	VMASKMOVPS  (DI)(CX*1), Y1, Y4
 	VMASKMOVPS  (R8)(CX*1), Y1, Y5
 	ADDQ        R10, DI
@@ -8978,23 +9693,23 @@ loop_492:
 	ADDQ        R11, R8
 	VFMADD231PS Y5, Y4, Y3
 	SUBQ        $+2, R9
-	JGE         loop_492
+	JGE         loop_519
 
-done_493:
+done_520:
 	ADDQ $+2, R9
 	SUBQ $+1, R9
-	JL   done_495
+	JL   done_522
 
-loop_494:
+loop_521:
 	VMASKMOVPS  (DI)(CX*1), Y1, Y4
 	VMASKMOVPS  (R8)(CX*1), Y1, Y5
 	ADDQ        R10, DI
 	ADDQ        R11, R8
 	VFMADD231PS Y5, Y4, Y2
 	SUBQ        $+1, R9
-	JGE         loop_494
+	JGE         loop_521
 
-done_495:
+done_522:
 	ADDQ        $+1, R9
 	VADDPS      Y3, Y2, Y2
 	VMASKMOVPS  (AX)(CX*1), Y1, Y3
@@ -9004,37 +9719,37 @@ done_495:
 	VANDPS      Y2, Y3, Y2
 	VMASKMOVPS  Y2, Y1, (AX)(CX*1)
 
-row_488:
+row_515:
 	ADDQ dstRow+64(FP), AX
 	ADDQ aRow+80(FP), DX
 	ADDQ bRow+96(FP), BX
 	SUBQ $+1, SI
-	JGE  loop_486
+	JGE  loop_513
 
-done_487:
+done_514:
 	ADDQ $+1, SI
 
-skip_485:
+skip_512:
 	VZEROUPPER
 	RET
 
-float64_460:
+float64_487:
 	MOVQ         constants+40(FP), AX
 	VBROADCASTSD (AX), Y0
 	MOVQ         n+8(FP), AX
 	XORQ         CX, CX
 	SUBQ         $+8, AX
-	JL           done_497
+	JL           done_524
 
-loop_496:
+loop_523:
 	MOVQ dst+16(FP), DX
 	MOVQ a+24(FP), BX
 	MOVQ b+32(FP), SI
 	MOVQ rows+48(FP), DI
 	SUBQ $+1, DI
-	JL   done_499
+	JL   done_526
 
-loop_498:
+loop_525:
 	MOVQ  BX, R8
 	MOVQ  SI, R9
 	MOVQ  cols+56(FP), R10
@@ -9042,12 +9757,12 @@ loop_498:
 	MOVQ  bCol+104(FP), R12
 	MOVQ  dstCol+72(FP), R13
 	TESTQ R13, R13
-	JZ    skip_501
+	JZ    skip_528
 	MOVQ  DX, R13
 	SUBQ  $+1, R10
-	JL    done_503
+	JL    done_530
 
-loop_502:
+loop_529:
 	VMOVUPS     (R8)(CX*1), Y1
 	VMOVUPS     32(R8)(CX*1), Y2
 	VMOVUPS     (R9)(CX*1), Y3
@@ -9070,21 +9785,21 @@ loop_502:
 	VMOVUPS     Y2, 32(R13)(CX*1)
 	ADDQ        dstCol+72(FP), R13
 	SUBQ        $+1, R10
-	JGE         loop_502
+	JGE         loop_529
 
-done_503:
+done_530:
 	ADDQ $+1, R10
-	JMP  row_500
+	JMP  row_527
 
-skip_501:
+skip_528:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	SUBQ   $+2, R10
-	JL     done_505
+	JL     done_532
 
-loop_504:
+loop_531:
 	VMOVUPS     (R8)(CX*1), Y5
 	VMOVUPS     32(R8)(CX*1), Y6
 	VMOVUPS     (R9)(CX*1), Y7
@@ -9102,14 +9817,14 @@ loop_504:
 	VFMADD231PD Y7, Y5, Y3
 	VFMADD231PD Y8, Y6, Y4
 	SUBQ        $+2, R10
-	JGE         loop_504
+	JGE         loop_531
 
-done_505:
+done_532:
 	ADDQ $+2, R10
 	SUBQ $+1, R10
-	JL   done_507
+	JL   done_534
 
-loop_506:
+loop_533:
 	VMOVUPS     (R8)(CX*1), Y5
 	VMOVUPS     32(R8)(CX*1), Y6
 	VMOVUPS     (R9)(CX*1), Y7
@@ -9119,9 +9834,9 @@ loop_506:
 	VFMADD231PD Y7, Y5, Y1
 	VFMADD231PD Y8, Y6, Y2
 	SUBQ        $+1, R10
-	JGE         loop_506
+	JGE         loop_533
 
-done_507:
+done_534:
 	ADDQ        $+1, R10
 	VADDPD      Y3, Y1, Y1
 	VADDPD      Y4, Y2, Y2
@@ -9138,33 +9853,33 @@ done_507:
 	VMOVUPS     Y1, (DX)(CX*1)
 	VMOVUPS     Y2, 32(DX)(CX*1)
 
-row_500:
+row_527:
 	ADDQ dstRow+64(FP), DX
 	ADDQ aRow+80(FP), BX
 	ADDQ bRow+96(FP), SI
 	SUBQ $+1, DI
-	JGE  loop_498
+	JGE  loop_525
 
-done_499:
+done_526:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+8, AX
-	JGE  loop_496
+	JGE  loop_523
 
-done_497:
+done_524:
 	ADDQ $+8, AX
 	SUBQ $+4, AX
-	JL   done_509
+	JL   done_536
 
-loop_508:
+loop_535:
 	MOVQ dst+16(FP), DX
 	MOVQ a+24(FP), BX
 	MOVQ b+32(FP), SI
 	MOVQ rows+48(FP), DI
 	SUBQ $+1, DI
-	JL   done_511
+	JL   done_538
 
-loop_510:
+loop_537:
 	MOVQ  BX, R8
 	MOVQ  SI, R9
 	MOVQ  cols+56(FP), R10
@@ -9172,12 +9887,12 @@ loop_510:
 	MOVQ  bCol+104(FP), R12
 	MOVQ  dstCol+72(FP), R13
 	TESTQ R13, R13
-	JZ    skip_513
+	JZ    skip_540
 	MOVQ  DX, R13
 	SUBQ  $+1, R10
-	JL    done_515
+	JL    done_542
 
-loop_514:
+loop_541:
 	VMOVUPS     (R8)(CX*1), Y1
 	VMOVUPS     (R9)(CX*1), Y2
 	ADDQ        R11, R8
@@ -9191,19 +9906,19 @@ loop_514:
 	VMOVUPS     Y1, (R13)(CX*1)
 	ADDQ        dstCol+72(FP), R13
 	SUBQ        $+1, R10
-	JGE         loop_514
+	JGE         loop_541
 
-done_515:
+done_542:
 	ADDQ $+1, R10
-	JMP  row_512
+	JMP  row_539
 
-skip_513:
+skip_540:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	SUBQ   $+2, R10
-	JL     done_517
+	JL     done_544
 
-loop_516:
+loop_543:
 	VMOVUPS     (R8)(CX*1), Y3
 	VMOVUPS     (R9)(CX*1), Y4
 	ADDQ        R11, R8
@@ -9215,23 +9930,23 @@ loop_516:
 	ADDQ        R12, R9
 	VFMADD231PD Y4, Y3, Y2
 	SUBQ        $+2, R10
-	JGE         loop_516
+	JGE         loop_543
 
-done_517:
+done_544:
 	ADDQ $+2, R10
 	SUBQ $+1, R10
-	JL   done_519
+	JL   done_546
 
-loop_518:
+loop_545:
 	VMOVUPS     (R8)(CX*1), Y3
 	VMOVUPS     (R9)(CX*1), Y4
 	ADDQ        R11, R8
 	ADDQ        R12, R9
 	VFMADD231PD Y4, Y3, Y1
 	SUBQ        $+1, R10
-	JGE         loop_518
+	JGE         loop_545
 
-done_519:
+done_546:
 	ADDQ        $+1, R10
 	VADDPD      Y2, Y1, Y1
 	VMOVUPS     (DX)(CX*1), Y2
@@ -9241,23 +9956,23 @@ done_519:
 	VANDPS      Y1, Y2, Y1
 	VMOVUPS     Y1, (DX)(CX*1)
 
-row_512:
+row_539:
 	ADDQ dstRow+64(FP), DX
 	ADDQ aRow+80(FP), BX
 	ADDQ bRow+96(FP), SI
 	SUBQ $+1, DI
-	JGE  loop_510
+	JGE  loop_537
 
-done_511:
+done_538:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_508
+	JGE  loop_535
 
-done_509:
+done_536:
 	ADDQ    $+4, AX
 	TESTQ   AX, AX
-	JZ      skip_520
+	JZ      skip_547
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*8), Y1
@@ -9266,9 +9981,9 @@ done_509:
 	MOVQ    b+32(FP), BX
 	MOVQ    rows+48(FP), SI
 	SUBQ    $+1, SI
-	JL      done_522
+	JL      done_549
 
-loop_521:
+loop_548:
 	MOVQ  DX, DI
 	MOVQ  BX, R8
 	MOVQ  cols+56(FP), R9
@@ -9276,12 +9991,12 @@ loop_521:
 	MOVQ  bCol+104(FP), R11
 	MOVQ  dstCol+72(FP), R12
 	TESTQ R12, R12
-	JZ    skip_524
+	JZ    skip_551
 	MOVQ  AX, R12
 	SUBQ  $+1, R9
-	JL    done_526
+	JL    done_553
 
-loop_525:
+loop_552:
 	VMASKMOVPD  (DI)(CX*1), Y1, Y2
 	VMASKMOVPD  (R8)(CX*1), Y1, Y3
 	ADDQ        R10, DI
@@ -9295,19 +10010,19 @@ loop_525:
 	VMASKMOVPD  Y2, Y1, (R12)(CX*1)
 	ADDQ        dstCol+72(FP), R12
 	SUBQ        $+1, R9
-	JGE         loop_525
+	JGE         loop_552
 
-done_526:
+done_553:
 	ADDQ $+1, R9
-	JMP  row_523
+	JMP  row_550
 
-skip_524:
+skip_551:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	SUBQ   $+2, R9
-	JL     done_528
+	JL     done_555
 
-loop_527:
+loop_554:
 	VMASKMOVPD  (DI)(CX*1), Y1, Y4
 	VMASKMOVPD  (R8)(CX*1), Y1, Y5
 	ADDQ        R10, DI
@@ -9319,23 +10034,23 @@ loop_527:
 	ADDQ        R11, R8
 	VFMADD231PD Y5, Y4, Y3
 	SUBQ        $+2, R9
-	JGE         loop_527
+	JGE         loop_554
 
-done_528:
+done_555:
 	ADDQ $+2, R9
 	SUBQ $+1, R9
-	JL   done_530
+	JL   done_557
 
-loop_529:
+loop_556:
 	VMASKMOVPD  (DI)(CX*1), Y1, Y4
 	VMASKMOVPD  (R8)(CX*1), Y1, Y5
 	ADDQ        R10, DI
 	ADDQ        R11, R8
 	VFMADD231PD Y5, Y4, Y2
 	SUBQ        $+1, R9
-	JGE         loop_529
+	JGE         loop_556
 
-done_530:
+done_557:
 	ADDQ        $+1, R9
 	VADDPD      Y3, Y2, Y2
 	VMASKMOVPD  (AX)(CX*1), Y1, Y3
@@ -9345,17 +10060,17 @@ done_530:
 	VANDPS      Y2, Y3, Y2
 	VMASKMOVPD  Y2, Y1, (AX)(CX*1)
 
-row_523:
+row_550:
 	ADDQ dstRow+64(FP), AX
 	ADDQ aRow+80(FP), DX
 	ADDQ bRow+96(FP), BX
 	SUBQ $+1, SI
-	JGE  loop_521
+	JGE  loop_548
 
-done_522:
+done_549:
 	ADDQ $+1, SI
 
-skip_520:
+skip_547:
 	VZEROUPPER
 	RET
 
@@ -9364,13 +10079,13 @@ skip_520:
 TEXT ·overwriteAVX2(SB), NOSPLIT, $0-80
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_531
+	JZ    float64_558
 	MOVQ  n+8(FP), AX
 	XORQ  CX, CX
 	SUBQ  $+16, AX
-	JL    done_533
+	JL    done_560
 
-loop_532:
+loop_559:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   DX, SI
@@ -9378,9 +10093,9 @@ loop_532:
 	XORQ   BX, BX
 	MOVQ   cols+72(FP), DI
 	SUBQ   $+1, DI
-	JL     done_535
+	JL     done_562
 
-loop_534:
+loop_561:
 	VMOVUPS x3f8000003f800000<>+0(SB), Y0
 	VMOVUPS x3f8000003f800000<>+0(SB), Y1
 	MOVQ    fade+48(FP), R8
@@ -9404,9 +10119,9 @@ loop_534:
 	XORQ    R10, R10
 	MOVQ    rows+64(FP), R11
 	SUBQ    $+1, R11
-	JL      done_537
+	JL      done_564
 
-loop_536:
+loop_563:
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
 	VMOVUPS      (R12)(CX*1), Y6
@@ -9433,26 +10148,26 @@ loop_536:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_536
+	JGE          loop_563
 
-done_537:
+done_564:
 	ADDQ $+1, R11
 	ADDQ DX, BX
 	SUBQ $+1, DI
-	JGE  loop_534
+	JGE  loop_561
 
-done_535:
+done_562:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+16, AX
-	JGE  loop_532
+	JGE  loop_559
 
-done_533:
+done_560:
 	ADDQ $+16, AX
 	SUBQ $+8, AX
-	JL   done_539
+	JL   done_566
 
-loop_538:
+loop_565:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   DX, SI
@@ -9460,9 +10175,9 @@ loop_538:
 	XORQ   BX, BX
 	MOVQ   cols+72(FP), DI
 	SUBQ   $+1, DI
-	JL     done_541
+	JL     done_568
 
-loop_540:
+loop_567:
 	VMOVUPS x3f8000003f800000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -9481,9 +10196,9 @@ loop_540:
 	XORQ    R10, R10
 	MOVQ    rows+64(FP), R11
 	SUBQ    $+1, R11
-	JL      done_543
+	JL      done_570
 
-loop_542:
+loop_569:
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
 	VMOVUPS      (R12)(CX*1), Y3
@@ -9500,24 +10215,24 @@ loop_542:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_542
+	JGE          loop_569
 
-done_543:
+done_570:
 	ADDQ $+1, R11
 	ADDQ DX, BX
 	SUBQ $+1, DI
-	JGE  loop_540
+	JGE  loop_567
 
-done_541:
+done_568:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_538
+	JGE  loop_565
 
-done_539:
+done_566:
 	ADDQ    $+8, AX
 	TESTQ   AX, AX
-	JZ      skip_544
+	JZ      skip_571
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*4), Y0
@@ -9528,9 +10243,9 @@ done_539:
 	XORQ    DX, DX
 	MOVQ    cols+72(FP), SI
 	SUBQ    $+1, SI
-	JL      done_546
+	JL      done_573
 
-loop_545:
+loop_572:
 	VMOVUPS    x3f8000003f800000<>+0(SB), Y1
 	MOVQ       fade+48(FP), DI
 	ADDQ       DX, DI
@@ -9549,9 +10264,9 @@ loop_545:
 	XORQ       R9, R9
 	MOVQ       rows+64(FP), R10
 	SUBQ       $+1, R10
-	JL         done_548
+	JL         done_575
 
-loop_547:
+loop_574:
 	MOVQ         weight+32(FP), R11
 	ADDQ         R9, R11
 	VMASKMOVPS   (R11)(CX*1), Y0, Y4
@@ -9568,28 +10283,28 @@ loop_547:
 	ADDQ         BX, R8
 	ADDQ         AX, R9
 	SUBQ         $+1, R10
-	JGE          loop_547
+	JGE          loop_574
 
-done_548:
+done_575:
 	ADDQ $+1, R10
 	ADDQ AX, DX
 	SUBQ $+1, SI
-	JGE  loop_545
+	JGE  loop_572
 
-done_546:
+done_573:
 	ADDQ $+1, SI
 
-skip_544:
+skip_571:
 	VZEROUPPER
 	RET
 
-float64_531:
+float64_558:
 	MOVQ n+8(FP), AX
 	XORQ CX, CX
 	SUBQ $+8, AX
-	JL   done_550
+	JL   done_577
 
-loop_549:
+loop_576:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   DX, SI
@@ -9597,9 +10312,9 @@ loop_549:
 	XORQ   BX, BX
 	MOVQ   cols+72(FP), DI
 	SUBQ   $+1, DI
-	JL     done_552
+	JL     done_579
 
-loop_551:
+loop_578:
 	VMOVUPS x3ff0000000000000<>+0(SB), Y0
 	VMOVUPS x3ff0000000000000<>+0(SB), Y1
 	MOVQ    fade+48(FP), R8
@@ -9623,9 +10338,9 @@ loop_551:
 	XORQ    R10, R10
 	MOVQ    rows+64(FP), R11
 	SUBQ    $+1, R11
-	JL      done_554
+	JL      done_581
 
-loop_553:
+loop_580:
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
 	VMOVUPS      (R12)(CX*1), Y6
@@ -9652,26 +10367,26 @@ loop_553:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_553
+	JGE          loop_580
 
-done_554:
+done_581:
 	ADDQ $+1, R11
 	ADDQ DX, BX
 	SUBQ $+1, DI
-	JGE  loop_551
+	JGE  loop_578
 
-done_552:
+done_579:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+8, AX
-	JGE  loop_549
+	JGE  loop_576
 
-done_550:
+done_577:
 	ADDQ $+8, AX
 	SUBQ $+4, AX
-	JL   done_556
+	JL   done_583
 
-loop_555:
+loop_582:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   DX, SI
@@ -9679,9 +10394,9 @@ loop_555:
 	XORQ   BX, BX
 	MOVQ   cols+72(FP), DI
 	SUBQ   $+1, DI
-	JL     done_558
+	JL     done_585
 
-loop_557:
+loop_584:
 	VMOVUPS x3ff0000000000000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -9700,9 +10415,9 @@ loop_557:
 	XORQ    R10, R10
 	MOVQ    rows+64(FP), R11
 	SUBQ    $+1, R11
-	JL      done_560
+	JL      done_587
 
-loop_559:
+loop_586:
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
 	VMOVUPS      (R12)(CX*1), Y3
@@ -9719,24 +10434,24 @@ loop_559:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_559
+	JGE          loop_586
 
-done_560:
+done_587:
 	ADDQ $+1, R11
 	ADDQ DX, BX
 	SUBQ $+1, DI
-	JGE  loop_557
+	JGE  loop_584
 
-done_558:
+done_585:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_555
+	JGE  loop_582
 
-done_556:
+done_583:
 	ADDQ    $+4, AX
 	TESTQ   AX, AX
-	JZ      skip_561
+	JZ      skip_588
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*8), Y0
@@ -9747,9 +10462,9 @@ done_556:
 	XORQ    DX, DX
 	MOVQ    cols+72(FP), SI
 	SUBQ    $+1, SI
-	JL      done_563
+	JL      done_590
 
-loop_562:
+loop_589:
 	VMOVUPS    x3ff0000000000000<>+0(SB), Y1
 	MOVQ       fade+48(FP), DI
 	ADDQ       DX, DI
@@ -9768,9 +10483,9 @@ loop_562:
 	XORQ       R9, R9
 	MOVQ       rows+64(FP), R10
 	SUBQ       $+1, R10
-	JL         done_565
+	JL         done_592
 
-loop_564:
+loop_591:
 	MOVQ         weight+32(FP), R11
 	ADDQ         R9, R11
 	VMASKMOVPD   (R11)(CX*1), Y0, Y4
@@ -9787,18 +10502,18 @@ loop_564:
 	ADDQ         BX, R8
 	ADDQ         AX, R9
 	SUBQ         $+1, R10
-	JGE          loop_564
+	JGE          loop_591
 
-done_565:
+done_592:
 	ADDQ $+1, R10
 	ADDQ AX, DX
 	SUBQ $+1, SI
-	JGE  loop_562
+	JGE  loop_589
 
-done_563:
+done_590:
 	ADDQ $+1, SI
 
-skip_561:
+skip_588:
 	VZEROUPPER
 	RET
 
@@ -9807,13 +10522,13 @@ skip_561:
 TEXT ·overwriteBackwardAVX2(SB), NOSPLIT, $0-112
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_566
+	JZ    float64_593
 	MOVQ  n+8(FP), AX
 	XORQ  CX, CX
 	SUBQ  $+8, AX
-	JL    done_568
+	JL    done_595
 
-loop_567:
+loop_594:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   DX, SI
@@ -9821,9 +10536,9 @@ loop_567:
 	XORQ   BX, BX
 	MOVQ   cols+104(FP), DI
 	SUBQ   $+1, DI
-	JL     done_570
+	JL     done_597
 
-loop_569:
+loop_596:
 	VMOVUPS x3f8000003f800000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -9845,9 +10560,9 @@ loop_569:
 	XORQ    R10, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+1, R11
-	JL      done_572
+	JL      done_599
 
-loop_571:
+loop_598:
 	VMOVUPS      (R8)(CX*1), Y6
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
@@ -9877,9 +10592,9 @@ loop_571:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_571
+	JGE          loop_598
 
-done_572:
+done_599:
 	ADDQ    $+1, R11
 	MOVQ    dErase+72(FP), R8
 	ADDQ    BX, R8
@@ -9898,20 +10613,20 @@ done_572:
 	VMOVUPS Y0, (R8)(CX*1)
 	ADDQ    DX, BX
 	SUBQ    $+1, DI
-	JGE     loop_569
+	JGE     loop_596
 
-done_570:
+done_597:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_567
+	JGE  loop_594
 
-done_568:
+done_595:
 	ADDQ $+8, AX
 	SUBQ $+8, AX
-	JL   done_574
+	JL   done_601
 
-loop_573:
+loop_600:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   DX, SI
@@ -9919,9 +10634,9 @@ loop_573:
 	XORQ   BX, BX
 	MOVQ   cols+104(FP), DI
 	SUBQ   $+1, DI
-	JL     done_576
+	JL     done_603
 
-loop_575:
+loop_602:
 	VMOVUPS x3f8000003f800000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -9943,9 +10658,9 @@ loop_575:
 	XORQ    R10, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+1, R11
-	JL      done_578
+	JL      done_605
 
-loop_577:
+loop_604:
 	VMOVUPS      (R8)(CX*1), Y6
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
@@ -9975,9 +10690,9 @@ loop_577:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_577
+	JGE          loop_604
 
-done_578:
+done_605:
 	ADDQ    $+1, R11
 	MOVQ    dErase+72(FP), R8
 	ADDQ    BX, R8
@@ -9996,18 +10711,18 @@ done_578:
 	VMOVUPS Y0, (R8)(CX*1)
 	ADDQ    DX, BX
 	SUBQ    $+1, DI
-	JGE     loop_575
+	JGE     loop_602
 
-done_576:
+done_603:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_573
+	JGE  loop_600
 
-done_574:
+done_601:
 	ADDQ    $+8, AX
 	TESTQ   AX, AX
-	JZ      skip_579
+	JZ      skip_606
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*4), Y0
@@ -10018,9 +10733,9 @@ done_574:
 	XORQ    DX, DX
 	MOVQ    cols+104(FP), SI
 	SUBQ    $+1, SI
-	JL      done_581
+	JL      done_608
 
-loop_580:
+loop_607:
 	VMOVUPS    x3f8000003f800000<>+0(SB), Y1
 	MOVQ       fade+48(FP), DI
 	ADDQ       DX, DI
@@ -10042,9 +10757,9 @@ loop_580:
 	XORQ       R9, R9
 	MOVQ       rows+96(FP), R10
 	SUBQ       $+1, R10
-	JL         done_583
+	JL         done_610
 
-loop_582:
+loop_609:
 	VMASKMOVPS   (DI)(CX*1), Y0, Y7
 	MOVQ         weight+32(FP), R11
 	ADDQ         R9, R11
@@ -10074,9 +10789,9 @@ loop_582:
 	ADDQ         BX, R8
 	ADDQ         AX, R9
 	SUBQ         $+1, R10
-	JGE          loop_582
+	JGE          loop_609
 
-done_583:
+done_610:
 	ADDQ       $+1, R10
 	MOVQ       dErase+72(FP), DI
 	ADDQ       DX, DI
@@ -10095,22 +10810,22 @@ done_583:
 	VMASKMOVPS Y1, Y0, (DI)(CX*1)
 	ADDQ       AX, DX
 	SUBQ       $+1, SI
-	JGE        loop_580
+	JGE        loop_607
 
-done_581:
+done_608:
 	ADDQ $+1, SI
 
-skip_579:
+skip_606:
 	VZEROUPPER
 	RET
 
-float64_566:
+float64_593:
 	MOVQ n+8(FP), AX
 	XORQ CX, CX
 	SUBQ $+4, AX
-	JL   done_585
+	JL   done_612
 
-loop_584:
+loop_611:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   DX, SI
@@ -10118,9 +10833,9 @@ loop_584:
 	XORQ   BX, BX
 	MOVQ   cols+104(FP), DI
 	SUBQ   $+1, DI
-	JL     done_587
+	JL     done_614
 
-loop_586:
+loop_613:
 	VMOVUPS x3ff0000000000000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -10142,9 +10857,9 @@ loop_586:
 	XORQ    R10, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+1, R11
-	JL      done_589
+	JL      done_616
 
-loop_588:
+loop_615:
 	VMOVUPS      (R8)(CX*1), Y6
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
@@ -10174,9 +10889,9 @@ loop_588:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_588
+	JGE          loop_615
 
-done_589:
+done_616:
 	ADDQ    $+1, R11
 	MOVQ    dErase+72(FP), R8
 	ADDQ    BX, R8
@@ -10195,20 +10910,20 @@ done_589:
 	VMOVUPS Y0, (R8)(CX*1)
 	ADDQ    DX, BX
 	SUBQ    $+1, DI
-	JGE     loop_586
+	JGE     loop_613
 
-done_587:
+done_614:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_584
+	JGE  loop_611
 
-done_585:
+done_612:
 	ADDQ $+4, AX
 	SUBQ $+4, AX
-	JL   done_591
+	JL   done_618
 
-loop_590:
+loop_617:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   DX, SI
@@ -10216,9 +10931,9 @@ loop_590:
 	XORQ   BX, BX
 	MOVQ   cols+104(FP), DI
 	SUBQ   $+1, DI
-	JL     done_593
+	JL     done_620
 
-loop_592:
+loop_619:
 	VMOVUPS x3ff0000000000000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -10240,9 +10955,9 @@ loop_592:
 	XORQ    R10, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+1, R11
-	JL      done_595
+	JL      done_622
 
-loop_594:
+loop_621:
 	VMOVUPS      (R8)(CX*1), Y6
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
@@ -10272,9 +10987,9 @@ loop_594:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_594
+	JGE          loop_621
 
-done_595:
+done_622:
 	ADDQ    $+1, R11
 	MOVQ    dErase+72(FP), R8
 	ADDQ    BX, R8
@@ -10293,18 +11008,18 @@ done_595:
 	VMOVUPS Y0, (R8)(CX*1)
 	ADDQ    DX, BX
 	SUBQ    $+1, DI
-	JGE     loop_592
+	JGE     loop_619
 
-done_593:
+done_620:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_590
+	JGE  loop_617
 
-done_591:
+done_618:
 	ADDQ    $+4, AX
 	TESTQ   AX, AX
-	JZ      skip_596
+	JZ      skip_623
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*8), Y0
@@ -10315,9 +11030,9 @@ done_591:
 	XORQ    DX, DX
 	MOVQ    cols+104(FP), SI
 	SUBQ    $+1, SI
-	JL      done_598
+	JL      done_625
 
-loop_597:
+loop_624:
 	VMOVUPS    x3ff0000000000000<>+0(SB), Y1
 	MOVQ       fade+48(FP), DI
 	ADDQ       DX, DI
@@ -10339,9 +11054,9 @@ loop_597:
 	XORQ       R9, R9
 	MOVQ       rows+96(FP), R10
 	SUBQ       $+1, R10
-	JL         done_600
+	JL         done_627
 
-loop_599:
+loop_626:
 	VMASKMOVPD   (DI)(CX*1), Y0, Y7
 	MOVQ         weight+32(FP), R11
 	ADDQ         R9, R11
@@ -10371,9 +11086,9 @@ loop_599:
 	ADDQ         BX, R8
 	ADDQ         AX, R9
 	SUBQ         $+1, R10
-	JGE          loop_599
+	JGE          loop_626
 
-done_600:
+done_627:
 	ADDQ       $+1, R10
 	MOVQ       dErase+72(FP), DI
 	ADDQ       DX, DI
@@ -10392,12 +11107,12 @@ done_600:
 	VMASKMOVPD Y1, Y0, (DI)(CX*1)
 	ADDQ       AX, DX
 	SUBQ       $+1, SI
-	JGE        loop_597
+	JGE        loop_624
 
-done_598:
+done_625:
 	ADDQ $+1, SI
 
-skip_596:
+skip_623:
 	VZEROUPPER
 	RET
 
@@ -10406,22 +11121,22 @@ skip_596:
 TEXT ·productsBelowAVX2(SB), NOSPLIT, $0-40
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_601
+	JZ    float64_628
 	MOVQ  n+8(FP), AX
 	XORQ  CX, CX
 	SUBQ  $+16, AX
-	JL    done_603
+	JL    done_630
 
-loop_602:
+loop_629:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   rows+32(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_605
+	JL     done_632
 
-loop_604:
+loop_631:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -10431,9 +11146,9 @@ loop_604:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_607
+	JL      done_634
 
-loop_606:
+loop_633:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -10452,16 +11167,16 @@ loop_606:
 	VMAXPS  x2680000026800000<>+0(SB), Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_606
+	JGE     loop_633
 
-done_607:
+done_634:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_609
+	JL   done_636
 
-loop_608:
+loop_635:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -10480,9 +11195,9 @@ loop_608:
 	VMAXPS  x2680000026800000<>+0(SB), Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_608
+	JGE     loop_635
 
-done_609:
+done_636:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -10491,29 +11206,29 @@ done_609:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_604
+	JGE     loop_631
 
-done_605:
+done_632:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+16, AX
-	JGE  loop_602
+	JGE  loop_629
 
-done_603:
+done_630:
 	ADDQ $+16, AX
 	SUBQ $+8, AX
-	JL   done_611
+	JL   done_638
 
-loop_610:
+loop_637:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   rows+32(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_613
+	JL     done_640
 
-loop_612:
+loop_639:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -10521,9 +11236,9 @@ loop_612:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_615
+	JL      done_642
 
-loop_614:
+loop_641:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -10535,16 +11250,16 @@ loop_614:
 	VMAXPS  x2680000026800000<>+0(SB), Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_614
+	JGE     loop_641
 
-done_615:
+done_642:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_617
+	JL   done_644
 
-loop_616:
+loop_643:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -10556,9 +11271,9 @@ loop_616:
 	VMAXPS  x2680000026800000<>+0(SB), Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_616
+	JGE     loop_643
 
-done_617:
+done_644:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -10566,18 +11281,18 @@ done_617:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_612
+	JGE     loop_639
 
-done_613:
+done_640:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_610
+	JGE  loop_637
 
-done_611:
+done_638:
 	ADDQ    $+8, AX
 	TESTQ   AX, AX
-	JZ      skip_618
+	JZ      skip_645
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*4), Y0
@@ -10587,9 +11302,9 @@ done_611:
 	XORQ    DX, DX
 	XORQ    BX, BX
 	SUBQ    $+1, SI
-	JL      done_620
+	JL      done_647
 
-loop_619:
+loop_646:
 	MOVQ       keys+24(FP), DI
 	ADDQ       DX, DI
 	VMASKMOVPS (DI)(CX*1), Y0, Y1
@@ -10597,9 +11312,9 @@ loop_619:
 	XORQ       DI, DI
 	MOVQ       BX, R8
 	SUBQ       $+1, R8
-	JL         done_622
+	JL         done_649
 
-loop_621:
+loop_648:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPS (R9)(CX*1), Y0, Y3
@@ -10611,16 +11326,16 @@ loop_621:
 	VMAXPS     x2680000026800000<>+0(SB), Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_621
+	JGE        loop_648
 
-done_622:
+done_649:
 	ADDQ $+1, R8
 	ADDQ AX, DI
 	MOVQ SI, R8
 	SUBQ $+1, R8
-	JL   done_624
+	JL   done_651
 
-loop_623:
+loop_650:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPS (R9)(CX*1), Y0, Y3
@@ -10632,9 +11347,9 @@ loop_623:
 	VMAXPS     x2680000026800000<>+0(SB), Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_623
+	JGE        loop_650
 
-done_624:
+done_651:
 	ADDQ       $+1, R8
 	MOVQ       dst+16(FP), DI
 	ADDQ       DX, DI
@@ -10642,31 +11357,31 @@ done_624:
 	ADDQ       AX, DX
 	INCQ       BX
 	SUBQ       $+1, SI
-	JGE        loop_619
+	JGE        loop_646
 
-done_620:
+done_647:
 	ADDQ $+1, SI
 
-skip_618:
+skip_645:
 	VZEROUPPER
 	RET
 
-float64_601:
+float64_628:
 	MOVQ n+8(FP), AX
 	XORQ CX, CX
 	SUBQ $+8, AX
-	JL   done_626
+	JL   done_653
 
-loop_625:
+loop_652:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   rows+32(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_628
+	JL     done_655
 
-loop_627:
+loop_654:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -10676,9 +11391,9 @@ loop_627:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_630
+	JL      done_657
 
-loop_629:
+loop_656:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -10697,16 +11412,16 @@ loop_629:
 	VMAXPD  x26f0000000000000<>+0(SB), Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_629
+	JGE     loop_656
 
-done_630:
+done_657:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_632
+	JL   done_659
 
-loop_631:
+loop_658:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -10725,9 +11440,9 @@ loop_631:
 	VMAXPD  x26f0000000000000<>+0(SB), Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_631
+	JGE     loop_658
 
-done_632:
+done_659:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -10736,29 +11451,29 @@ done_632:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_627
+	JGE     loop_654
 
-done_628:
+done_655:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+8, AX
-	JGE  loop_625
+	JGE  loop_652
 
-done_626:
+done_653:
 	ADDQ $+8, AX
 	SUBQ $+4, AX
-	JL   done_634
+	JL   done_661
 
-loop_633:
+loop_660:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   rows+32(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_636
+	JL     done_663
 
-loop_635:
+loop_662:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -10766,9 +11481,9 @@ loop_635:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_638
+	JL      done_665
 
-loop_637:
+loop_664:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -10780,16 +11495,16 @@ loop_637:
 	VMAXPD  x26f0000000000000<>+0(SB), Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_637
+	JGE     loop_664
 
-done_638:
+done_665:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_640
+	JL   done_667
 
-loop_639:
+loop_666:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -10801,9 +11516,9 @@ loop_639:
 	VMAXPD  x26f0000000000000<>+0(SB), Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_639
+	JGE     loop_666
 
-done_640:
+done_667:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -10811,18 +11526,18 @@ done_640:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_635
+	JGE     loop_662
 
-done_636:
+done_663:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_633
+	JGE  loop_660
 
-done_634:
+done_661:
 	ADDQ    $+4, AX
 	TESTQ   AX, AX
-	JZ      skip_641
+	JZ      skip_668
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*8), Y0
@@ -10832,9 +11547,9 @@ done_634:
 	XORQ    DX, DX
 	XORQ    BX, BX
 	SUBQ    $+1, SI
-	JL      done_643
+	JL      done_670
 
-loop_642:
+loop_669:
 	MOVQ       keys+24(FP), DI
 	ADDQ       DX, DI
 	VMASKMOVPD (DI)(CX*1), Y0, Y1
@@ -10842,9 +11557,9 @@ loop_642:
 	XORQ       DI, DI
 	MOVQ       BX, R8
 	SUBQ       $+1, R8
-	JL         done_645
+	JL         done_672
 
-loop_644:
+loop_671:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPD (R9)(CX*1), Y0, Y3
@@ -10856,16 +11571,16 @@ loop_644:
 	VMAXPD     x26f0000000000000<>+0(SB), Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_644
+	JGE        loop_671
 
-done_645:
+done_672:
 	ADDQ $+1, R8
 	ADDQ AX, DI
 	MOVQ SI, R8
 	SUBQ $+1, R8
-	JL   done_647
+	JL   done_674
 
-loop_646:
+loop_673:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPD (R9)(CX*1), Y0, Y3
@@ -10877,9 +11592,9 @@ loop_646:
 	VMAXPD     x26f0000000000000<>+0(SB), Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_646
+	JGE        loop_673
 
-done_647:
+done_674:
 	ADDQ       $+1, R8
 	MOVQ       dst+16(FP), DI
 	ADDQ       DX, DI
@@ -10887,12 +11602,12 @@ done_647:
 	ADDQ       AX, DX
 	INCQ       BX
 	SUBQ       $+1, SI
-	JGE        loop_642
+	JGE        loop_669
 
-done_643:
+done_670:
 	ADDQ $+1, SI
 
-skip_641:
+skip_668:
 	VZEROUPPER
 	RET
 
@@ -10901,22 +11616,22 @@ skip_641:
 TEXT ·productsBelowBackwardAVX2(SB), NOSPLIT, $0-48
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_648
+	JZ    float64_675
 	MOVQ  n+8(FP), AX
 	XORQ  CX, CX
 	SUBQ  $+16, AX
-	JL    done_650
+	JL    done_677
 
-loop_649:
+loop_676:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   rows+40(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_652
+	JL     done_679
 
-loop_651:
+loop_678:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -10926,9 +11641,9 @@ loop_651:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_654
+	JL      done_681
 
-loop_653:
+loop_680:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -10945,16 +11660,16 @@ loop_653:
 	VADDPS  Y5, Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_653
+	JGE     loop_680
 
-done_654:
+done_681:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_656
+	JL   done_683
 
-loop_655:
+loop_682:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -10971,9 +11686,9 @@ loop_655:
 	VADDPS  Y5, Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_655
+	JGE     loop_682
 
-done_656:
+done_683:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -10984,29 +11699,29 @@ done_656:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_651
+	JGE     loop_678
 
-done_652:
+done_679:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+16, AX
-	JGE  loop_649
+	JGE  loop_676
 
-done_650:
+done_677:
 	ADDQ $+16, AX
 	SUBQ $+8, AX
-	JL   done_658
+	JL   done_685
 
-loop_657:
+loop_684:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   rows+40(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_660
+	JL     done_687
 
-loop_659:
+loop_686:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11014,9 +11729,9 @@ loop_659:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_662
+	JL      done_689
 
-loop_661:
+loop_688:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11028,16 +11743,16 @@ loop_661:
 	VADDPS  Y2, Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_661
+	JGE     loop_688
 
-done_662:
+done_689:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_664
+	JL   done_691
 
-loop_663:
+loop_690:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11049,9 +11764,9 @@ loop_663:
 	VADDPS  Y2, Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_663
+	JGE     loop_690
 
-done_664:
+done_691:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -11060,18 +11775,18 @@ done_664:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_659
+	JGE     loop_686
 
-done_660:
+done_687:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_657
+	JGE  loop_684
 
-done_658:
+done_685:
 	ADDQ    $+8, AX
 	TESTQ   AX, AX
-	JZ      skip_665
+	JZ      skip_692
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*4), Y0
@@ -11081,9 +11796,9 @@ done_658:
 	XORQ    DX, DX
 	XORQ    BX, BX
 	SUBQ    $+1, SI
-	JL      done_667
+	JL      done_694
 
-loop_666:
+loop_693:
 	MOVQ       keys+24(FP), DI
 	ADDQ       DX, DI
 	VMASKMOVPS (DI)(CX*1), Y0, Y1
@@ -11091,9 +11806,9 @@ loop_666:
 	XORQ       DI, DI
 	MOVQ       BX, R8
 	SUBQ       $+1, R8
-	JL         done_669
+	JL         done_696
 
-loop_668:
+loop_695:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPS (R9)(CX*1), Y0, Y3
@@ -11105,16 +11820,16 @@ loop_668:
 	VADDPS     Y3, Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_668
+	JGE        loop_695
 
-done_669:
+done_696:
 	ADDQ $+1, R8
 	ADDQ AX, DI
 	MOVQ SI, R8
 	SUBQ $+1, R8
-	JL   done_671
+	JL   done_698
 
-loop_670:
+loop_697:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPS (R9)(CX*1), Y0, Y3
@@ -11126,9 +11841,9 @@ loop_670:
 	VADDPS     Y3, Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_670
+	JGE        loop_697
 
-done_671:
+done_698:
 	ADDQ       $+1, R8
 	MOVQ       dst+16(FP), DI
 	ADDQ       DX, DI
@@ -11137,31 +11852,31 @@ done_671:
 	ADDQ       AX, DX
 	INCQ       BX
 	SUBQ       $+1, SI
-	JGE        loop_666
+	JGE        loop_693
 
-done_667:
+done_694:
 	ADDQ $+1, SI
 
-skip_665:
+skip_692:
 	VZEROUPPER
 	RET
 
-float64_648:
+float64_675:
 	MOVQ n+8(FP), AX
 	XORQ CX, CX
 	SUBQ $+8, AX
-	JL   done_673
+	JL   done_700
 
-loop_672:
+loop_699:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   rows+40(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_675
+	JL     done_702
 
-loop_674:
+loop_701:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11171,9 +11886,9 @@ loop_674:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_677
+	JL      done_704
 
-loop_676:
+loop_703:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -11190,16 +11905,16 @@ loop_676:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_676
+	JGE     loop_703
 
-done_677:
+done_704:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_679
+	JL   done_706
 
-loop_678:
+loop_705:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -11216,9 +11931,9 @@ loop_678:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_678
+	JGE     loop_705
 
-done_679:
+done_706:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -11229,29 +11944,29 @@ done_679:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_674
+	JGE     loop_701
 
-done_675:
+done_702:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+8, AX
-	JGE  loop_672
+	JGE  loop_699
 
-done_673:
+done_700:
 	ADDQ $+8, AX
 	SUBQ $+4, AX
-	JL   done_681
+	JL   done_708
 
-loop_680:
+loop_707:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   rows+40(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_683
+	JL     done_710
 
-loop_682:
+loop_709:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11259,9 +11974,9 @@ loop_682:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_685
+	JL      done_712
 
-loop_684:
+loop_711:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11273,16 +11988,16 @@ loop_684:
 	VADDPD  Y2, Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_684
+	JGE     loop_711
 
-done_685:
+done_712:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_687
+	JL   done_714
 
-loop_686:
+loop_713:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11294,9 +12009,9 @@ loop_686:
 	VADDPD  Y2, Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_686
+	JGE     loop_713
 
-done_687:
+done_714:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -11305,18 +12020,18 @@ done_687:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_682
+	JGE     loop_709
 
-done_683:
+done_710:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_680
+	JGE  loop_707
 
-done_681:
+done_708:
 	ADDQ    $+4, AX
 	TESTQ   AX, AX
-	JZ      skip_688
+	JZ      skip_715
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*8), Y0
@@ -11326,9 +12041,9 @@ done_681:
 	XORQ    DX, DX
 	XORQ    BX, BX
 	SUBQ    $+1, SI
-	JL      done_690
+	JL      done_717
 
-loop_689:
+loop_716:
 	MOVQ       keys+24(FP), DI
 	ADDQ       DX, DI
 	VMASKMOVPD (DI)(CX*1), Y0, Y1
@@ -11336,9 +12051,9 @@ loop_689:
 	XORQ       DI, DI
 	MOVQ       BX, R8
 	SUBQ       $+1, R8
-	JL         done_692
+	JL         done_719
 
-loop_691:
+loop_718:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPD (R9)(CX*1), Y0, Y3
@@ -11350,16 +12065,16 @@ loop_691:
 	VADDPD     Y3, Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_691
+	JGE        loop_718
 
-done_692:
+done_719:
 	ADDQ $+1, R8
 	ADDQ AX, DI
 	MOVQ SI, R8
 	SUBQ $+1, R8
-	JL   done_694
+	JL   done_721
 
-loop_693:
+loop_720:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPD (R9)(CX*1), Y0, Y3
@@ -11371,9 +12086,9 @@ loop_693:
 	VADDPD     Y3, Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_693
+	JGE        loop_720
 
-done_694:
+done_721:
 	ADDQ       $+1, R8
 	MOVQ       dst+16(FP), DI
 	ADDQ       DX, DI
@@ -11382,12 +12097,12 @@ done_694:
 	ADDQ       AX, DX
 	INCQ       BX
 	SUBQ       $+1, SI
-	JGE        loop_689
+	JGE        loop_716
 
-done_690:
+done_717:
 	ADDQ $+1, SI
 
-skip_688:
+skip_715:
 	VZEROUPPER
 	RET
 

@@ -47,6 +47,7 @@ func generate() (map[string][]byte, error) {
 	activationKernels()
 	trainingKernels()
 	lookupKernel()
+	lstmKernels()
 	stackKernels()
 	file, err := asm.Result()
 	if err != nil {
