@@ -58,6 +58,10 @@ type FitOptions struct {
 	Pieces   int
 	Monotone Direction
 
+	// Architecture is the kind of network to train. A [CNN] takes the rows of a table as pictures of the given Shape.
+	Architecture Architecture
+	Shape        PictureShape // pictures that were read as such have their own; 0 channels means 1
+
 	// These shape training.
 	Hidden      []int // the widths of the hidden layers
 	Optimizer   Optimizer
@@ -93,6 +97,8 @@ func (o *FitOptions) optimizer() Optimizer {
 // checkRanges refuses values that mean nothing.
 func (o *FitOptions) checkRanges() error {
 	switch {
+	case !slices.Contains([]Architecture{"", MLP, CNN, LSTM, DNC}, o.Architecture):
+		return fmt.Errorf("unknown architecture %q: use mlp, cnn, lstm or dnc", o.Architecture)
 	case !slices.Contains([]Optimizer{"", SGD, RMSprop, Adam, LBFGS, LM, Rosenblatt}, o.optimizer()):
 		return fmt.Errorf("unknown optimizer %q: use auto, sgd, rmsprop, adam, lbfgs, lm or rosenblatt", o.Optimizer)
 	case !slices.Contains([]Direction{"", Increasing, Decreasing}, o.Monotone):
@@ -123,6 +129,10 @@ func (o *FitOptions) trainingFlag() string {
 func (o *FitOptions) checkConflicts() error {
 	tolerance, flag := o.allowance().given(), o.trainingFlag()
 	switch {
+	case !o.Architecture.dense() && (tolerance || o.asksForLine()):
+		return fmt.Errorf("--arch %s is trained, and promises no bound, so it does not go with --tol, --pieces or --monotone", o.Architecture)
+	case o.Shape != PictureShape{} && o.Architecture != CNN:
+		return errors.New("--shape is for a convolutional network: add --arch cnn")
 	case tolerance && o.Pieces != 0:
 		return errors.New("give either --tol, for the fewest pieces within an error, or --pieces, for the least squared error")
 	case tolerance && o.Monotone != "":
@@ -156,7 +166,7 @@ func (o *FitOptions) read() (wanted train.Options, err error) {
 	if o.Progress != nil {
 		wanted.Progress = func(p train.Progress) { o.Progress(Progress{Stage: p.Stage, Done: p.Done, Loss: p.Loss}) }
 	}
-	if wanted.Precision, err = network.ParsePrecision(string(cmp.Or(o.Precision, Float64))); err != nil {
+	if wanted.Precision, err = network.ParsePrecision(string(cmp.Or(o.Precision, o.Architecture.precision()))); err != nil {
 		return wanted, err
 	}
 	if o.Activation != "" {

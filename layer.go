@@ -1,6 +1,7 @@
 package slant
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,6 +37,7 @@ type Neuron struct {
 // Layer is a tuple of neurons that take the same inputs.
 type Layer struct {
 	layer network.Layer
+	stage *model.Stage // in place of layer
 	err   error
 }
 
@@ -57,13 +59,32 @@ func Dense(activation Activation, neurons ...Neuron) Layer {
 }
 
 // Activation returns the layer's σ.
-func (l Layer) Activation() Activation { return Activation(l.layer.Activation.String()) }
+func (l Layer) Activation() Activation {
+	if l.stage != nil {
+		return Activation(l.stage.Activation.String())
+	}
+	return Activation(l.layer.Activation.String())
+}
+
+// Filters returns a copy of the filters of a convolution layer, and the shape of one: its weights
+// are laid out as a picture's pixels are. It returns nil for a layer of another kind.
+func (l Layer) Filters() ([]Neuron, PictureShape) {
+	s := l.stage
+	if s == nil || s.Kind != model.Convolution {
+		return nil, PictureShape{}
+	}
+	filters := make([]Neuron, len(s.Bias))
+	for i := range filters {
+		filters[i] = Neuron{slices.Clone(s.Weights[i*s.FilterSize():][:s.FilterSize()]), s.Bias[i]}
+	}
+	return filters, PictureShape{s.Picture.Channels, s.Window.Height, s.Window.Width}
+}
 
 // Neurons returns a copy of the neurons of a dense or sparse layer. It returns nil for a layer
 // of another kind, and for a sparse one whose zeros would make 60 million weights or more.
 func (l Layer) Neurons() []Neuron {
 	dense, err := (&network.Network{Layers: []network.Layer{l.layer}}).Densified()
-	if err != nil || !l.layer.HasNeurons() {
+	if err != nil || l.stage != nil || !l.layer.HasNeurons() {
 		return nil
 	}
 	l.layer = dense.Layers[0]
@@ -76,6 +97,9 @@ func (l Layer) Neurons() []Neuron {
 
 // String describes the layer for people.
 func (l Layer) String() string {
+	if l.stage != nil {
+		return l.stage.String()
+	}
 	return fmt.Sprintf("%v, %d → %d, %v", l.layer.Kind, l.layer.Inputs, l.layer.Outputs, l.layer.Activation)
 }
 
@@ -85,6 +109,9 @@ func NewNetwork(layers ...Layer) (*Network, error) {
 	for i, l := range layers {
 		if l.err != nil {
 			return nil, fmt.Errorf("layer %d: %w", i+1, l.err)
+		}
+		if l.stage != nil {
+			return nil, fmt.Errorf("layer %d is of the kind %s, which only Fit can put in a network", i+1, l.stage.Kind)
 		}
 		net.Layers = append(net.Layers, l.layer)
 	}
@@ -100,9 +127,12 @@ func unclaimed(net *network.Network) (*Network, error) {
 
 // Layers returns the layers in order.
 func (n *Network) Layers() []Layer {
-	layers := make([]Layer, len(n.model.Network.Layers))
-	for i, layer := range n.model.Network.Layers {
-		layers[i].layer = layer
+	var layers []Layer
+	for i := range n.model.Front {
+		layers = append(layers, Layer{stage: &n.model.Front[i]})
+	}
+	for _, layer := range n.model.Network.Layers {
+		layers = append(layers, Layer{layer: layer})
 	}
 	return layers
 }
@@ -122,6 +152,9 @@ func SlantStep(start, stop, slope float64) (*Network, error) {
 // Sum returns the network that gives the sum of two others, with their hidden units side by side and no claim.
 // They must agree in inputs, outputs, depth, activations and precision, and end in an Identity layer.
 func Sum(a, b *Network) (*Network, error) {
+	if err := cmp.Or(a.model.NeedPlain("a sum"), b.model.NeedPlain("a sum")); err != nil {
+		return nil, err
+	}
 	net, err := construct.Add(a.model.Network, b.model.Network)
 	if err != nil {
 		return nil, err

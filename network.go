@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/slant-nn/slant/internal/engine"
 	"github.com/slant-nn/slant/internal/files"
 	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/network"
@@ -34,8 +33,8 @@ type Network struct {
 func wrap(m *model.Model) *Network {
 	return &Network{
 		model:           m,
-		eval64:          sync.OnceValue(func() func(dst, src []float64) { return engine.Fastest[float64](m.Network) }),
-		eval32:          sync.OnceValue(func() func(dst, src []float32) { return engine.Fastest[float32](m.Network) }),
+		eval64:          sync.OnceValue(func() func(dst, src []float64) { return evaluator[float64](m) }),
+		eval32:          sync.OnceValue(func() func(dst, src []float32) { return evaluator[float32](m) }),
 		meetsConditions: sync.OnceValue(func() func([]float64) bool { return conditionsOf(m.Claim) }),
 	}
 }
@@ -54,7 +53,7 @@ func Load(path string) (*Network, error) {
 func (n *Network) Save(path string) error { return files.Save(path, n.model) }
 
 // Inputs is the length of a row that the network takes.
-func (n *Network) Inputs() int { return n.model.Network.Inputs() }
+func (n *Network) Inputs() int { return n.model.InputCount() }
 
 // Outputs is the length of a row that the network gives.
 func (n *Network) Outputs() int { return n.model.Network.Outputs() }
@@ -100,10 +99,15 @@ func (n *Network) Covers(row []float64) bool {
 func (n *Network) Describe() Report {
 	m := n.model
 	report := Report{
-		Units: m.Network.Units(), Shape: m.Network.Shape(), Precision: Precision(m.Network.Precision.String()),
+		Units: m.Units(), Shape: m.Shape(), Precision: Precision(m.Network.Precision.String()),
 		Inputs: slices.Clone(m.Inputs), Outputs: slices.Clone(m.Outputs), Classes: slices.Clone(m.Classes),
 	}
-	if i := slices.IndexFunc(m.Network.Layers, func(l network.Layer) bool { return l.Activation != network.Identity }); report.Units > 0 {
+	if !m.Plain() {
+		report.Architecture = Architecture(m.Architecture())
+		if m.Front[0].Kind == model.Convolution {
+			report.Activation = Activation(m.Front[0].Activation.String())
+		}
+	} else if i := slices.IndexFunc(m.Network.Layers, func(l network.Layer) bool { return l.Activation != network.Identity }); report.Units > 0 {
 		report.Activation = Activation(m.Network.Layers[max(i, 0)].Activation.String())
 	}
 	if m.Picture != nil {

@@ -51,6 +51,8 @@ type Report struct {
 	Rounding float64 `json:"rounding,omitzero"`
 	Worst    *Point  `json:"worst,omitzero"`
 
+	Architecture Architecture `json:"architecture,omitzero"` // none for a network of dense layers
+
 	Units      int        `json:"units"`               // the neurons of all hidden layers
 	Shape      []int      `json:"shape,omitzero"`      // the inputs, the hidden widths and the outputs
 	Activation Activation `json:"activation,omitzero"` // of the first hidden layer

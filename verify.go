@@ -38,6 +38,9 @@ func Verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 	defer report.timeSince(time.Now())
 	saved, claim := net.Describe(), net.model.Claim
 	report = Report{Units: saved.Units, Shape: saved.Shape, Activation: saved.Activation, Precision: saved.Precision}
+	if err := net.model.NeedPlain("a proof"); err != nil {
+		return report, fmt.Errorf("%w: its verdict is fitted, which promises no bound; to measure it, use fit --test or eval", err)
+	}
 	if claim != nil && claim.Scope == model.ScopeBits && (len(target.Domain) == 0 || len(target.Formulas) == 0) {
 		err = verifyLogic(ctx, net, target, &options, &report)
 		return report, err

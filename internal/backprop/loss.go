@@ -40,8 +40,8 @@ func squaredError[T kernel.Float](delta, outputs, targets []T, rows, batch int) 
 	return sum / float64(width)
 }
 
-// crossEntropy is the counterpart of squaredError.
-func crossEntropy[T kernel.Float](delta, outputs, labels []T, batch int) float64 {
+// SoftmaxLoss is the counterpart of squaredError for [CrossEntropy]. Outputs and delta have a row per class.
+func SoftmaxLoss[T kernel.Float](delta, outputs, labels []T, batch int) float64 {
 	rows, sum := len(labels), 0.0
 	for i, label := range labels {
 		largest := outputs[i]

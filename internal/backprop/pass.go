@@ -91,7 +91,7 @@ func (w *workspace[T]) forward() float64 {
 		x = y
 	}
 	if m.loss == CrossEntropy {
-		return crossEntropy(w.delta[:len(values)], values, w.targets[:w.rows], m.rows)
+		return SoftmaxLoss(w.delta[:len(values)], values, w.targets[:w.rows], m.rows)
 	}
 	return squaredError(w.delta[:len(values)], values, w.targets[:len(values)], w.rows, m.rows)
 }

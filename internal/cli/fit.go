@@ -21,6 +21,7 @@ type fitFlags struct {
 	options                               slant.FitOptions
 	reading                               slant.TableOptions
 	tolerance, pieces, hidden, init, test string
+	shape                                 string
 	tables                                tableFlags
 	work                                  workFlags
 	output                                outputFlag
@@ -71,6 +72,8 @@ func (f *fitFlags) add(command *cobra.Command) {
 	flags.StringVar(&f.tolerance, "tol", "", "find the fewest units whose error is at most `E`; E1,E2,... gives one per target")
 	flags.StringVar(&f.pieces, "pieces", "", "fit a broken line of at most `N` pieces; auto chooses N from the data")
 	choiceFlag(command, &o.Monotone, "monotone", "keep the broken line to one `DIRECTION`: increasing or decreasing", "", "increasing", "decreasing")
+	choiceFlag(command, &o.Architecture, "arch", "the `KIND` of network: mlp, dense layers; cnn, for pictures; lstm or dnc, for sequences", "mlp", "cnn", "lstm", "dnc")
+	flags.StringVar(&f.shape, "shape", "", "for cnn, each row of the table is a picture of `HxW` or CxHxW")
 	flags.StringVar(&f.hidden, "hidden", "", "the `WIDTHS` of the hidden layers, such as 64,64")
 	choiceFlag(command, &o.Activation, "activation", "the hidden units' `FUNCTION`: relu, tanh, sigmoid, gelu, silu, softplus or a formula in x", "",
 		"relu", "tanh", "sigmoid", "gelu", "silu", "softplus", "identity")
@@ -81,7 +84,7 @@ func (f *fitFlags) add(command *cobra.Command) {
 	flags.Float64Var(&o.Rate, "rate", 0, "use the constant learning rate `R` (default one that rises and falls)")
 	choiceFlag(command, &f.init, "init", "the `WEIGHTS` to start from: constructed or random", "constructed", "random")
 	flags.Float64Var(&o.Validation, "validation", 0, "hold out this `SHARE` of the rows for good; 0 holds out none and runs every epoch")
-	choiceFlag(command, &o.Precision, "precision", "the `TYPE` that the network runs in: float64 or float32", "float64", "float32")
+	choiceFlag(command, &o.Precision, "precision", "the `TYPE` that the network runs in: float64 or float32 (default float64 for mlp, else float32)", "", "float64", "float32")
 	f.work.add(command, 0)
 }
 
@@ -111,12 +114,33 @@ func (f *fitFlags) read(command *cobra.Command) (err error) {
 			return fmt.Errorf("--hidden %s: write a width above 0 for each layer, such as 64,64", f.hidden)
 		}
 	}
+	if given("shape") {
+		if o.Shape, err = readShape(f.shape); err != nil {
+			return err
+		}
+	}
 	if o.Tolerances, err = readTolerances(f.tolerance); err != nil {
 		return err
 	}
 	marks, err := f.tables.options()
 	f.reading.DropBadRows, f.reading.DecimalMark = marks.DropBad, marks.Decimal
 	return err
+}
+
+func readShape(text string) (slant.PictureShape, error) {
+	sides := []int{1}
+	for part := range strings.SplitSeq(strings.NewReplacer("X", "x", "×", "x", ",", "x", "*", "x").Replace(text), "x") {
+		side, err := strconv.Atoi(strings.TrimSpace(part))
+		if err != nil {
+			side = 0
+		}
+		sides = append(sides, side)
+	}
+	if len(sides) < 3 || len(sides) > 4 || slices.Min(sides) < 1 {
+		return slant.PictureShape{}, fmt.Errorf("--shape %s: write the height and width, such as 28x28, or with the channels first, such as 3x32x32", text)
+	}
+	sides = sides[len(sides)-3:]
+	return slant.PictureShape{Channels: sides[0], Height: sides[1], Width: sides[2]}, nil
 }
 
 func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {

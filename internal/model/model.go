@@ -5,6 +5,8 @@ import "github.com/slant-nn/slant/internal/network"
 
 // Model is a network with what is known about it.
 type Model struct {
+	// Front is the layers that come before those of Network. With any, nothing can be claimed: see [Model.Plain].
+	Front   []Stage
 	Network *network.Network
 	Inputs  []string // a name per input, or none
 	Outputs []string // a name per output, or none; a classifier may name its label instead

@@ -78,5 +78,5 @@ func part(p *model.Part) value {
 		optional("weights", numbers(&p.Weights)),
 		optional("constant", number(&p.Constant)),
 	}
-	return value{write: func(p *printer) { p.object(fields) }, read: func(s *scanner) { s.object(fields) }}
+	return object(fields)
 }

@@ -64,7 +64,7 @@ func Describe(m *model.Model) (string, error) {
 
 // Described returns m with the names, classes and claim of a text from Describe, validated.
 func Described(m *model.Model, description string) (*model.Model, error) {
-	d := document{Model: model.Model{Network: m.Network}}
+	d := document{Model: model.Model{Front: m.Front, Network: m.Network}}
 	if err := read(strings.NewReader(description), d.description()); err != nil {
 		return nil, err
 	}

@@ -119,8 +119,9 @@ func (s *scanner) more(first bool, open, closing byte) bool {
 	return s.err == nil
 }
 
-func (s *scanner) object(fields []field) {
-	seen := make([]bool, len(fields))
+// object says which of the fields were given.
+func (s *scanner) object(fields []field) (seen []bool) {
+	seen = make([]bool, len(fields))
 	for first := true; s.more(first, '{', '}'); first = false {
 		name := s.text()
 		i := slices.IndexFunc(fields, func(f field) bool { return f.name == name })
@@ -138,10 +139,13 @@ func (s *scanner) object(fields []field) {
 	}
 	for i, f := range fields {
 		if !seen[i] && !f.optional {
-			s.failf("the object that ends here lacks the field %q", f.name)
+			s.lacks(f.name)
 		}
 	}
+	return seen
 }
+
+func (s *scanner) lacks(name string) { s.failf("the object that ends here lacks the field %q", name) }
 
 func (s *scanner) text() string {
 	if !s.take('"') {

@@ -18,7 +18,7 @@ type document struct {
 func (d *document) fields() []field {
 	return append(d.description(),
 		required("precision", named(&d.network.Precision, network.ParsePrecision)),
-		required("layers", list(&d.network.Layers, layer, true)),
+		required("layers", d.layers()),
 	)
 }
 
@@ -112,47 +112,6 @@ func side(r *model.Range) value {
 	}
 }
 
-func layer(l *network.Layer) value {
-	weights := matrix{l.Weights, rowLength(l)}
-	if l.Kind == network.Sparse {
-		weights.numbers = entriesOf(l)
-	}
-	fields := []field{
-		required("kind", named(&l.Kind, network.ParseKind)),
-		required("activation", named(&l.Activation, network.ParseActivation)),
-		required("inputs", count(&l.Inputs)),
-		required("outputs", count(&l.Outputs)),
-		required("weights", rows(&weights)),
-		required("bias", numbers(&l.Bias)),
-		optional("beta", number(&l.Beta)),
-		optional("mean", numbers(&l.Mean)),
-		optional("variance", numbers(&l.Variance)),
-		optional("epsilon", number(&l.Epsilon)),
-	}
-	return value{
-		write: func(p *printer) { p.object(fields) },
-		read: func(s *scanner) {
-			s.object(fields)
-			l.Weights = weights.numbers
-			if weights.width != rowLength(l) && (l.Kind != network.Sparse || weights.numbers != nil) {
-				s.failf("the layer that ends here has rows of %d weights, and needs rows of %d", weights.width, rowLength(l))
-			} else if l.Kind == network.Sparse && !setEntries(l, weights.numbers) {
-				s.failf("the sparse layer that ends here needs a bias for each neuron, and rows of [neuron, input, weight] by rising neuron")
-			}
-		},
-	}
-}
-
-func rowLength(l *network.Layer) int {
-	if l.Kind == network.Dense {
-		return l.Inputs
-	}
-	if l.Kind == network.Sparse {
-		return entryLength
-	}
-	return 1
-}
-
 // field is a member of a JSON object. An optional one is not written when it is empty.
 type field struct {
 	name     string
@@ -196,6 +155,10 @@ func named[T fmt.Stringer](v *T, parse func(string) (T, error)) value {
 		}
 		return parsed
 	}, func(p *printer, v T) { p.text(v.String()) })
+}
+
+func object(fields []field) value {
+	return value{write: func(p *printer) { p.object(fields) }, read: func(s *scanner) { s.object(fields) }}
 }
 
 // list is a JSON array. A tall one is written an item to a line.

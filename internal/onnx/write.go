@@ -24,6 +24,9 @@ func Write(w io.Writer, m *model.Model) error {
 	if err := m.Validate(); err != nil {
 		return err
 	}
+	if err := m.NeedPlain("an ONNX export"); err != nil {
+		return err
+	}
 	dense, err := m.Network.Densified()
 	if err != nil {
 		return fmt.Errorf("%w: save it as .json", err)

@@ -56,7 +56,7 @@ func (s *session) runMarquardt(ctx context.Context, t *trial) {
 	for t.stop == "" {
 		gain := e.step(ctx)
 		if ctx.Err() != nil {
-			t.stop = stopOf(ctx)
+			t.stop = StopOf(ctx)
 			break
 		}
 		s.endEpoch(t, steps, e.misfit/e.observations()*s.lossPerMisfit(), now)

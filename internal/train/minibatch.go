@@ -58,11 +58,10 @@ func (s *session) cycles(t *trial) []int {
 	return cycles
 }
 
-// cosine raises the rate over the first twentieth of the steps from first on, and lowers it to nothing over the rest.
+// cosine is the schedule of a cycle of so many steps, from first on.
 func cosine(first, steps int) func(int) float64 {
 	return func(step int) float64 {
-		done := (float64(step-first) + 0.5) / float64(steps)
-		return min(20*done, 0.5+0.5*math.Cos(math.Pi*done))
+		return backprop.Cosine((float64(step-first) + 0.5) / float64(steps))
 	}
 }
 
@@ -86,7 +85,7 @@ func (s *session) runMinibatch(ctx context.Context, t *trial, cycles []int) {
 		for epoch := 0; epoch < cycles[cycle] && t.stop == ""; epoch++ {
 			loss, err := descent.Epoch(ctx, params, k.train)
 			if err != nil {
-				t.stop = stopOf(ctx)
+				t.stop = StopOf(ctx)
 				break
 			}
 			s.endEpoch(t, total, loss, k.standing(params))

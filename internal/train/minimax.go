@@ -73,7 +73,7 @@ func Within(ctx context.Context, table *Table, tolerance []float64, options Opti
 		}
 	}
 	if ctx.Err() != nil {
-		result.Stop = stopOf(ctx)
+		result.Stop = StopOf(ctx)
 	}
 	result.Train = Measure(result.Network, table)
 	return result, nil

@@ -107,13 +107,21 @@ func newSession(table *Table, options Options) (*session, error) {
 	return s, s.check()
 }
 
+// CheckHidden refuses hidden layers beyond the limits.
+func (o *Options) CheckHidden() error {
+	if len(o.Hidden) > MaxLayers || slices.ContainsFunc(o.Hidden, func(width int) bool { return width < 1 || width > MaxWidth }) {
+		return fmt.Errorf("there may be up to %d hidden layers, each of 1 to %d units", MaxLayers, MaxWidth)
+	}
+	return nil
+}
+
 // check refuses what cannot be trained.
 func (s *session) check() error {
 	if s.Activation != nil && *s.Activation == network.Step {
 		return errors.New("the step activation has no gradient to follow: use relu, tanh or sigmoid, or for step neurons --optimizer rosenblatt")
 	}
-	if len(s.Hidden) > MaxLayers || slices.ContainsFunc(s.Hidden, func(width int) bool { return width < 1 || width > MaxWidth }) {
-		return fmt.Errorf("there may be up to %d hidden layers, each of 1 to %d units", MaxLayers, MaxWidth)
+	if err := s.CheckHidden(); err != nil {
+		return err
 	}
 	size := s.parameters(s.Hidden)
 	if s.Hidden == nil && s.Optimizer == LM {
@@ -168,7 +176,7 @@ func Fit(ctx context.Context, table *Table, options Options) (Result, error) {
 		return Result{}, err
 	}
 	if ctx.Err() != nil {
-		result.Stop = stopOf(ctx)
+		result.Stop = StopOf(ctx)
 	}
 	result.Members, result.Train = len(members), MeasureRows(result.Network, table, trained)
 	result.Refitted = result.Refitted || len(trials) > 1
@@ -191,8 +199,8 @@ func (s *session) validate(trials []*trial) (*Figures, error) {
 	return new(total.figures()), nil
 }
 
-// stopOf says why ctx is done.
-func stopOf(ctx context.Context) Stop {
+// StopOf says why ctx is done.
+func StopOf(ctx context.Context) Stop {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return Timeout
 	}

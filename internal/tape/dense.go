@@ -1,0 +1,100 @@
+package tape
+
+import (
+	"github.com/slant-nn/slant/internal/kernel"
+	"github.com/slant-nn/slant/internal/network"
+)
+
+// Dense returns σ(W·x + b).
+func (t *Tape[T]) Dense(l Linear, activation network.Activation, x Value[T]) Value[T] {
+	weights, bias := t.Param(l.Weights), t.Param(l.Bias)
+	y := t.New(weights.Rows, x.Cols)
+	kernel.Product(y.Matrix(), weights.Matrix(), x.Matrix(), kernel.Fusion[T]{Bias: bias.Data})
+	Record(t, dense[T]{l, x, y})
+	t.Activate(activation, y)
+	return y
+}
+
+type dense[T kernel.Float] struct {
+	Linear
+	x, y Value[T]
+}
+
+func (d *dense[T]) Backward(t *Tape[T]) {
+	t.Learn(d.Linear, d.y.GradMatrix(), d.x.Matrix())
+	if d.x.Grad != nil {
+		kernel.MulAdd(d.x.GradMatrix(), t.Param(d.Weights).Matrix().T(), d.y.GradMatrix())
+	}
+}
+
+// Learn adds to the gradient of a layer that took x, given the derivatives by its sums. It is for backward rules.
+func (t *Tape[T]) Learn(l Linear, delta, x kernel.Matrix[T]) {
+	kernel.MulAdd(t.Param(l.Weights).GradMatrix(), delta, x.T())
+	mark := t.Mark()
+	_, cols := delta.Dims()
+	ones := t.Zeros(cols)
+	kernel.Affine(ones, 1, 1)
+	kernel.MulAdd(t.Param(l.Bias).GradMatrix(), delta, kernel.View(ones, cols, 1))
+	t.Release(mark)
+}
+
+// Activate applies σ in place, to a value that no other operation has yet taken.
+func (t *Tape[T]) Activate(activation network.Activation, y Value[T]) {
+	var slopes []T
+	switch activation {
+	case network.Identity:
+		return
+	case network.ReLU:
+		kernel.ReLU(y.Data)
+	case network.Tanh:
+		kernel.Tanh(y.Data)
+	case network.Sigmoid:
+		kernel.Sigmoid(y.Data)
+	default:
+		if t.Recording() {
+			slopes = t.Scratch(len(y.Data))
+		}
+		network.Activate(activation, y.Data, slopes)
+	}
+	Record(t, activate[T]{activation, y, slopes})
+}
+
+type activate[T kernel.Float] struct {
+	activation network.Activation
+	y          Value[T]
+	slopes     []T // for an activation whose values do not give them
+}
+
+func (a *activate[T]) Backward(t *Tape[T]) {
+	switch a.activation {
+	case network.Tanh:
+		kernel.TanhBackward(a.y.Grad, a.y.Data)
+		return
+	case network.Sigmoid:
+		kernel.SigmoidBackward(a.y.Grad, a.y.Data)
+		return
+	case network.ReLU:
+		a.slopes = Convert(t.Scratch(len(a.y.Data)), a.y.Data)
+		kernel.Step(a.slopes)
+	default:
+	}
+	for i, slope := range a.slopes {
+		a.y.Grad[i] *= slope
+	}
+}
+
+// Stack returns the rows of a followed by those of b.
+func (t *Tape[T]) Stack(a, b Value[T]) Value[T] {
+	y := t.New(a.Rows+b.Rows, a.Cols)
+	copy(y.Data[copy(y.Data, a.Data):], b.Data)
+	Record(t, stack[T]{a.Grad, b.Grad, y.Grad})
+	return y
+}
+
+// stack holds gradients alone.
+type stack[T kernel.Float] struct{ a, b, y []T }
+
+func (s *stack[T]) Backward(*Tape[T]) {
+	kernel.AddScaled(s.a, s.y, 1)
+	kernel.AddScaled(s.b, s.y[len(s.y)-len(s.b):], 1)
+}
