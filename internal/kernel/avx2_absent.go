@@ -72,6 +72,18 @@ func lookupAVX2(single bool, vectors int, dst *byte, src *byte, binades *byte, b
 	panic("kernel: this build has no assembly")
 }
 
+func raiseAVX2(single bool, n int, dst *byte, x *byte) {
+	panic("kernel: this build has no assembly")
+}
+
+func routeAVX2(single bool, n int, dst *byte, delta *byte, x *byte, y *byte) {
+	panic("kernel: this build has no assembly")
+}
+
+func reluBackwardAVX2(single bool, n int, delta *byte, y *byte) {
+	panic("kernel: this build has no assembly")
+}
+
 func cellStateAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, previous *byte, state *byte) {
 	panic("kernel: this build has no assembly")
 }

@@ -91,6 +91,21 @@ func descendAdaptivelyAVX2(single bool, n int, weights *byte, gradient *byte, me
 //go:noescape
 func lookupAVX2(single bool, vectors int, dst *byte, src *byte, binades *byte, buckets *byte, zooms *byte, lines *byte)
 
+// raiseAVX2 is Raise.
+//
+//go:noescape
+func raiseAVX2(single bool, n int, dst *byte, x *byte)
+
+// routeAVX2 is Route.
+//
+//go:noescape
+func routeAVX2(single bool, n int, dst *byte, delta *byte, x *byte, y *byte)
+
+// reluBackwardAVX2 is ReLUBackward.
+//
+//go:noescape
+func reluBackwardAVX2(single bool, n int, delta *byte, y *byte)
+
 // cellStateAVX2 is the first half of Cells.Forward.
 //
 //go:noescape

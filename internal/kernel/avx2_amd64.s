@@ -8672,12 +8672,483 @@ end_459:
 	VZEROUPPER
 	RET
 
+// func raiseAVX2(single bool, n int, dst *byte, x *byte)
+// Requires: AVX
+TEXT ·raiseAVX2(SB), NOSPLIT, $0-32
+	MOVB  single+0(FP), AL
+	TESTB AL, AL
+	JZ    float64_460
+	MOVQ  dst+16(FP), AX
+	MOVQ  x+24(FP), CX
+	MOVQ  n+8(FP), DX
+	XORQ  BX, BX
+	SUBQ  $+16, DX
+	JL    done_462
+
+loop_461:
+	VMOVUPS (CX)(BX*1), Y0
+	VMOVUPS 32(CX)(BX*1), Y1
+	VMOVUPS (AX)(BX*1), Y2
+	VMOVUPS 32(AX)(BX*1), Y3
+	VMAXPS  Y2, Y0, Y2
+	VMAXPS  Y3, Y1, Y3
+	VCMPPS  $0x03, Y0, Y0, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y0, Y2, Y0
+	VORPS   Y1, Y3, Y1
+	VMOVUPS Y0, (AX)(BX*1)
+	VMOVUPS Y1, 32(AX)(BX*1)
+	ADDQ    $+64, BX
+	SUBQ    $+16, DX
+	JGE     loop_461
+
+done_462:
+	ADDQ $+16, DX
+	SUBQ $+8, DX
+	JL   done_464
+
+loop_463:
+	VMOVUPS (CX)(BX*1), Y0
+	VMOVUPS (AX)(BX*1), Y1
+	VMAXPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y0
+	VORPS   Y0, Y1, Y0
+	VMOVUPS Y0, (AX)(BX*1)
+	ADDQ    $+32, BX
+	SUBQ    $+8, DX
+	JGE     loop_463
+
+done_464:
+	ADDQ       $+8, DX
+	TESTQ      DX, DX
+	JZ         skip_465
+	LEAQ       onesThenZeros<>+32(SB), SI
+	NEGQ       DX
+	VMOVUPS    (SI)(DX*4), Y0
+	VMASKMOVPS (CX)(BX*1), Y0, Y1
+	VMASKMOVPS (AX)(BX*1), Y0, Y2
+	VMAXPS     Y2, Y1, Y2
+	VCMPPS     $0x03, Y1, Y1, Y1
+	VORPS      Y1, Y2, Y1
+	VMASKMOVPS Y1, Y0, (AX)(BX*1)
+
+skip_465:
+	VZEROUPPER
+	RET
+
+float64_460:
+	MOVQ dst+16(FP), AX
+	MOVQ x+24(FP), CX
+	MOVQ n+8(FP), DX
+	XORQ BX, BX
+	SUBQ $+8, DX
+	JL   done_467
+
+loop_466:
+	VMOVUPS (CX)(BX*1), Y0
+	VMOVUPS 32(CX)(BX*1), Y1
+	VMOVUPS (AX)(BX*1), Y2
+	VMOVUPS 32(AX)(BX*1), Y3
+	VMAXPD  Y2, Y0, Y2
+	VMAXPD  Y3, Y1, Y3
+	VCMPPD  $0x03, Y0, Y0, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y0, Y2, Y0
+	VORPS   Y1, Y3, Y1
+	VMOVUPS Y0, (AX)(BX*1)
+	VMOVUPS Y1, 32(AX)(BX*1)
+	ADDQ    $+64, BX
+	SUBQ    $+8, DX
+	JGE     loop_466
+
+done_467:
+	ADDQ $+8, DX
+	SUBQ $+4, DX
+	JL   done_469
+
+loop_468:
+	VMOVUPS (CX)(BX*1), Y0
+	VMOVUPS (AX)(BX*1), Y1
+	VMAXPD  Y1, Y0, Y1
+	VCMPPD  $0x03, Y0, Y0, Y0
+	VORPS   Y0, Y1, Y0
+	VMOVUPS Y0, (AX)(BX*1)
+	ADDQ    $+32, BX
+	SUBQ    $+4, DX
+	JGE     loop_468
+
+done_469:
+	ADDQ       $+4, DX
+	TESTQ      DX, DX
+	JZ         skip_470
+	LEAQ       onesThenZeros<>+32(SB), SI
+	NEGQ       DX
+	VMOVUPS    (SI)(DX*8), Y0
+	VMASKMOVPD (CX)(BX*1), Y0, Y1
+	VMASKMOVPD (AX)(BX*1), Y0, Y2
+	VMAXPD     Y2, Y1, Y2
+	VCMPPD     $0x03, Y1, Y1, Y1
+	VORPS      Y1, Y2, Y1
+	VMASKMOVPD Y1, Y0, (AX)(BX*1)
+
+skip_470:
+	VZEROUPPER
+	RET
+
+// func routeAVX2(single bool, n int, dst *byte, delta *byte, x *byte, y *byte)
+// Requires: AVX
+TEXT ·routeAVX2(SB), NOSPLIT, $0-48
+	MOVB  single+0(FP), AL
+	TESTB AL, AL
+	JZ    float64_471
+	MOVQ  dst+16(FP), AX
+	MOVQ  delta+24(FP), CX
+	MOVQ  x+32(FP), DX
+	MOVQ  y+40(FP), BX
+	MOVQ  n+8(FP), SI
+	XORQ  DI, DI
+	SUBQ  $+16, SI
+	JL    done_473
+
+loop_472:
+	VMOVUPS (CX)(DI*1), Y0
+	VMOVUPS 32(CX)(DI*1), Y1
+	VMOVUPS (DX)(DI*1), Y2
+	VMOVUPS 32(DX)(DI*1), Y3
+	VMOVUPS (BX)(DI*1), Y4
+	VMOVUPS 32(BX)(DI*1), Y5
+	VCMPPS  $0x00, Y4, Y2, Y2
+	VCMPPS  $0x00, Y5, Y3, Y3
+	VANDPS  Y0, Y2, Y4
+	VANDPS  Y1, Y3, Y5
+	VMOVUPS (AX)(DI*1), Y6
+	VMOVUPS 32(AX)(DI*1), Y7
+	VADDPS  Y6, Y4, Y4
+	VADDPS  Y7, Y5, Y5
+	VMOVUPS Y4, (AX)(DI*1)
+	VMOVUPS Y5, 32(AX)(DI*1)
+	VANDNPS Y0, Y2, Y0
+	VANDNPS Y1, Y3, Y1
+	VMOVUPS Y0, (CX)(DI*1)
+	VMOVUPS Y1, 32(CX)(DI*1)
+	ADDQ    $+64, DI
+	SUBQ    $+16, SI
+	JGE     loop_472
+
+done_473:
+	ADDQ $+16, SI
+	SUBQ $+8, SI
+	JL   done_475
+
+loop_474:
+	VMOVUPS (CX)(DI*1), Y0
+	VMOVUPS (DX)(DI*1), Y1
+	VMOVUPS (BX)(DI*1), Y2
+	VCMPPS  $0x00, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y2
+	VMOVUPS (AX)(DI*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (AX)(DI*1)
+	VANDNPS Y0, Y1, Y0
+	VMOVUPS Y0, (CX)(DI*1)
+	ADDQ    $+32, DI
+	SUBQ    $+8, SI
+	JGE     loop_474
+
+done_475:
+	ADDQ       $+8, SI
+	TESTQ      SI, SI
+	JZ         skip_476
+	LEAQ       onesThenZeros<>+32(SB), R8
+	NEGQ       SI
+	VMOVUPS    (R8)(SI*4), Y0
+	VMASKMOVPS (CX)(DI*1), Y0, Y1
+	VMASKMOVPS (DX)(DI*1), Y0, Y2
+	VMASKMOVPS (BX)(DI*1), Y0, Y3
+	VCMPPS     $0x00, Y3, Y2, Y2
+	VANDPS     Y1, Y2, Y3
+	VMASKMOVPS (AX)(DI*1), Y0, Y4
+	VADDPS     Y4, Y3, Y3
+	VMASKMOVPS Y3, Y0, (AX)(DI*1)
+	VANDNPS    Y1, Y2, Y1
+	VMASKMOVPS Y1, Y0, (CX)(DI*1)
+
+skip_476:
+	VZEROUPPER
+	RET
+
+float64_471:
+	MOVQ dst+16(FP), AX
+	MOVQ delta+24(FP), CX
+	MOVQ x+32(FP), DX
+	MOVQ y+40(FP), BX
+	MOVQ n+8(FP), SI
+	XORQ DI, DI
+	SUBQ $+8, SI
+	JL   done_478
+
+loop_477:
+	VMOVUPS (CX)(DI*1), Y0
+	VMOVUPS 32(CX)(DI*1), Y1
+	VMOVUPS (DX)(DI*1), Y2
+	VMOVUPS 32(DX)(DI*1), Y3
+	VMOVUPS (BX)(DI*1), Y4
+	VMOVUPS 32(BX)(DI*1), Y5
+	VCMPPD  $0x00, Y4, Y2, Y2
+	VCMPPD  $0x00, Y5, Y3, Y3
+	VANDPS  Y0, Y2, Y4
+	VANDPS  Y1, Y3, Y5
+	VMOVUPS (AX)(DI*1), Y6
+	VMOVUPS 32(AX)(DI*1), Y7
+	VADDPD  Y6, Y4, Y4
+	VADDPD  Y7, Y5, Y5
+	VMOVUPS Y4, (AX)(DI*1)
+	VMOVUPS Y5, 32(AX)(DI*1)
+	VANDNPS Y0, Y2, Y0
+	VANDNPS Y1, Y3, Y1
+	VMOVUPS Y0, (CX)(DI*1)
+	VMOVUPS Y1, 32(CX)(DI*1)
+	ADDQ    $+64, DI
+	SUBQ    $+8, SI
+	JGE     loop_477
+
+done_478:
+	ADDQ $+8, SI
+	SUBQ $+4, SI
+	JL   done_480
+
+loop_479:
+	VMOVUPS (CX)(DI*1), Y0
+	VMOVUPS (DX)(DI*1), Y1
+	VMOVUPS (BX)(DI*1), Y2
+	VCMPPD  $0x00, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y2
+	VMOVUPS (AX)(DI*1), Y3
+	VADDPD  Y3, Y2, Y2
+	VMOVUPS Y2, (AX)(DI*1)
+	VANDNPS Y0, Y1, Y0
+	VMOVUPS Y0, (CX)(DI*1)
+	ADDQ    $+32, DI
+	SUBQ    $+4, SI
+	JGE     loop_479
+
+done_480:
+	ADDQ       $+4, SI
+	TESTQ      SI, SI
+	JZ         skip_481
+	LEAQ       onesThenZeros<>+32(SB), R8
+	NEGQ       SI
+	VMOVUPS    (R8)(SI*8), Y0
+	VMASKMOVPD (CX)(DI*1), Y0, Y1
+	VMASKMOVPD (DX)(DI*1), Y0, Y2
+	VMASKMOVPD (BX)(DI*1), Y0, Y3
+	VCMPPD     $0x00, Y3, Y2, Y2
+	VANDPS     Y1, Y2, Y3
+	VMASKMOVPD (AX)(DI*1), Y0, Y4
+	VADDPD     Y4, Y3, Y3
+	VMASKMOVPD Y3, Y0, (AX)(DI*1)
+	VANDNPS    Y1, Y2, Y1
+	VMASKMOVPD Y1, Y0, (CX)(DI*1)
+
+skip_481:
+	VZEROUPPER
+	RET
+
+// func reluBackwardAVX2(single bool, n int, delta *byte, y *byte)
+// Requires: AVX
+TEXT ·reluBackwardAVX2(SB), NOSPLIT, $0-32
+	MOVB  single+0(FP), AL
+	TESTB AL, AL
+	JZ    float64_482
+	MOVQ  delta+16(FP), AX
+	MOVQ  y+24(FP), CX
+	MOVQ  n+8(FP), DX
+	XORQ  BX, BX
+	SUBQ  $+32, DX
+	JL    done_484
+
+loop_483:
+	VMOVUPS (CX)(BX*1), Y0
+	VMOVUPS 32(CX)(BX*1), Y1
+	VMOVUPS 64(CX)(BX*1), Y2
+	VMOVUPS 96(CX)(BX*1), Y3
+	VXORPS  Y4, Y4, Y4
+	VCMPPS  $0x11, Y0, Y4, Y0
+	VCMPPS  $0x11, Y1, Y4, Y1
+	VCMPPS  $0x11, Y2, Y4, Y2
+	VCMPPS  $0x11, Y3, Y4, Y3
+	VANDPS  x3f8000003f800000<>+0(SB), Y0, Y0
+	VANDPS  x3f8000003f800000<>+0(SB), Y1, Y1
+	VANDPS  x3f8000003f800000<>+0(SB), Y2, Y2
+	VANDPS  x3f8000003f800000<>+0(SB), Y3, Y3
+	VMOVUPS (AX)(BX*1), Y4
+	VMOVUPS 32(AX)(BX*1), Y5
+	VMOVUPS 64(AX)(BX*1), Y6
+	VMOVUPS 96(AX)(BX*1), Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VANDPS  x7fffffff7fffffff<>+0(SB), Y0, Y4
+	VANDPS  x7fffffff7fffffff<>+0(SB), Y1, Y5
+	VANDPS  x7fffffff7fffffff<>+0(SB), Y2, Y6
+	VANDPS  x7fffffff7fffffff<>+0(SB), Y3, Y7
+	VCMPPS  $0x15, x2680000026800000<>+0(SB), Y4, Y4
+	VCMPPS  $0x15, x2680000026800000<>+0(SB), Y5, Y5
+	VCMPPS  $0x15, x2680000026800000<>+0(SB), Y6, Y6
+	VCMPPS  $0x15, x2680000026800000<>+0(SB), Y7, Y7
+	VANDPS  Y4, Y0, Y0
+	VANDPS  Y5, Y1, Y1
+	VANDPS  Y6, Y2, Y2
+	VANDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(BX*1)
+	VMOVUPS Y1, 32(AX)(BX*1)
+	VMOVUPS Y2, 64(AX)(BX*1)
+	VMOVUPS Y3, 96(AX)(BX*1)
+	ADDQ    $+128, BX
+	SUBQ    $+32, DX
+	JGE     loop_483
+
+done_484:
+	ADDQ $+32, DX
+	SUBQ $+8, DX
+	JL   done_486
+
+loop_485:
+	VMOVUPS (CX)(BX*1), Y0
+	VXORPS  Y1, Y1, Y1
+	VCMPPS  $0x11, Y0, Y1, Y0
+	VANDPS  x3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS (AX)(BX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VANDPS  x7fffffff7fffffff<>+0(SB), Y0, Y1
+	VCMPPS  $0x15, x2680000026800000<>+0(SB), Y1, Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(BX*1)
+	ADDQ    $+32, BX
+	SUBQ    $+8, DX
+	JGE     loop_485
+
+done_486:
+	ADDQ       $+8, DX
+	TESTQ      DX, DX
+	JZ         skip_487
+	LEAQ       onesThenZeros<>+32(SB), SI
+	NEGQ       DX
+	VMOVUPS    (SI)(DX*4), Y0
+	VMASKMOVPS (CX)(BX*1), Y0, Y1
+	VXORPS     Y2, Y2, Y2
+	VCMPPS     $0x11, Y1, Y2, Y1
+	VANDPS     x3f8000003f800000<>+0(SB), Y1, Y1
+	VMASKMOVPS (AX)(BX*1), Y0, Y2
+	VMULPS     Y2, Y1, Y1
+	VANDPS     x7fffffff7fffffff<>+0(SB), Y1, Y2
+	VCMPPS     $0x15, x2680000026800000<>+0(SB), Y2, Y2
+	VANDPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (AX)(BX*1)
+
+skip_487:
+	VZEROUPPER
+	RET
+
+float64_482:
+	MOVQ delta+16(FP), AX
+	MOVQ y+24(FP), CX
+	MOVQ n+8(FP), DX
+	XORQ BX, BX
+	SUBQ $+16, DX
+	JL   done_489
+
+loop_488:
+	VMOVUPS (CX)(BX*1), Y0
+	VMOVUPS 32(CX)(BX*1), Y1
+	VMOVUPS 64(CX)(BX*1), Y2
+	VMOVUPS 96(CX)(BX*1), Y3
+	VXORPS  Y4, Y4, Y4
+	VCMPPD  $0x11, Y0, Y4, Y0
+	VCMPPD  $0x11, Y1, Y4, Y1
+	VCMPPD  $0x11, Y2, Y4, Y2
+	VCMPPD  $0x11, Y3, Y4, Y3
+	VANDPS  x3ff0000000000000<>+0(SB), Y0, Y0
+	VANDPS  x3ff0000000000000<>+0(SB), Y1, Y1
+	VANDPS  x3ff0000000000000<>+0(SB), Y2, Y2
+	VANDPS  x3ff0000000000000<>+0(SB), Y3, Y3
+	VMOVUPS (AX)(BX*1), Y4
+	VMOVUPS 32(AX)(BX*1), Y5
+	VMOVUPS 64(AX)(BX*1), Y6
+	VMOVUPS 96(AX)(BX*1), Y7
+	VMULPD  Y4, Y0, Y0
+	VMULPD  Y5, Y1, Y1
+	VMULPD  Y6, Y2, Y2
+	VMULPD  Y7, Y3, Y3
+	VANDPS  x7fffffffffffffff<>+0(SB), Y0, Y4
+	VANDPS  x7fffffffffffffff<>+0(SB), Y1, Y5
+	VANDPS  x7fffffffffffffff<>+0(SB), Y2, Y6
+	VANDPS  x7fffffffffffffff<>+0(SB), Y3, Y7
+	VCMPPD  $0x15, x26f0000000000000<>+0(SB), Y4, Y4
+	VCMPPD  $0x15, x26f0000000000000<>+0(SB), Y5, Y5
+	VCMPPD  $0x15, x26f0000000000000<>+0(SB), Y6, Y6
+	VCMPPD  $0x15, x26f0000000000000<>+0(SB), Y7, Y7
+	VANDPS  Y4, Y0, Y0
+	VANDPS  Y5, Y1, Y1
+	VANDPS  Y6, Y2, Y2
+	VANDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(BX*1)
+	VMOVUPS Y1, 32(AX)(BX*1)
+	VMOVUPS Y2, 64(AX)(BX*1)
+	VMOVUPS Y3, 96(AX)(BX*1)
+	ADDQ    $+128, BX
+	SUBQ    $+16, DX
+	JGE     loop_488
+
+done_489:
+	ADDQ $+16, DX
+	SUBQ $+4, DX
+	JL   done_491
+
+loop_490:
+	VMOVUPS (CX)(BX*1), Y0
+	VXORPS  Y1, Y1, Y1
+	VCMPPD  $0x11, Y0, Y1, Y0
+	VANDPS  x3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS (AX)(BX*1), Y1
+	VMULPD  Y1, Y0, Y0
+	VANDPS  x7fffffffffffffff<>+0(SB), Y0, Y1
+	VCMPPD  $0x15, x26f0000000000000<>+0(SB), Y1, Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(BX*1)
+	ADDQ    $+32, BX
+	SUBQ    $+4, DX
+	JGE     loop_490
+
+done_491:
+	ADDQ       $+4, DX
+	TESTQ      DX, DX
+	JZ         skip_492
+	LEAQ       onesThenZeros<>+32(SB), SI
+	NEGQ       DX
+	VMOVUPS    (SI)(DX*8), Y0
+	VMASKMOVPD (CX)(BX*1), Y0, Y1
+	VXORPS     Y2, Y2, Y2
+	VCMPPD     $0x11, Y1, Y2, Y1
+	VANDPS     x3ff0000000000000<>+0(SB), Y1, Y1
+	VMASKMOVPD (AX)(BX*1), Y0, Y2
+	VMULPD     Y2, Y1, Y1
+	VANDPS     x7fffffffffffffff<>+0(SB), Y1, Y2
+	VCMPPD     $0x15, x26f0000000000000<>+0(SB), Y2, Y2
+	VANDPS     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (AX)(BX*1)
+
+skip_492:
+	VZEROUPPER
+	RET
+
 // func cellStateAVX2(single bool, rows int, n int, gates *byte, peepholes *byte, previous *byte, state *byte)
 // Requires: AVX, AVX2, FMA3
 TEXT ·cellStateAVX2(SB), NOSPLIT, $0-56
 	MOVB    single+0(FP), AL
 	TESTB   AL, AL
-	JZ      float64_460
+	JZ      float64_493
 	MOVQ    gates+24(FP), AX
 	MOVQ    peepholes+32(FP), CX
 	MOVQ    previous+40(FP), DX
@@ -8691,14 +9162,14 @@ TEXT ·cellStateAVX2(SB), NOSPLIT, $0-56
 	LEAQ    (R9)(R9*2), R10
 	XORQ    R8, R8
 	SUBQ    $+1, SI
-	JL      done_462
+	JL      done_495
 
-loop_461:
+loop_494:
 	MOVQ R9, DI
 	SUBQ $+32, DI
-	JL   done_464
+	JL   done_497
 
-loop_463:
+loop_496:
 	VMOVUPS      (DX)(R8*1), Y3
 	VMOVUPS      (AX), Y4
 	VFMADD231PS  (CX), Y3, Y4
@@ -8787,21 +9258,21 @@ loop_463:
 	ADDQ         $+32, AX
 	ADDQ         $+32, R8
 	SUBQ         $+32, DI
-	JGE          loop_463
+	JGE          loop_496
 
-done_464:
+done_497:
 	ADDQ $+32, DI
 	ADDQ R10, AX
 	SUBQ R9, CX
 	SUBQ $+1, SI
-	JGE  loop_461
+	JGE  loop_494
 
-done_462:
+done_495:
 	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-float64_460:
+float64_493:
 	MOVQ    gates+24(FP), AX
 	MOVQ    peepholes+32(FP), CX
 	MOVQ    previous+40(FP), DX
@@ -8815,14 +9286,14 @@ float64_460:
 	LEAQ    (R9)(R9*2), R10
 	XORQ    R8, R8
 	SUBQ    $+1, SI
-	JL      done_466
+	JL      done_499
 
-loop_465:
+loop_498:
 	MOVQ R9, DI
 	SUBQ $+32, DI
-	JL   done_468
+	JL   done_501
 
-loop_467:
+loop_500:
 	VMOVUPS      (DX)(R8*1), Y3
 	VMOVUPS      (AX), Y4
 	VFMADD231PD  (CX), Y3, Y4
@@ -8920,16 +9391,16 @@ loop_467:
 	ADDQ         $+32, AX
 	ADDQ         $+32, R8
 	SUBQ         $+32, DI
-	JGE          loop_467
+	JGE          loop_500
 
-done_468:
+done_501:
 	ADDQ $+32, DI
 	ADDQ R10, AX
 	SUBQ R9, CX
 	SUBQ $+1, SI
-	JGE  loop_465
+	JGE  loop_498
 
-done_466:
+done_499:
 	ADDQ $+1, SI
 	VZEROUPPER
 	RET
@@ -8939,7 +9410,7 @@ done_466:
 TEXT ·cellOutputAVX2(SB), NOSPLIT, $0-56
 	MOVB    single+0(FP), AL
 	TESTB   AL, AL
-	JZ      float64_469
+	JZ      float64_502
 	MOVQ    gates+24(FP), AX
 	MOVQ    peepholes+32(FP), CX
 	MOVQ    state+40(FP), DX
@@ -8953,14 +9424,14 @@ TEXT ·cellOutputAVX2(SB), NOSPLIT, $0-56
 	LEAQ    (R9)(R9*2), R10
 	XORQ    R8, R8
 	SUBQ    $+1, SI
-	JL      done_471
+	JL      done_504
 
-loop_470:
+loop_503:
 	MOVQ R9, DI
 	SUBQ $+32, DI
-	JL   done_473
+	JL   done_506
 
-loop_472:
+loop_505:
 	VMOVUPS      (DX)(R8*1), Y3
 	VMOVUPS      (AX)(R9*1), Y4
 	VFMADD231PS  (CX)(R9*1), Y3, Y4
@@ -9018,21 +9489,21 @@ loop_472:
 	ADDQ         $+32, AX
 	ADDQ         $+32, R8
 	SUBQ         $+32, DI
-	JGE          loop_472
+	JGE          loop_505
 
-done_473:
+done_506:
 	ADDQ $+32, DI
 	ADDQ R10, AX
 	SUBQ R9, CX
 	SUBQ $+1, SI
-	JGE  loop_470
+	JGE  loop_503
 
-done_471:
+done_504:
 	ADDQ $+1, SI
 	VZEROUPPER
 	RET
 
-float64_469:
+float64_502:
 	MOVQ    gates+24(FP), AX
 	MOVQ    peepholes+32(FP), CX
 	MOVQ    state+40(FP), DX
@@ -9046,14 +9517,14 @@ float64_469:
 	LEAQ    (R9)(R9*2), R10
 	XORQ    R8, R8
 	SUBQ    $+1, SI
-	JL      done_475
+	JL      done_508
 
-loop_474:
+loop_507:
 	MOVQ R9, DI
 	SUBQ $+32, DI
-	JL   done_477
+	JL   done_510
 
-loop_476:
+loop_509:
 	VMOVUPS      (DX)(R8*1), Y3
 	VMOVUPS      (AX)(R9*1), Y4
 	VFMADD231PD  (CX)(R9*1), Y3, Y4
@@ -9117,16 +9588,16 @@ loop_476:
 	ADDQ         $+32, AX
 	ADDQ         $+32, R8
 	SUBQ         $+32, DI
-	JGE          loop_476
+	JGE          loop_509
 
-done_477:
+done_510:
 	ADDQ $+32, DI
 	ADDQ R10, AX
 	SUBQ R9, CX
 	SUBQ $+1, SI
-	JGE  loop_474
+	JGE  loop_507
 
-done_475:
+done_508:
 	ADDQ $+1, SI
 	VZEROUPPER
 	RET
@@ -9136,7 +9607,7 @@ done_475:
 TEXT ·cellBackwardAVX2(SB), NOSPLIT, $0-80
 	MOVB    single+0(FP), AL
 	TESTB   AL, AL
-	JZ      float64_478
+	JZ      float64_511
 	MOVQ    gates+24(FP), AX
 	MOVQ    peepholes+32(FP), CX
 	MOVQ    previous+40(FP), DX
@@ -9151,14 +9622,14 @@ TEXT ·cellBackwardAVX2(SB), NOSPLIT, $0-80
 	LEAQ    (R12)(R12*2), R13
 	XORQ    R11, R11
 	SUBQ    $+1, R9
-	JL      done_480
+	JL      done_513
 
-loop_479:
+loop_512:
 	MOVQ R12, R10
 	SUBQ $+32, R10
-	JL   done_482
+	JL   done_515
 
-loop_481:
+loop_514:
 	VMOVUPS      (BX)(R11*1), Y1
 	VORPS        x8000000080000000<>+0(SB), Y1, Y2
 	VADDPS       Y2, Y2, Y2
@@ -9245,22 +9716,22 @@ loop_481:
 	ADDQ         $+32, AX
 	ADDQ         $+32, R11
 	SUBQ         $+32, R10
-	JGE          loop_481
+	JGE          loop_514
 
-done_482:
+done_515:
 	ADDQ $+32, R10
 	ADDQ R13, AX
 	SUBQ R12, CX
 	SUBQ R12, R8
 	SUBQ $+1, R9
-	JGE  loop_479
+	JGE  loop_512
 
-done_480:
+done_513:
 	ADDQ $+1, R9
 	VZEROUPPER
 	RET
 
-float64_478:
+float64_511:
 	MOVQ    gates+24(FP), AX
 	MOVQ    peepholes+32(FP), CX
 	MOVQ    previous+40(FP), DX
@@ -9275,14 +9746,14 @@ float64_478:
 	LEAQ    (R12)(R12*2), R13
 	XORQ    R11, R11
 	SUBQ    $+1, R9
-	JL      done_484
+	JL      done_517
 
-loop_483:
+loop_516:
 	MOVQ R12, R10
 	SUBQ $+32, R10
-	JL   done_486
+	JL   done_519
 
-loop_485:
+loop_518:
 	VMOVUPS      (BX)(R11*1), Y1
 	VORPS        x8000000000000000<>+0(SB), Y1, Y2
 	VADDPD       Y2, Y2, Y2
@@ -9372,17 +9843,17 @@ loop_485:
 	ADDQ         $+32, AX
 	ADDQ         $+32, R11
 	SUBQ         $+32, R10
-	JGE          loop_485
+	JGE          loop_518
 
-done_486:
+done_519:
 	ADDQ $+32, R10
 	ADDQ R13, AX
 	SUBQ R12, CX
 	SUBQ R12, R8
 	SUBQ $+1, R9
-	JGE  loop_483
+	JGE  loop_516
 
-done_484:
+done_517:
 	ADDQ $+1, R9
 	VZEROUPPER
 	RET
@@ -9392,23 +9863,23 @@ done_484:
 TEXT ·addProductsAVX2(SB), NOSPLIT, $0-112
 	MOVB         single+0(FP), AL
 	TESTB        AL, AL
-	JZ           float64_487
+	JZ           float64_520
 	MOVQ         constants+40(FP), AX
 	VBROADCASTSS (AX), Y0
 	MOVQ         n+8(FP), AX
 	XORQ         CX, CX
 	SUBQ         $+16, AX
-	JL           done_489
+	JL           done_522
 
-loop_488:
+loop_521:
 	MOVQ dst+16(FP), DX
 	MOVQ a+24(FP), BX
 	MOVQ b+32(FP), SI
 	MOVQ rows+48(FP), DI
 	SUBQ $+1, DI
-	JL   done_491
+	JL   done_524
 
-loop_490:
+loop_523:
 	MOVQ  BX, R8
 	MOVQ  SI, R9
 	MOVQ  cols+56(FP), R10
@@ -9416,12 +9887,12 @@ loop_490:
 	MOVQ  bCol+104(FP), R12
 	MOVQ  dstCol+72(FP), R13
 	TESTQ R13, R13
-	JZ    skip_493
+	JZ    skip_526
 	MOVQ  DX, R13
 	SUBQ  $+1, R10
-	JL    done_495
+	JL    done_528
 
-loop_494:
+loop_527:
 	VMOVUPS     (R8)(CX*1), Y1
 	VMOVUPS     32(R8)(CX*1), Y2
 	VMOVUPS     (R9)(CX*1), Y3
@@ -9444,21 +9915,21 @@ loop_494:
 	VMOVUPS     Y2, 32(R13)(CX*1)
 	ADDQ        dstCol+72(FP), R13
 	SUBQ        $+1, R10
-	JGE         loop_494
+	JGE         loop_527
 
-done_495:
+done_528:
 	ADDQ $+1, R10
-	JMP  row_492
+	JMP  row_525
 
-skip_493:
+skip_526:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	SUBQ   $+2, R10
-	JL     done_497
+	JL     done_530
 
-loop_496:
+loop_529:
 	VMOVUPS     (R8)(CX*1), Y5
 	VMOVUPS     32(R8)(CX*1), Y6
 	VMOVUPS     (R9)(CX*1), Y7
@@ -9476,14 +9947,14 @@ loop_496:
 	VFMADD231PS Y7, Y5, Y3
 	VFMADD231PS Y8, Y6, Y4
 	SUBQ        $+2, R10
-	JGE         loop_496
+	JGE         loop_529
 
-done_497:
+done_530:
 	ADDQ $+2, R10
 	SUBQ $+1, R10
-	JL   done_499
+	JL   done_532
 
-loop_498:
+loop_531:
 	VMOVUPS     (R8)(CX*1), Y5
 	VMOVUPS     32(R8)(CX*1), Y6
 	VMOVUPS     (R9)(CX*1), Y7
@@ -9493,9 +9964,9 @@ loop_498:
 	VFMADD231PS Y7, Y5, Y1
 	VFMADD231PS Y8, Y6, Y2
 	SUBQ        $+1, R10
-	JGE         loop_498
+	JGE         loop_531
 
-done_499:
+done_532:
 	ADDQ        $+1, R10
 	VADDPS      Y3, Y1, Y1
 	VADDPS      Y4, Y2, Y2
@@ -9512,33 +9983,33 @@ done_499:
 	VMOVUPS     Y1, (DX)(CX*1)
 	VMOVUPS     Y2, 32(DX)(CX*1)
 
-row_492:
+row_525:
 	ADDQ dstRow+64(FP), DX
 	ADDQ aRow+80(FP), BX
 	ADDQ bRow+96(FP), SI
 	SUBQ $+1, DI
-	JGE  loop_490
+	JGE  loop_523
 
-done_491:
+done_524:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+16, AX
-	JGE  loop_488
+	JGE  loop_521
 
-done_489:
+done_522:
 	ADDQ $+16, AX
 	SUBQ $+8, AX
-	JL   done_501
+	JL   done_534
 
-loop_500:
+loop_533:
 	MOVQ dst+16(FP), DX
 	MOVQ a+24(FP), BX
 	MOVQ b+32(FP), SI
 	MOVQ rows+48(FP), DI
 	SUBQ $+1, DI
-	JL   done_503
+	JL   done_536
 
-loop_502:
+loop_535:
 	MOVQ  BX, R8
 	MOVQ  SI, R9
 	MOVQ  cols+56(FP), R10
@@ -9546,12 +10017,12 @@ loop_502:
 	MOVQ  bCol+104(FP), R12
 	MOVQ  dstCol+72(FP), R13
 	TESTQ R13, R13
-	JZ    skip_505
+	JZ    skip_538
 	MOVQ  DX, R13
 	SUBQ  $+1, R10
-	JL    done_507
+	JL    done_540
 
-loop_506:
+loop_539:
 	VMOVUPS     (R8)(CX*1), Y1
 	VMOVUPS     (R9)(CX*1), Y2
 	ADDQ        R11, R8
@@ -9565,19 +10036,19 @@ loop_506:
 	VMOVUPS     Y1, (R13)(CX*1)
 	ADDQ        dstCol+72(FP), R13
 	SUBQ        $+1, R10
-	JGE         loop_506
+	JGE         loop_539
 
-done_507:
+done_540:
 	ADDQ $+1, R10
-	JMP  row_504
+	JMP  row_537
 
-skip_505:
+skip_538:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	SUBQ   $+2, R10
-	JL     done_509
+	JL     done_542
 
-loop_508:
+loop_541:
 	VMOVUPS     (R8)(CX*1), Y3
 	VMOVUPS     (R9)(CX*1), Y4
 	ADDQ        R11, R8
@@ -9589,23 +10060,23 @@ loop_508:
 	ADDQ        R12, R9
 	VFMADD231PS Y4, Y3, Y2
 	SUBQ        $+2, R10
-	JGE         loop_508
+	JGE         loop_541
 
-done_509:
+done_542:
 	ADDQ $+2, R10
 	SUBQ $+1, R10
-	JL   done_511
+	JL   done_544
 
-loop_510:
+loop_543:
 	VMOVUPS     (R8)(CX*1), Y3
 	VMOVUPS     (R9)(CX*1), Y4
 	ADDQ        R11, R8
 	ADDQ        R12, R9
 	VFMADD231PS Y4, Y3, Y1
 	SUBQ        $+1, R10
-	JGE         loop_510
+	JGE         loop_543
 
-done_511:
+done_544:
 	ADDQ        $+1, R10
 	VADDPS      Y2, Y1, Y1
 	VMOVUPS     (DX)(CX*1), Y2
@@ -9615,23 +10086,23 @@ done_511:
 	VANDPS      Y1, Y2, Y1
 	VMOVUPS     Y1, (DX)(CX*1)
 
-row_504:
+row_537:
 	ADDQ dstRow+64(FP), DX
 	ADDQ aRow+80(FP), BX
 	ADDQ bRow+96(FP), SI
 	SUBQ $+1, DI
-	JGE  loop_502
+	JGE  loop_535
 
-done_503:
+done_536:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_500
+	JGE  loop_533
 
-done_501:
+done_534:
 	ADDQ    $+8, AX
 	TESTQ   AX, AX
-	JZ      skip_512
+	JZ      skip_545
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*4), Y1
@@ -9640,9 +10111,9 @@ done_501:
 	MOVQ    b+32(FP), BX
 	MOVQ    rows+48(FP), SI
 	SUBQ    $+1, SI
-	JL      done_514
+	JL      done_547
 
-loop_513:
+loop_546:
 	MOVQ  DX, DI
 	MOVQ  BX, R8
 	MOVQ  cols+56(FP), R9
@@ -9650,12 +10121,12 @@ loop_513:
 	MOVQ  bCol+104(FP), R11
 	MOVQ  dstCol+72(FP), R12
 	TESTQ R12, R12
-	JZ    skip_516
+	JZ    skip_549
 	MOVQ  AX, R12
 	SUBQ  $+1, R9
-	JL    done_518
+	JL    done_551
 
-loop_517:
+loop_550:
 	VMASKMOVPS  (DI)(CX*1), Y1, Y2
 	VMASKMOVPS  (R8)(CX*1), Y1, Y3
 	ADDQ        R10, DI
@@ -9669,19 +10140,19 @@ loop_517:
 	VMASKMOVPS  Y2, Y1, (R12)(CX*1)
 	ADDQ        dstCol+72(FP), R12
 	SUBQ        $+1, R9
-	JGE         loop_517
+	JGE         loop_550
 
-done_518:
+done_551:
 	ADDQ $+1, R9
-	JMP  row_515
+	JMP  row_548
 
-skip_516:
+skip_549:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	SUBQ   $+2, R9
-	JL     done_520
+	JL     done_553
 
-loop_519:
+loop_552:
 	VMASKMOVPS  (DI)(CX*1), Y1, Y4
 	VMASKMOVPS  (R8)(CX*1), Y1, Y5
 	ADDQ        R10, DI
@@ -9693,23 +10164,23 @@ loop_519:
 	ADDQ        R11, R8
 	VFMADD231PS Y5, Y4, Y3
 	SUBQ        $+2, R9
-	JGE         loop_519
+	JGE         loop_552
 
-done_520:
+done_553:
 	ADDQ $+2, R9
 	SUBQ $+1, R9
-	JL   done_522
+	JL   done_555
 
-loop_521:
+loop_554:
 	VMASKMOVPS  (DI)(CX*1), Y1, Y4
 	VMASKMOVPS  (R8)(CX*1), Y1, Y5
 	ADDQ        R10, DI
 	ADDQ        R11, R8
 	VFMADD231PS Y5, Y4, Y2
 	SUBQ        $+1, R9
-	JGE         loop_521
+	JGE         loop_554
 
-done_522:
+done_555:
 	ADDQ        $+1, R9
 	VADDPS      Y3, Y2, Y2
 	VMASKMOVPS  (AX)(CX*1), Y1, Y3
@@ -9719,37 +10190,37 @@ done_522:
 	VANDPS      Y2, Y3, Y2
 	VMASKMOVPS  Y2, Y1, (AX)(CX*1)
 
-row_515:
+row_548:
 	ADDQ dstRow+64(FP), AX
 	ADDQ aRow+80(FP), DX
 	ADDQ bRow+96(FP), BX
 	SUBQ $+1, SI
-	JGE  loop_513
+	JGE  loop_546
 
-done_514:
+done_547:
 	ADDQ $+1, SI
 
-skip_512:
+skip_545:
 	VZEROUPPER
 	RET
 
-float64_487:
+float64_520:
 	MOVQ         constants+40(FP), AX
 	VBROADCASTSD (AX), Y0
 	MOVQ         n+8(FP), AX
 	XORQ         CX, CX
 	SUBQ         $+8, AX
-	JL           done_524
+	JL           done_557
 
-loop_523:
+loop_556:
 	MOVQ dst+16(FP), DX
 	MOVQ a+24(FP), BX
 	MOVQ b+32(FP), SI
 	MOVQ rows+48(FP), DI
 	SUBQ $+1, DI
-	JL   done_526
+	JL   done_559
 
-loop_525:
+loop_558:
 	MOVQ  BX, R8
 	MOVQ  SI, R9
 	MOVQ  cols+56(FP), R10
@@ -9757,12 +10228,12 @@ loop_525:
 	MOVQ  bCol+104(FP), R12
 	MOVQ  dstCol+72(FP), R13
 	TESTQ R13, R13
-	JZ    skip_528
+	JZ    skip_561
 	MOVQ  DX, R13
 	SUBQ  $+1, R10
-	JL    done_530
+	JL    done_563
 
-loop_529:
+loop_562:
 	VMOVUPS     (R8)(CX*1), Y1
 	VMOVUPS     32(R8)(CX*1), Y2
 	VMOVUPS     (R9)(CX*1), Y3
@@ -9785,21 +10256,21 @@ loop_529:
 	VMOVUPS     Y2, 32(R13)(CX*1)
 	ADDQ        dstCol+72(FP), R13
 	SUBQ        $+1, R10
-	JGE         loop_529
+	JGE         loop_562
 
-done_530:
+done_563:
 	ADDQ $+1, R10
-	JMP  row_527
+	JMP  row_560
 
-skip_528:
+skip_561:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	SUBQ   $+2, R10
-	JL     done_532
+	JL     done_565
 
-loop_531:
+loop_564:
 	VMOVUPS     (R8)(CX*1), Y5
 	VMOVUPS     32(R8)(CX*1), Y6
 	VMOVUPS     (R9)(CX*1), Y7
@@ -9817,14 +10288,14 @@ loop_531:
 	VFMADD231PD Y7, Y5, Y3
 	VFMADD231PD Y8, Y6, Y4
 	SUBQ        $+2, R10
-	JGE         loop_531
+	JGE         loop_564
 
-done_532:
+done_565:
 	ADDQ $+2, R10
 	SUBQ $+1, R10
-	JL   done_534
+	JL   done_567
 
-loop_533:
+loop_566:
 	VMOVUPS     (R8)(CX*1), Y5
 	VMOVUPS     32(R8)(CX*1), Y6
 	VMOVUPS     (R9)(CX*1), Y7
@@ -9834,9 +10305,9 @@ loop_533:
 	VFMADD231PD Y7, Y5, Y1
 	VFMADD231PD Y8, Y6, Y2
 	SUBQ        $+1, R10
-	JGE         loop_533
+	JGE         loop_566
 
-done_534:
+done_567:
 	ADDQ        $+1, R10
 	VADDPD      Y3, Y1, Y1
 	VADDPD      Y4, Y2, Y2
@@ -9853,33 +10324,33 @@ done_534:
 	VMOVUPS     Y1, (DX)(CX*1)
 	VMOVUPS     Y2, 32(DX)(CX*1)
 
-row_527:
+row_560:
 	ADDQ dstRow+64(FP), DX
 	ADDQ aRow+80(FP), BX
 	ADDQ bRow+96(FP), SI
 	SUBQ $+1, DI
-	JGE  loop_525
+	JGE  loop_558
 
-done_526:
+done_559:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+8, AX
-	JGE  loop_523
+	JGE  loop_556
 
-done_524:
+done_557:
 	ADDQ $+8, AX
 	SUBQ $+4, AX
-	JL   done_536
+	JL   done_569
 
-loop_535:
+loop_568:
 	MOVQ dst+16(FP), DX
 	MOVQ a+24(FP), BX
 	MOVQ b+32(FP), SI
 	MOVQ rows+48(FP), DI
 	SUBQ $+1, DI
-	JL   done_538
+	JL   done_571
 
-loop_537:
+loop_570:
 	MOVQ  BX, R8
 	MOVQ  SI, R9
 	MOVQ  cols+56(FP), R10
@@ -9887,12 +10358,12 @@ loop_537:
 	MOVQ  bCol+104(FP), R12
 	MOVQ  dstCol+72(FP), R13
 	TESTQ R13, R13
-	JZ    skip_540
+	JZ    skip_573
 	MOVQ  DX, R13
 	SUBQ  $+1, R10
-	JL    done_542
+	JL    done_575
 
-loop_541:
+loop_574:
 	VMOVUPS     (R8)(CX*1), Y1
 	VMOVUPS     (R9)(CX*1), Y2
 	ADDQ        R11, R8
@@ -9906,19 +10377,19 @@ loop_541:
 	VMOVUPS     Y1, (R13)(CX*1)
 	ADDQ        dstCol+72(FP), R13
 	SUBQ        $+1, R10
-	JGE         loop_541
+	JGE         loop_574
 
-done_542:
+done_575:
 	ADDQ $+1, R10
-	JMP  row_539
+	JMP  row_572
 
-skip_540:
+skip_573:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	SUBQ   $+2, R10
-	JL     done_544
+	JL     done_577
 
-loop_543:
+loop_576:
 	VMOVUPS     (R8)(CX*1), Y3
 	VMOVUPS     (R9)(CX*1), Y4
 	ADDQ        R11, R8
@@ -9930,23 +10401,23 @@ loop_543:
 	ADDQ        R12, R9
 	VFMADD231PD Y4, Y3, Y2
 	SUBQ        $+2, R10
-	JGE         loop_543
+	JGE         loop_576
 
-done_544:
+done_577:
 	ADDQ $+2, R10
 	SUBQ $+1, R10
-	JL   done_546
+	JL   done_579
 
-loop_545:
+loop_578:
 	VMOVUPS     (R8)(CX*1), Y3
 	VMOVUPS     (R9)(CX*1), Y4
 	ADDQ        R11, R8
 	ADDQ        R12, R9
 	VFMADD231PD Y4, Y3, Y1
 	SUBQ        $+1, R10
-	JGE         loop_545
+	JGE         loop_578
 
-done_546:
+done_579:
 	ADDQ        $+1, R10
 	VADDPD      Y2, Y1, Y1
 	VMOVUPS     (DX)(CX*1), Y2
@@ -9956,23 +10427,23 @@ done_546:
 	VANDPS      Y1, Y2, Y1
 	VMOVUPS     Y1, (DX)(CX*1)
 
-row_539:
+row_572:
 	ADDQ dstRow+64(FP), DX
 	ADDQ aRow+80(FP), BX
 	ADDQ bRow+96(FP), SI
 	SUBQ $+1, DI
-	JGE  loop_537
+	JGE  loop_570
 
-done_538:
+done_571:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_535
+	JGE  loop_568
 
-done_536:
+done_569:
 	ADDQ    $+4, AX
 	TESTQ   AX, AX
-	JZ      skip_547
+	JZ      skip_580
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*8), Y1
@@ -9981,9 +10452,9 @@ done_536:
 	MOVQ    b+32(FP), BX
 	MOVQ    rows+48(FP), SI
 	SUBQ    $+1, SI
-	JL      done_549
+	JL      done_582
 
-loop_548:
+loop_581:
 	MOVQ  DX, DI
 	MOVQ  BX, R8
 	MOVQ  cols+56(FP), R9
@@ -9991,12 +10462,12 @@ loop_548:
 	MOVQ  bCol+104(FP), R11
 	MOVQ  dstCol+72(FP), R12
 	TESTQ R12, R12
-	JZ    skip_551
+	JZ    skip_584
 	MOVQ  AX, R12
 	SUBQ  $+1, R9
-	JL    done_553
+	JL    done_586
 
-loop_552:
+loop_585:
 	VMASKMOVPD  (DI)(CX*1), Y1, Y2
 	VMASKMOVPD  (R8)(CX*1), Y1, Y3
 	ADDQ        R10, DI
@@ -10010,19 +10481,19 @@ loop_552:
 	VMASKMOVPD  Y2, Y1, (R12)(CX*1)
 	ADDQ        dstCol+72(FP), R12
 	SUBQ        $+1, R9
-	JGE         loop_552
+	JGE         loop_585
 
-done_553:
+done_586:
 	ADDQ $+1, R9
-	JMP  row_550
+	JMP  row_583
 
-skip_551:
+skip_584:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	SUBQ   $+2, R9
-	JL     done_555
+	JL     done_588
 
-loop_554:
+loop_587:
 	VMASKMOVPD  (DI)(CX*1), Y1, Y4
 	VMASKMOVPD  (R8)(CX*1), Y1, Y5
 	ADDQ        R10, DI
@@ -10034,23 +10505,23 @@ loop_554:
 	ADDQ        R11, R8
 	VFMADD231PD Y5, Y4, Y3
 	SUBQ        $+2, R9
-	JGE         loop_554
+	JGE         loop_587
 
-done_555:
+done_588:
 	ADDQ $+2, R9
 	SUBQ $+1, R9
-	JL   done_557
+	JL   done_590
 
-loop_556:
+loop_589:
 	VMASKMOVPD  (DI)(CX*1), Y1, Y4
 	VMASKMOVPD  (R8)(CX*1), Y1, Y5
 	ADDQ        R10, DI
 	ADDQ        R11, R8
 	VFMADD231PD Y5, Y4, Y2
 	SUBQ        $+1, R9
-	JGE         loop_556
+	JGE         loop_589
 
-done_557:
+done_590:
 	ADDQ        $+1, R9
 	VADDPD      Y3, Y2, Y2
 	VMASKMOVPD  (AX)(CX*1), Y1, Y3
@@ -10060,17 +10531,17 @@ done_557:
 	VANDPS      Y2, Y3, Y2
 	VMASKMOVPD  Y2, Y1, (AX)(CX*1)
 
-row_550:
+row_583:
 	ADDQ dstRow+64(FP), AX
 	ADDQ aRow+80(FP), DX
 	ADDQ bRow+96(FP), BX
 	SUBQ $+1, SI
-	JGE  loop_548
+	JGE  loop_581
 
-done_549:
+done_582:
 	ADDQ $+1, SI
 
-skip_547:
+skip_580:
 	VZEROUPPER
 	RET
 
@@ -10079,13 +10550,13 @@ skip_547:
 TEXT ·overwriteAVX2(SB), NOSPLIT, $0-80
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_558
+	JZ    float64_591
 	MOVQ  n+8(FP), AX
 	XORQ  CX, CX
 	SUBQ  $+16, AX
-	JL    done_560
+	JL    done_593
 
-loop_559:
+loop_592:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   DX, SI
@@ -10093,9 +10564,9 @@ loop_559:
 	XORQ   BX, BX
 	MOVQ   cols+72(FP), DI
 	SUBQ   $+1, DI
-	JL     done_562
+	JL     done_595
 
-loop_561:
+loop_594:
 	VMOVUPS x3f8000003f800000<>+0(SB), Y0
 	VMOVUPS x3f8000003f800000<>+0(SB), Y1
 	MOVQ    fade+48(FP), R8
@@ -10119,9 +10590,9 @@ loop_561:
 	XORQ    R10, R10
 	MOVQ    rows+64(FP), R11
 	SUBQ    $+1, R11
-	JL      done_564
+	JL      done_597
 
-loop_563:
+loop_596:
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
 	VMOVUPS      (R12)(CX*1), Y6
@@ -10148,26 +10619,26 @@ loop_563:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_563
+	JGE          loop_596
 
-done_564:
+done_597:
 	ADDQ $+1, R11
 	ADDQ DX, BX
 	SUBQ $+1, DI
-	JGE  loop_561
+	JGE  loop_594
 
-done_562:
+done_595:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+16, AX
-	JGE  loop_559
+	JGE  loop_592
 
-done_560:
+done_593:
 	ADDQ $+16, AX
 	SUBQ $+8, AX
-	JL   done_566
+	JL   done_599
 
-loop_565:
+loop_598:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   DX, SI
@@ -10175,9 +10646,9 @@ loop_565:
 	XORQ   BX, BX
 	MOVQ   cols+72(FP), DI
 	SUBQ   $+1, DI
-	JL     done_568
+	JL     done_601
 
-loop_567:
+loop_600:
 	VMOVUPS x3f8000003f800000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -10196,9 +10667,9 @@ loop_567:
 	XORQ    R10, R10
 	MOVQ    rows+64(FP), R11
 	SUBQ    $+1, R11
-	JL      done_570
+	JL      done_603
 
-loop_569:
+loop_602:
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
 	VMOVUPS      (R12)(CX*1), Y3
@@ -10215,24 +10686,24 @@ loop_569:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_569
+	JGE          loop_602
 
-done_570:
+done_603:
 	ADDQ $+1, R11
 	ADDQ DX, BX
 	SUBQ $+1, DI
-	JGE  loop_567
+	JGE  loop_600
 
-done_568:
+done_601:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_565
+	JGE  loop_598
 
-done_566:
+done_599:
 	ADDQ    $+8, AX
 	TESTQ   AX, AX
-	JZ      skip_571
+	JZ      skip_604
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*4), Y0
@@ -10243,9 +10714,9 @@ done_566:
 	XORQ    DX, DX
 	MOVQ    cols+72(FP), SI
 	SUBQ    $+1, SI
-	JL      done_573
+	JL      done_606
 
-loop_572:
+loop_605:
 	VMOVUPS    x3f8000003f800000<>+0(SB), Y1
 	MOVQ       fade+48(FP), DI
 	ADDQ       DX, DI
@@ -10264,9 +10735,9 @@ loop_572:
 	XORQ       R9, R9
 	MOVQ       rows+64(FP), R10
 	SUBQ       $+1, R10
-	JL         done_575
+	JL         done_608
 
-loop_574:
+loop_607:
 	MOVQ         weight+32(FP), R11
 	ADDQ         R9, R11
 	VMASKMOVPS   (R11)(CX*1), Y0, Y4
@@ -10283,28 +10754,28 @@ loop_574:
 	ADDQ         BX, R8
 	ADDQ         AX, R9
 	SUBQ         $+1, R10
-	JGE          loop_574
+	JGE          loop_607
 
-done_575:
+done_608:
 	ADDQ $+1, R10
 	ADDQ AX, DX
 	SUBQ $+1, SI
-	JGE  loop_572
+	JGE  loop_605
 
-done_573:
+done_606:
 	ADDQ $+1, SI
 
-skip_571:
+skip_604:
 	VZEROUPPER
 	RET
 
-float64_558:
+float64_591:
 	MOVQ n+8(FP), AX
 	XORQ CX, CX
 	SUBQ $+8, AX
-	JL   done_577
+	JL   done_610
 
-loop_576:
+loop_609:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   DX, SI
@@ -10312,9 +10783,9 @@ loop_576:
 	XORQ   BX, BX
 	MOVQ   cols+72(FP), DI
 	SUBQ   $+1, DI
-	JL     done_579
+	JL     done_612
 
-loop_578:
+loop_611:
 	VMOVUPS x3ff0000000000000<>+0(SB), Y0
 	VMOVUPS x3ff0000000000000<>+0(SB), Y1
 	MOVQ    fade+48(FP), R8
@@ -10338,9 +10809,9 @@ loop_578:
 	XORQ    R10, R10
 	MOVQ    rows+64(FP), R11
 	SUBQ    $+1, R11
-	JL      done_581
+	JL      done_614
 
-loop_580:
+loop_613:
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
 	VMOVUPS      (R12)(CX*1), Y6
@@ -10367,26 +10838,26 @@ loop_580:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_580
+	JGE          loop_613
 
-done_581:
+done_614:
 	ADDQ $+1, R11
 	ADDQ DX, BX
 	SUBQ $+1, DI
-	JGE  loop_578
+	JGE  loop_611
 
-done_579:
+done_612:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+8, AX
-	JGE  loop_576
+	JGE  loop_609
 
-done_577:
+done_610:
 	ADDQ $+8, AX
 	SUBQ $+4, AX
-	JL   done_583
+	JL   done_616
 
-loop_582:
+loop_615:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   DX, SI
@@ -10394,9 +10865,9 @@ loop_582:
 	XORQ   BX, BX
 	MOVQ   cols+72(FP), DI
 	SUBQ   $+1, DI
-	JL     done_585
+	JL     done_618
 
-loop_584:
+loop_617:
 	VMOVUPS x3ff0000000000000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -10415,9 +10886,9 @@ loop_584:
 	XORQ    R10, R10
 	MOVQ    rows+64(FP), R11
 	SUBQ    $+1, R11
-	JL      done_587
+	JL      done_620
 
-loop_586:
+loop_619:
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
 	VMOVUPS      (R12)(CX*1), Y3
@@ -10434,24 +10905,24 @@ loop_586:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_586
+	JGE          loop_619
 
-done_587:
+done_620:
 	ADDQ $+1, R11
 	ADDQ DX, BX
 	SUBQ $+1, DI
-	JGE  loop_584
+	JGE  loop_617
 
-done_585:
+done_618:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_582
+	JGE  loop_615
 
-done_583:
+done_616:
 	ADDQ    $+4, AX
 	TESTQ   AX, AX
-	JZ      skip_588
+	JZ      skip_621
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*8), Y0
@@ -10462,9 +10933,9 @@ done_583:
 	XORQ    DX, DX
 	MOVQ    cols+72(FP), SI
 	SUBQ    $+1, SI
-	JL      done_590
+	JL      done_623
 
-loop_589:
+loop_622:
 	VMOVUPS    x3ff0000000000000<>+0(SB), Y1
 	MOVQ       fade+48(FP), DI
 	ADDQ       DX, DI
@@ -10483,9 +10954,9 @@ loop_589:
 	XORQ       R9, R9
 	MOVQ       rows+64(FP), R10
 	SUBQ       $+1, R10
-	JL         done_592
+	JL         done_625
 
-loop_591:
+loop_624:
 	MOVQ         weight+32(FP), R11
 	ADDQ         R9, R11
 	VMASKMOVPD   (R11)(CX*1), Y0, Y4
@@ -10502,18 +10973,18 @@ loop_591:
 	ADDQ         BX, R8
 	ADDQ         AX, R9
 	SUBQ         $+1, R10
-	JGE          loop_591
+	JGE          loop_624
 
-done_592:
+done_625:
 	ADDQ $+1, R10
 	ADDQ AX, DX
 	SUBQ $+1, SI
-	JGE  loop_589
+	JGE  loop_622
 
-done_590:
+done_623:
 	ADDQ $+1, SI
 
-skip_588:
+skip_621:
 	VZEROUPPER
 	RET
 
@@ -10522,13 +10993,13 @@ skip_588:
 TEXT ·overwriteBackwardAVX2(SB), NOSPLIT, $0-112
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_593
+	JZ    float64_626
 	MOVQ  n+8(FP), AX
 	XORQ  CX, CX
 	SUBQ  $+8, AX
-	JL    done_595
+	JL    done_628
 
-loop_594:
+loop_627:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   DX, SI
@@ -10536,9 +11007,9 @@ loop_594:
 	XORQ   BX, BX
 	MOVQ   cols+104(FP), DI
 	SUBQ   $+1, DI
-	JL     done_597
+	JL     done_630
 
-loop_596:
+loop_629:
 	VMOVUPS x3f8000003f800000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -10560,9 +11031,9 @@ loop_596:
 	XORQ    R10, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+1, R11
-	JL      done_599
+	JL      done_632
 
-loop_598:
+loop_631:
 	VMOVUPS      (R8)(CX*1), Y6
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
@@ -10592,9 +11063,9 @@ loop_598:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_598
+	JGE          loop_631
 
-done_599:
+done_632:
 	ADDQ    $+1, R11
 	MOVQ    dErase+72(FP), R8
 	ADDQ    BX, R8
@@ -10613,20 +11084,20 @@ done_599:
 	VMOVUPS Y0, (R8)(CX*1)
 	ADDQ    DX, BX
 	SUBQ    $+1, DI
-	JGE     loop_596
+	JGE     loop_629
 
-done_597:
+done_630:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_594
+	JGE  loop_627
 
-done_595:
+done_628:
 	ADDQ $+8, AX
 	SUBQ $+8, AX
-	JL   done_601
+	JL   done_634
 
-loop_600:
+loop_633:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   DX, SI
@@ -10634,9 +11105,9 @@ loop_600:
 	XORQ   BX, BX
 	MOVQ   cols+104(FP), DI
 	SUBQ   $+1, DI
-	JL     done_603
+	JL     done_636
 
-loop_602:
+loop_635:
 	VMOVUPS x3f8000003f800000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -10658,9 +11129,9 @@ loop_602:
 	XORQ    R10, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+1, R11
-	JL      done_605
+	JL      done_638
 
-loop_604:
+loop_637:
 	VMOVUPS      (R8)(CX*1), Y6
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
@@ -10690,9 +11161,9 @@ loop_604:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_604
+	JGE          loop_637
 
-done_605:
+done_638:
 	ADDQ    $+1, R11
 	MOVQ    dErase+72(FP), R8
 	ADDQ    BX, R8
@@ -10711,18 +11182,18 @@ done_605:
 	VMOVUPS Y0, (R8)(CX*1)
 	ADDQ    DX, BX
 	SUBQ    $+1, DI
-	JGE     loop_602
+	JGE     loop_635
 
-done_603:
+done_636:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_600
+	JGE  loop_633
 
-done_601:
+done_634:
 	ADDQ    $+8, AX
 	TESTQ   AX, AX
-	JZ      skip_606
+	JZ      skip_639
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*4), Y0
@@ -10733,9 +11204,9 @@ done_601:
 	XORQ    DX, DX
 	MOVQ    cols+104(FP), SI
 	SUBQ    $+1, SI
-	JL      done_608
+	JL      done_641
 
-loop_607:
+loop_640:
 	VMOVUPS    x3f8000003f800000<>+0(SB), Y1
 	MOVQ       fade+48(FP), DI
 	ADDQ       DX, DI
@@ -10757,9 +11228,9 @@ loop_607:
 	XORQ       R9, R9
 	MOVQ       rows+96(FP), R10
 	SUBQ       $+1, R10
-	JL         done_610
+	JL         done_643
 
-loop_609:
+loop_642:
 	VMASKMOVPS   (DI)(CX*1), Y0, Y7
 	MOVQ         weight+32(FP), R11
 	ADDQ         R9, R11
@@ -10789,9 +11260,9 @@ loop_609:
 	ADDQ         BX, R8
 	ADDQ         AX, R9
 	SUBQ         $+1, R10
-	JGE          loop_609
+	JGE          loop_642
 
-done_610:
+done_643:
 	ADDQ       $+1, R10
 	MOVQ       dErase+72(FP), DI
 	ADDQ       DX, DI
@@ -10810,22 +11281,22 @@ done_610:
 	VMASKMOVPS Y1, Y0, (DI)(CX*1)
 	ADDQ       AX, DX
 	SUBQ       $+1, SI
-	JGE        loop_607
+	JGE        loop_640
 
-done_608:
+done_641:
 	ADDQ $+1, SI
 
-skip_606:
+skip_639:
 	VZEROUPPER
 	RET
 
-float64_593:
+float64_626:
 	MOVQ n+8(FP), AX
 	XORQ CX, CX
 	SUBQ $+4, AX
-	JL   done_612
+	JL   done_645
 
-loop_611:
+loop_644:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   DX, SI
@@ -10833,9 +11304,9 @@ loop_611:
 	XORQ   BX, BX
 	MOVQ   cols+104(FP), DI
 	SUBQ   $+1, DI
-	JL     done_614
+	JL     done_647
 
-loop_613:
+loop_646:
 	VMOVUPS x3ff0000000000000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -10857,9 +11328,9 @@ loop_613:
 	XORQ    R10, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+1, R11
-	JL      done_616
+	JL      done_649
 
-loop_615:
+loop_648:
 	VMOVUPS      (R8)(CX*1), Y6
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
@@ -10889,9 +11360,9 @@ loop_615:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_615
+	JGE          loop_648
 
-done_616:
+done_649:
 	ADDQ    $+1, R11
 	MOVQ    dErase+72(FP), R8
 	ADDQ    BX, R8
@@ -10910,20 +11381,20 @@ done_616:
 	VMOVUPS Y0, (R8)(CX*1)
 	ADDQ    DX, BX
 	SUBQ    $+1, DI
-	JGE     loop_613
+	JGE     loop_646
 
-done_614:
+done_647:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_611
+	JGE  loop_644
 
-done_612:
+done_645:
 	ADDQ $+4, AX
 	SUBQ $+4, AX
-	JL   done_618
+	JL   done_651
 
-loop_617:
+loop_650:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   DX, SI
@@ -10931,9 +11402,9 @@ loop_617:
 	XORQ   BX, BX
 	MOVQ   cols+104(FP), DI
 	SUBQ   $+1, DI
-	JL     done_620
+	JL     done_653
 
-loop_619:
+loop_652:
 	VMOVUPS x3ff0000000000000<>+0(SB), Y0
 	MOVQ    fade+48(FP), R8
 	ADDQ    BX, R8
@@ -10955,9 +11426,9 @@ loop_619:
 	XORQ    R10, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+1, R11
-	JL      done_622
+	JL      done_655
 
-loop_621:
+loop_654:
 	VMOVUPS      (R8)(CX*1), Y6
 	MOVQ         weight+32(FP), R12
 	ADDQ         R10, R12
@@ -10987,9 +11458,9 @@ loop_621:
 	ADDQ         SI, R9
 	ADDQ         DX, R10
 	SUBQ         $+1, R11
-	JGE          loop_621
+	JGE          loop_654
 
-done_622:
+done_655:
 	ADDQ    $+1, R11
 	MOVQ    dErase+72(FP), R8
 	ADDQ    BX, R8
@@ -11008,18 +11479,18 @@ done_622:
 	VMOVUPS Y0, (R8)(CX*1)
 	ADDQ    DX, BX
 	SUBQ    $+1, DI
-	JGE     loop_619
+	JGE     loop_652
 
-done_620:
+done_653:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_617
+	JGE  loop_650
 
-done_618:
+done_651:
 	ADDQ    $+4, AX
 	TESTQ   AX, AX
-	JZ      skip_623
+	JZ      skip_656
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*8), Y0
@@ -11030,9 +11501,9 @@ done_618:
 	XORQ    DX, DX
 	MOVQ    cols+104(FP), SI
 	SUBQ    $+1, SI
-	JL      done_625
+	JL      done_658
 
-loop_624:
+loop_657:
 	VMOVUPS    x3ff0000000000000<>+0(SB), Y1
 	MOVQ       fade+48(FP), DI
 	ADDQ       DX, DI
@@ -11054,9 +11525,9 @@ loop_624:
 	XORQ       R9, R9
 	MOVQ       rows+96(FP), R10
 	SUBQ       $+1, R10
-	JL         done_627
+	JL         done_660
 
-loop_626:
+loop_659:
 	VMASKMOVPD   (DI)(CX*1), Y0, Y7
 	MOVQ         weight+32(FP), R11
 	ADDQ         R9, R11
@@ -11086,9 +11557,9 @@ loop_626:
 	ADDQ         BX, R8
 	ADDQ         AX, R9
 	SUBQ         $+1, R10
-	JGE          loop_626
+	JGE          loop_659
 
-done_627:
+done_660:
 	ADDQ       $+1, R10
 	MOVQ       dErase+72(FP), DI
 	ADDQ       DX, DI
@@ -11107,12 +11578,12 @@ done_627:
 	VMASKMOVPD Y1, Y0, (DI)(CX*1)
 	ADDQ       AX, DX
 	SUBQ       $+1, SI
-	JGE        loop_624
+	JGE        loop_657
 
-done_625:
+done_658:
 	ADDQ $+1, SI
 
-skip_623:
+skip_656:
 	VZEROUPPER
 	RET
 
@@ -11121,22 +11592,22 @@ skip_623:
 TEXT ·productsBelowAVX2(SB), NOSPLIT, $0-40
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_628
+	JZ    float64_661
 	MOVQ  n+8(FP), AX
 	XORQ  CX, CX
 	SUBQ  $+16, AX
-	JL    done_630
+	JL    done_663
 
-loop_629:
+loop_662:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   rows+32(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_632
+	JL     done_665
 
-loop_631:
+loop_664:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11146,9 +11617,9 @@ loop_631:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_634
+	JL      done_667
 
-loop_633:
+loop_666:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -11167,16 +11638,16 @@ loop_633:
 	VMAXPS  x2680000026800000<>+0(SB), Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_633
+	JGE     loop_666
 
-done_634:
+done_667:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_636
+	JL   done_669
 
-loop_635:
+loop_668:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -11195,9 +11666,9 @@ loop_635:
 	VMAXPS  x2680000026800000<>+0(SB), Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_635
+	JGE     loop_668
 
-done_636:
+done_669:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -11206,29 +11677,29 @@ done_636:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_631
+	JGE     loop_664
 
-done_632:
+done_665:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+16, AX
-	JGE  loop_629
+	JGE  loop_662
 
-done_630:
+done_663:
 	ADDQ $+16, AX
 	SUBQ $+8, AX
-	JL   done_638
+	JL   done_671
 
-loop_637:
+loop_670:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   rows+32(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_640
+	JL     done_673
 
-loop_639:
+loop_672:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11236,9 +11707,9 @@ loop_639:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_642
+	JL      done_675
 
-loop_641:
+loop_674:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11250,16 +11721,16 @@ loop_641:
 	VMAXPS  x2680000026800000<>+0(SB), Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_641
+	JGE     loop_674
 
-done_642:
+done_675:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_644
+	JL   done_677
 
-loop_643:
+loop_676:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11271,9 +11742,9 @@ loop_643:
 	VMAXPS  x2680000026800000<>+0(SB), Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_643
+	JGE     loop_676
 
-done_644:
+done_677:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -11281,18 +11752,18 @@ done_644:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_639
+	JGE     loop_672
 
-done_640:
+done_673:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_637
+	JGE  loop_670
 
-done_638:
+done_671:
 	ADDQ    $+8, AX
 	TESTQ   AX, AX
-	JZ      skip_645
+	JZ      skip_678
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*4), Y0
@@ -11302,9 +11773,9 @@ done_638:
 	XORQ    DX, DX
 	XORQ    BX, BX
 	SUBQ    $+1, SI
-	JL      done_647
+	JL      done_680
 
-loop_646:
+loop_679:
 	MOVQ       keys+24(FP), DI
 	ADDQ       DX, DI
 	VMASKMOVPS (DI)(CX*1), Y0, Y1
@@ -11312,9 +11783,9 @@ loop_646:
 	XORQ       DI, DI
 	MOVQ       BX, R8
 	SUBQ       $+1, R8
-	JL         done_649
+	JL         done_682
 
-loop_648:
+loop_681:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPS (R9)(CX*1), Y0, Y3
@@ -11326,16 +11797,16 @@ loop_648:
 	VMAXPS     x2680000026800000<>+0(SB), Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_648
+	JGE        loop_681
 
-done_649:
+done_682:
 	ADDQ $+1, R8
 	ADDQ AX, DI
 	MOVQ SI, R8
 	SUBQ $+1, R8
-	JL   done_651
+	JL   done_684
 
-loop_650:
+loop_683:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPS (R9)(CX*1), Y0, Y3
@@ -11347,9 +11818,9 @@ loop_650:
 	VMAXPS     x2680000026800000<>+0(SB), Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_650
+	JGE        loop_683
 
-done_651:
+done_684:
 	ADDQ       $+1, R8
 	MOVQ       dst+16(FP), DI
 	ADDQ       DX, DI
@@ -11357,31 +11828,31 @@ done_651:
 	ADDQ       AX, DX
 	INCQ       BX
 	SUBQ       $+1, SI
-	JGE        loop_646
+	JGE        loop_679
 
-done_647:
+done_680:
 	ADDQ $+1, SI
 
-skip_645:
+skip_678:
 	VZEROUPPER
 	RET
 
-float64_628:
+float64_661:
 	MOVQ n+8(FP), AX
 	XORQ CX, CX
 	SUBQ $+8, AX
-	JL   done_653
+	JL   done_686
 
-loop_652:
+loop_685:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   rows+32(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_655
+	JL     done_688
 
-loop_654:
+loop_687:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11391,9 +11862,9 @@ loop_654:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_657
+	JL      done_690
 
-loop_656:
+loop_689:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -11412,16 +11883,16 @@ loop_656:
 	VMAXPD  x26f0000000000000<>+0(SB), Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_656
+	JGE     loop_689
 
-done_657:
+done_690:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_659
+	JL   done_692
 
-loop_658:
+loop_691:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -11440,9 +11911,9 @@ loop_658:
 	VMAXPD  x26f0000000000000<>+0(SB), Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_658
+	JGE     loop_691
 
-done_659:
+done_692:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -11451,29 +11922,29 @@ done_659:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_654
+	JGE     loop_687
 
-done_655:
+done_688:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+8, AX
-	JGE  loop_652
+	JGE  loop_685
 
-done_653:
+done_686:
 	ADDQ $+8, AX
 	SUBQ $+4, AX
-	JL   done_661
+	JL   done_694
 
-loop_660:
+loop_693:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   rows+32(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_663
+	JL     done_696
 
-loop_662:
+loop_695:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11481,9 +11952,9 @@ loop_662:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_665
+	JL      done_698
 
-loop_664:
+loop_697:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11495,16 +11966,16 @@ loop_664:
 	VMAXPD  x26f0000000000000<>+0(SB), Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_664
+	JGE     loop_697
 
-done_665:
+done_698:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_667
+	JL   done_700
 
-loop_666:
+loop_699:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11516,9 +11987,9 @@ loop_666:
 	VMAXPD  x26f0000000000000<>+0(SB), Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_666
+	JGE     loop_699
 
-done_667:
+done_700:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -11526,18 +11997,18 @@ done_667:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_662
+	JGE     loop_695
 
-done_663:
+done_696:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_660
+	JGE  loop_693
 
-done_661:
+done_694:
 	ADDQ    $+4, AX
 	TESTQ   AX, AX
-	JZ      skip_668
+	JZ      skip_701
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*8), Y0
@@ -11547,9 +12018,9 @@ done_661:
 	XORQ    DX, DX
 	XORQ    BX, BX
 	SUBQ    $+1, SI
-	JL      done_670
+	JL      done_703
 
-loop_669:
+loop_702:
 	MOVQ       keys+24(FP), DI
 	ADDQ       DX, DI
 	VMASKMOVPD (DI)(CX*1), Y0, Y1
@@ -11557,9 +12028,9 @@ loop_669:
 	XORQ       DI, DI
 	MOVQ       BX, R8
 	SUBQ       $+1, R8
-	JL         done_672
+	JL         done_705
 
-loop_671:
+loop_704:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPD (R9)(CX*1), Y0, Y3
@@ -11571,16 +12042,16 @@ loop_671:
 	VMAXPD     x26f0000000000000<>+0(SB), Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_671
+	JGE        loop_704
 
-done_672:
+done_705:
 	ADDQ $+1, R8
 	ADDQ AX, DI
 	MOVQ SI, R8
 	SUBQ $+1, R8
-	JL   done_674
+	JL   done_707
 
-loop_673:
+loop_706:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPD (R9)(CX*1), Y0, Y3
@@ -11592,9 +12063,9 @@ loop_673:
 	VMAXPD     x26f0000000000000<>+0(SB), Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_673
+	JGE        loop_706
 
-done_674:
+done_707:
 	ADDQ       $+1, R8
 	MOVQ       dst+16(FP), DI
 	ADDQ       DX, DI
@@ -11602,12 +12073,12 @@ done_674:
 	ADDQ       AX, DX
 	INCQ       BX
 	SUBQ       $+1, SI
-	JGE        loop_669
+	JGE        loop_702
 
-done_670:
+done_703:
 	ADDQ $+1, SI
 
-skip_668:
+skip_701:
 	VZEROUPPER
 	RET
 
@@ -11616,22 +12087,22 @@ skip_668:
 TEXT ·productsBelowBackwardAVX2(SB), NOSPLIT, $0-48
 	MOVB  single+0(FP), AL
 	TESTB AL, AL
-	JZ    float64_675
+	JZ    float64_708
 	MOVQ  n+8(FP), AX
 	XORQ  CX, CX
 	SUBQ  $+16, AX
-	JL    done_677
+	JL    done_710
 
-loop_676:
+loop_709:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   rows+40(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_679
+	JL     done_712
 
-loop_678:
+loop_711:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11641,9 +12112,9 @@ loop_678:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_681
+	JL      done_714
 
-loop_680:
+loop_713:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -11660,16 +12131,16 @@ loop_680:
 	VADDPS  Y5, Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_680
+	JGE     loop_713
 
-done_681:
+done_714:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_683
+	JL   done_716
 
-loop_682:
+loop_715:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -11686,9 +12157,9 @@ loop_682:
 	VADDPS  Y5, Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_682
+	JGE     loop_715
 
-done_683:
+done_716:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -11699,29 +12170,29 @@ done_683:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_678
+	JGE     loop_711
 
-done_679:
+done_712:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+16, AX
-	JGE  loop_676
+	JGE  loop_709
 
-done_677:
+done_710:
 	ADDQ $+16, AX
 	SUBQ $+8, AX
-	JL   done_685
+	JL   done_718
 
-loop_684:
+loop_717:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+4, DX, DX
 	MOVQ   rows+40(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_687
+	JL     done_720
 
-loop_686:
+loop_719:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11729,9 +12200,9 @@ loop_686:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_689
+	JL      done_722
 
-loop_688:
+loop_721:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11743,16 +12214,16 @@ loop_688:
 	VADDPS  Y2, Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_688
+	JGE     loop_721
 
-done_689:
+done_722:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_691
+	JL   done_724
 
-loop_690:
+loop_723:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11764,9 +12235,9 @@ loop_690:
 	VADDPS  Y2, Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_690
+	JGE     loop_723
 
-done_691:
+done_724:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -11775,18 +12246,18 @@ done_691:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_686
+	JGE     loop_719
 
-done_687:
+done_720:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+8, AX
-	JGE  loop_684
+	JGE  loop_717
 
-done_685:
+done_718:
 	ADDQ    $+8, AX
 	TESTQ   AX, AX
-	JZ      skip_692
+	JZ      skip_725
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*4), Y0
@@ -11796,9 +12267,9 @@ done_685:
 	XORQ    DX, DX
 	XORQ    BX, BX
 	SUBQ    $+1, SI
-	JL      done_694
+	JL      done_727
 
-loop_693:
+loop_726:
 	MOVQ       keys+24(FP), DI
 	ADDQ       DX, DI
 	VMASKMOVPS (DI)(CX*1), Y0, Y1
@@ -11806,9 +12277,9 @@ loop_693:
 	XORQ       DI, DI
 	MOVQ       BX, R8
 	SUBQ       $+1, R8
-	JL         done_696
+	JL         done_729
 
-loop_695:
+loop_728:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPS (R9)(CX*1), Y0, Y3
@@ -11820,16 +12291,16 @@ loop_695:
 	VADDPS     Y3, Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_695
+	JGE        loop_728
 
-done_696:
+done_729:
 	ADDQ $+1, R8
 	ADDQ AX, DI
 	MOVQ SI, R8
 	SUBQ $+1, R8
-	JL   done_698
+	JL   done_731
 
-loop_697:
+loop_730:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPS (R9)(CX*1), Y0, Y3
@@ -11841,9 +12312,9 @@ loop_697:
 	VADDPS     Y3, Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_697
+	JGE        loop_730
 
-done_698:
+done_731:
 	ADDQ       $+1, R8
 	MOVQ       dst+16(FP), DI
 	ADDQ       DX, DI
@@ -11852,31 +12323,31 @@ done_698:
 	ADDQ       AX, DX
 	INCQ       BX
 	SUBQ       $+1, SI
-	JGE        loop_693
+	JGE        loop_726
 
-done_694:
+done_727:
 	ADDQ $+1, SI
 
-skip_692:
+skip_725:
 	VZEROUPPER
 	RET
 
-float64_675:
+float64_708:
 	MOVQ n+8(FP), AX
 	XORQ CX, CX
 	SUBQ $+8, AX
-	JL   done_700
+	JL   done_733
 
-loop_699:
+loop_732:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   rows+40(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_702
+	JL     done_735
 
-loop_701:
+loop_734:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11886,9 +12357,9 @@ loop_701:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_704
+	JL      done_737
 
-loop_703:
+loop_736:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -11905,16 +12376,16 @@ loop_703:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_703
+	JGE     loop_736
 
-done_704:
+done_737:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_706
+	JL   done_739
 
-loop_705:
+loop_738:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y4
@@ -11931,9 +12402,9 @@ loop_705:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_705
+	JGE     loop_738
 
-done_706:
+done_739:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -11944,29 +12415,29 @@ done_706:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_701
+	JGE     loop_734
 
-done_702:
+done_735:
 	ADDQ $+1, DI
 	ADDQ $+64, CX
 	SUBQ $+8, AX
-	JGE  loop_699
+	JGE  loop_732
 
-done_700:
+done_733:
 	ADDQ $+8, AX
 	SUBQ $+4, AX
-	JL   done_708
+	JL   done_741
 
-loop_707:
+loop_740:
 	MOVQ   n+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   rows+40(FP), DI
 	XORQ   BX, BX
 	XORQ   SI, SI
 	SUBQ   $+1, DI
-	JL     done_710
+	JL     done_743
 
-loop_709:
+loop_742:
 	MOVQ    keys+24(FP), R8
 	ADDQ    BX, R8
 	VMOVUPS (R8)(CX*1), Y0
@@ -11974,9 +12445,9 @@ loop_709:
 	XORQ    R8, R8
 	MOVQ    SI, R9
 	SUBQ    $+1, R9
-	JL      done_712
+	JL      done_745
 
-loop_711:
+loop_744:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -11988,16 +12459,16 @@ loop_711:
 	VADDPD  Y2, Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_711
+	JGE     loop_744
 
-done_712:
+done_745:
 	ADDQ $+1, R9
 	ADDQ DX, R8
 	MOVQ DI, R9
 	SUBQ $+1, R9
-	JL   done_714
+	JL   done_747
 
-loop_713:
+loop_746:
 	MOVQ    keys+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (R10)(CX*1), Y2
@@ -12009,9 +12480,9 @@ loop_713:
 	VADDPD  Y2, Y1, Y1
 	ADDQ    DX, R8
 	SUBQ    $+1, R9
-	JGE     loop_713
+	JGE     loop_746
 
-done_714:
+done_747:
 	ADDQ    $+1, R9
 	MOVQ    dst+16(FP), R8
 	ADDQ    BX, R8
@@ -12020,18 +12491,18 @@ done_714:
 	ADDQ    DX, BX
 	INCQ    SI
 	SUBQ    $+1, DI
-	JGE     loop_709
+	JGE     loop_742
 
-done_710:
+done_743:
 	ADDQ $+1, DI
 	ADDQ $+32, CX
 	SUBQ $+4, AX
-	JGE  loop_707
+	JGE  loop_740
 
-done_708:
+done_741:
 	ADDQ    $+4, AX
 	TESTQ   AX, AX
-	JZ      skip_715
+	JZ      skip_748
 	LEAQ    onesThenZeros<>+32(SB), DX
 	NEGQ    AX
 	VMOVUPS (DX)(AX*8), Y0
@@ -12041,9 +12512,9 @@ done_708:
 	XORQ    DX, DX
 	XORQ    BX, BX
 	SUBQ    $+1, SI
-	JL      done_717
+	JL      done_750
 
-loop_716:
+loop_749:
 	MOVQ       keys+24(FP), DI
 	ADDQ       DX, DI
 	VMASKMOVPD (DI)(CX*1), Y0, Y1
@@ -12051,9 +12522,9 @@ loop_716:
 	XORQ       DI, DI
 	MOVQ       BX, R8
 	SUBQ       $+1, R8
-	JL         done_719
+	JL         done_752
 
-loop_718:
+loop_751:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPD (R9)(CX*1), Y0, Y3
@@ -12065,16 +12536,16 @@ loop_718:
 	VADDPD     Y3, Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_718
+	JGE        loop_751
 
-done_719:
+done_752:
 	ADDQ $+1, R8
 	ADDQ AX, DI
 	MOVQ SI, R8
 	SUBQ $+1, R8
-	JL   done_721
+	JL   done_754
 
-loop_720:
+loop_753:
 	MOVQ       keys+24(FP), R9
 	ADDQ       DI, R9
 	VMASKMOVPD (R9)(CX*1), Y0, Y3
@@ -12086,9 +12557,9 @@ loop_720:
 	VADDPD     Y3, Y2, Y2
 	ADDQ       AX, DI
 	SUBQ       $+1, R8
-	JGE        loop_720
+	JGE        loop_753
 
-done_721:
+done_754:
 	ADDQ       $+1, R8
 	MOVQ       dst+16(FP), DI
 	ADDQ       DX, DI
@@ -12097,12 +12568,12 @@ done_721:
 	ADDQ       AX, DX
 	INCQ       BX
 	SUBQ       $+1, SI
-	JGE        loop_716
+	JGE        loop_749
 
-done_717:
+done_750:
 	ADDQ $+1, SI
 
-skip_715:
+skip_748:
 	VZEROUPPER
 	RET
 

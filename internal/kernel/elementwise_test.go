@@ -152,6 +152,13 @@ func testElementwise[T Float](t *testing.T) {
 		"add":      {func(a, b, _, _ []T) { AddScaled(a, b, 3) }, func(v *row) { v[0] += 3 * v[1] }},
 		"tanh'":    {func(a, b, _, _ []T) { TanhBackward(a, b) }, func(v *row) { v[0] *= 1 - v[1]*v[1] }},
 		"sigmoid'": {func(a, _, _, d []T) { SigmoidBackward(a, d) }, func(v *row) { v[0] *= v[3] * (1 - v[3]) }},
+		"relu'":    {func(a, _, c, _ []T) { ReLUBackward(a, c) }, func(v *row) { v[0] *= max(math.Copysign(1, v[2]), 0) }},
+		"raise":    {func(a, _, c, _ []T) { Raise(a, c) }, func(v *row) { v[0] = max(v[0], v[2]) }},
+		"route": {func(a, b, c, d []T) { Raise(d, c); Route(a, b, c, d) }, func(v *row) {
+			if v[3] = max(v[2], v[3]); v[2] == v[3] {
+				v[0], v[1] = v[0]+v[1], 0
+			}
+		}},
 		"descend": {func(a, b, c, _ []T) { u.Descend(a, b, c) }, func(v *row) {
 			v[2] = 0.75*v[2] + 0.25*(v[1]+0.125*v[0])
 			v[0] = 0.875*v[0] - 0.5*v[2]
@@ -188,6 +195,17 @@ func testElementwise[T Float](t *testing.T) {
 }
 
 func TestElementwise(t *testing.T) { everyWay(t, testElementwise[float32], testElementwise[float64]) }
+
+func testRaiseKeepsNaN[T Float](t *testing.T) {
+	dst := []T{T(math.NaN()), 1}
+	if Raise(dst, []T{1, dst[0]}); !math.IsNaN(float64(dst[0])) || !math.IsNaN(float64(dst[1])) {
+		t.Errorf("got %v", dst)
+	}
+}
+
+func TestRaiseKeepsNaN(t *testing.T) {
+	everyWay(t, testRaiseKeepsNaN[float32], testRaiseKeepsNaN[float64])
+}
 
 func testDecayEndsAtZero[T Float](t *testing.T) {
 	u := Update[T]{Rate: 1e-3, WeightKeep: 0.6, MeanKeep: 0.6, MeanGain: 0.4, SquareKeep: 0.6, SquareGain: 0.4, Epsilon: 1e-7}

@@ -65,21 +65,18 @@ type activate[T kernel.Float] struct {
 	slopes     []T // for an activation whose values do not give them
 }
 
-func (a *activate[T]) Backward(t *Tape[T]) {
+func (a *activate[T]) Backward(*Tape[T]) {
 	switch a.activation {
+	case network.ReLU:
+		kernel.ReLUBackward(a.y.Grad, a.y.Data)
 	case network.Tanh:
 		kernel.TanhBackward(a.y.Grad, a.y.Data)
-		return
 	case network.Sigmoid:
 		kernel.SigmoidBackward(a.y.Grad, a.y.Data)
-		return
-	case network.ReLU:
-		a.slopes = Convert(t.Scratch(len(a.y.Data)), a.y.Data)
-		kernel.Step(a.slopes)
 	default:
-	}
-	for i, slope := range a.slopes {
-		a.y.Grad[i] *= slope
+		for i, slope := range a.slopes {
+			a.y.Grad[i] *= slope
+		}
 	}
 }
 

@@ -47,6 +47,7 @@ func generate() (map[string][]byte, error) {
 	activationKernels()
 	trainingKernels()
 	lookupKernel()
+	poolKernels()
 	lstmKernels()
 	stackKernels()
 	file, err := asm.Result()

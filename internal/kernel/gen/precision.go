@@ -14,8 +14,10 @@ const vectorBytes = 32
 
 // Predicates of VCMPPS and VCMPPD.
 const (
-	less    = operand.U8(0x11) // false for NaN
-	notLess = operand.U8(0x15) // true for NaN
+	less      = operand.U8(0x11) // false for NaN
+	notLess   = operand.U8(0x15) // true for NaN
+	equal     = operand.U8(0x00)
+	unordered = operand.U8(0x03) // true only for NaN
 )
 
 type (
