@@ -26,6 +26,14 @@ func intAttribute(name string, v int64) encoded {
 	return encodeAttribute(name, intKind).integer(intKind.field(), v)
 }
 
+func intsAttribute(name string, values ...int) encoded {
+	attribute := encodeAttribute(name, intsKind)
+	for _, v := range values {
+		attribute = attribute.integer(intsKind.field(), int64(v))
+	}
+	return attribute
+}
+
 func floatAttribute(name string, v float32) encoded {
 	tagged := encodeAttribute(name, floatKind).tag(floatKind.field(), fixed32Type)
 	return binary.LittleEndian.AppendUint32(tagged, math.Float32bits(v))
@@ -48,8 +56,11 @@ func encodeTensor(name string, kind element, values []float64, dims ...int) enco
 }
 
 // encodeRows declares a tensor of any number of rows.
-func encodeRows(name string, kind element, width int) encoded {
-	shape := encoded{}.bytes(shapeDim, encoded{}.text(dimName, "n")).bytes(shapeDim, encoded{}.integer(dimSize, int64(width)))
+func encodeRows(name string, kind element, sizes ...int) encoded {
+	shape := encoded{}.bytes(shapeDim, encoded{}.text(dimName, "n"))
+	for _, size := range sizes {
+		shape = shape.bytes(shapeDim, encoded{}.integer(dimSize, int64(size)))
+	}
 	tensor := encoded{}.integer(typeElement, int64(kind)).bytes(typeShape, shape)
 	return encoded{}.text(valueName, name).bytes(valueType, encoded{}.bytes(typeTensor, tensor))
 }

@@ -83,22 +83,29 @@ func (im *importer) readModel(file message) (*model.Model, error) {
 	if err := im.readOpset(file); err != nil {
 		return nil, err
 	}
-	if err := im.readGraph(file.child(modelGraph)); err != nil {
-		return nil, err
-	}
-	m := &model.Model{Network: &im.network}
-	if err := m.Validate(); err != nil {
+	m, err := im.readLayers(file.child(modelGraph))
+	if err != nil {
 		return nil, err
 	}
 	description, described := file.entries(modelMetadata)[descriptionKey]
 	if !described {
 		return m, nil
 	}
-	m, err := modelfile.Described(m, description)
-	if err != nil {
+	if m, err = modelfile.Described(m, description); err != nil {
 		return nil, fmt.Errorf("the metadata entry %q: %w", descriptionKey, err)
 	}
 	return m, nil
+}
+
+func (im *importer) readLayers(graph message) (*model.Model, error) {
+	if graph.text(graphName) == convolutionalName {
+		return im.readConvolutional(graph)
+	}
+	if err := im.readGraph(graph); err != nil {
+		return nil, err
+	}
+	m := &model.Model{Network: &im.network}
+	return m, m.Validate()
 }
 
 func isStandard(domain string) bool { return domain == "" || domain == "ai.onnx" }

@@ -24,14 +24,7 @@ func Write(w io.Writer, m *model.Model) error {
 	if err := m.Validate(); err != nil {
 		return err
 	}
-	if err := m.NeedPlain("an ONNX export"); err != nil {
-		return err
-	}
-	dense, err := m.Network.Densified()
-	if err != nil {
-		return fmt.Errorf("%w: save it as .json", err)
-	}
-	graph, err := encodeGraph(dense)
+	graph, err := encodeModel(m)
 	if err != nil {
 		return err
 	}
@@ -47,6 +40,24 @@ func Write(w io.Writer, m *model.Model) error {
 	// The graph goes last, so that a file cut anywhere is refused, not read without its claim.
 	_, err = w.Write(file.bytes(modelGraph, graph))
 	return err
+}
+
+func encodeModel(m *model.Model) (encoded, error) {
+	if !m.Plain() && !m.Recurrent() {
+		return encodeConvolutional(m)
+	}
+	if err := m.NeedPlain("an ONNX export"); err != nil {
+		return nil, err
+	}
+	dense, err := m.Network.Densified()
+	if err != nil {
+		return nil, fmt.Errorf("%w: save it as .json", err)
+	}
+	b := newBuilder("slant", dense.Precision)
+	if err := b.layers(dense, 0); err != nil {
+		return nil, err
+	}
+	return b.finish(encodeRows("input", b.kind, dense.Inputs()), encodeRows("output", b.kind, dense.Outputs())), nil
 }
 
 // summary is the metadata for people. Read ignores it.
@@ -93,24 +104,33 @@ type step struct {
 	doc              string
 }
 
-func encodeGraph(n *network.Network) (encoded, error) {
-	b := builder{graph: encoded{}.text(graphName, "slant"), kind: elementOf(n.Precision), current: "input"}
-	for i := range n.Layers {
-		l := &n.Layers[i]
+func newBuilder(name string, precision network.Precision) *builder {
+	return &builder{graph: encoded{}.text(graphName, name), kind: elementOf(precision), current: "input"}
+}
+
+// layers extends the chain with a network that has no sparse layer, and that so many layers come before.
+func (b *builder) layers(n *network.Network, before int) error {
+	for i := before; i < before+len(n.Layers); i++ {
+		l := &n.Layers[i-before]
 		if network.Float32.Round(l.Epsilon) != l.Epsilon {
-			return nil, fmt.Errorf("layer %d: ONNX holds epsilon in float32, which cannot hold %v", i+1, l.Epsilon)
+			return fmt.Errorf("layer %d: ONNX holds epsilon in float32, which cannot hold %v", i+1, l.Epsilon)
 		}
 		if l.Kind == network.Scale || l.Kind == network.Divide {
 			if err := cmp.Or(checkKept(l.Weights, 1), checkKept(l.Bias, 0)); err != nil {
-				return nil, fmt.Errorf("layer %d: %w", i+1, err)
+				return fmt.Errorf("layer %d: %w", i+1, err)
 			}
 		}
 		b.suffix = strconv.Itoa(i)
 		b.sum(l)
 		if err := b.activate(l.Activation, n.Precision); err != nil {
-			return nil, fmt.Errorf("layer %d: %w", i+1, err)
+			return fmt.Errorf("layer %d: %w", i+1, err)
 		}
 	}
+	return nil
+}
+
+// finish returns the graph, given the declarations of its input and its output.
+func (b *builder) finish(input, output encoded) encoded {
 	b.steps[len(b.steps)-1].output = "output"
 	for _, s := range b.steps {
 		node := encoded{}.text(nodeName, s.output).text(nodeOperator, s.operator).text(nodeOutput, s.output)
@@ -125,8 +145,7 @@ func encodeGraph(n *network.Network) (encoded, error) {
 		}
 		b.graph = b.graph.bytes(graphNode, node)
 	}
-	return b.graph.bytes(graphInput, encodeRows("input", b.kind, n.Inputs())).
-		bytes(graphOutput, encodeRows("output", b.kind, n.Outputs())), nil
+	return b.graph.bytes(graphInput, input).bytes(graphOutput, output)
 }
 
 func (b *builder) sum(l *network.Layer) {
