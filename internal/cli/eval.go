@@ -24,14 +24,17 @@ func (a *app) evalCommand() *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:   "eval MODEL [DATA]",
-		Short: "Evaluate a model on the rows of a table, or on pictures",
+		Short: "Evaluate a model on the rows of a table, on pictures or on sequences",
 		Long: `Eval reads rows of inputs from a table or from standard input, and prints CSV: a header, then the
 outputs, in digits that read back exactly. For a classifier it prints the label. Where the table has
 a header, columns are matched to the model's inputs by name. It streams, so any length will do.
 
-For a model of pictures, DATA may be a PNG or JPEG file, or a folder: each row then starts with the file.`,
+For a model of pictures, DATA may be a PNG or JPEG file, or a folder: each row then starts with the file.
+
+For an lstm or a dnc, DATA is JSON Lines, {"input": [[...], ...]}, and it prints {"output": [[...], ...]}
+for each line, with a vector for each step.`,
 		Example:           "  echo 0.5 | slant eval gelu.onnx\n  slant eval model.json rows.csv > outputs.csv",
-		Args:              needs(2, "a model file, and at most one table, picture or folder"),
+		Args:              needs(2, "a model file, and at most one table, picture, folder or file of sequences"),
 		ValidArgsFunction: completeModel,
 	}
 	tables.add(command)
@@ -51,6 +54,9 @@ For a model of pictures, DATA may be a PNG or JPEG file, or a folder: each row t
 		}
 		defer cancel()
 		path := append(args, "-")[1]
+		if err := checkKind(command, net, path); err != nil {
+			return err
+		}
 		e := a.newEvaluation(net, arePictures(path))
 		result := make(chan error, 1) // reading a terminal cannot be interrupted, only left behind
 		go func() { result <- e.runOn(ctx, path, options) }()
@@ -64,6 +70,19 @@ For a model of pictures, DATA may be a PNG or JPEG file, or a folder: each row t
 		return e.finish(err)
 	}
 	return command
+}
+
+// checkKind refuses sequences for a network of rows, and what is for rows for a network of sequences.
+func checkKind(command *cobra.Command, net *slant.Network, path string) error {
+	switch takesSequences := recurrent(net.Describe().Architecture); {
+	case takesSequences && arePictures(path):
+		return fmt.Errorf("the model takes sequences as JSON Lines, and %s is a picture or a folder", path)
+	case takesSequences:
+		return refuseFlags(command)
+	case namesSequences(path):
+		return fmt.Errorf("%s is JSON, and the model takes rows: only an lstm or a dnc takes sequences", path)
+	}
+	return nil
 }
 
 // evaluation is one table on its way through a network.
@@ -115,6 +134,9 @@ func (e *evaluation) runOn(ctx context.Context, path string, options table.Optio
 }
 
 func (e *evaluation) run(data io.Reader, name string, options table.Options) error {
+	if recurrent(e.about.Architecture) {
+		return e.runOnSequences(data, name)
+	}
 	const numbersPerBatch = 1 << 15
 	inputs, outputs := e.net.Inputs(), e.net.Outputs()
 	stream, err := table.NewStream(data, inputs, e.about.Inputs, options)

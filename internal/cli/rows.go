@@ -76,7 +76,11 @@ func (p *jsonPrinter) write(text []byte) {
 }
 
 func (p *jsonPrinter) numbers(row []float64) {
-	text := append(p.opening(), '[')
+	p.write(appendNumbers(p.opening(), row))
+}
+
+func appendNumbers(text []byte, row []float64) []byte {
+	text = append(text, '[')
 	for i, x := range row {
 		if i > 0 {
 			text = append(text, ',')
@@ -87,7 +91,7 @@ func (p *jsonPrinter) numbers(row []float64) {
 			text = append(text, "null"...)
 		}
 	}
-	p.write(append(text, ']'))
+	return append(text, ']')
 }
 
 func (p *jsonPrinter) label(texts ...string) { p.write(appendJSON(p.opening(), texts)) }

@@ -34,7 +34,10 @@ type Stage struct {
 	Window  Window    // theirs too
 	Mean    []float64 // a convolution's, or none
 
-	Memory *Memory // a DNC's
+	Peepholes []float64 // an LSTM's, or none
+	Memory    *Memory   // a DNC's
+	// A recurrent model's first stage may have these, in float64 at any precision. It then sees each input x as (x - Offset) / Scale.
+	Offset, Scale []float64
 }
 
 // Plain reports whether Network is the whole model. If not, it is only the last layers,
@@ -129,6 +132,9 @@ func (m *Model) validateFront() error {
 				return fmt.Errorf("layer %d: %w", i+1, err)
 			}
 		}
+	}
+	if err := m.validateRecurrent(); err != nil {
+		return err
 	}
 	if last := len(m.Front); m.Front[last-1].Outputs != m.Network.Inputs() {
 		return fmt.Errorf("layer %d takes %d inputs, but layer %d gives %d", last+1, m.Network.Inputs(), last, m.Front[last-1].Outputs)

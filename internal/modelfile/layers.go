@@ -16,6 +16,8 @@ type tagged struct {
 	picture model.Picture
 	window  model.Window
 	memory  *model.Memory
+
+	peepholes, offset, scale []float64
 }
 
 // layers is the model's front, and then its network.
@@ -40,6 +42,7 @@ func (d *document) layers() value {
 				d.Front = append(d.Front, model.Stage{
 					Kind: l.stage, Inputs: l.Inputs, Outputs: l.Outputs, Weights: l.Weights, Bias: l.Bias,
 					Activation: l.Activation, Picture: l.picture, Window: l.window, Mean: l.Mean, Memory: l.memory,
+					Peepholes: l.peepholes, Offset: l.offset, Scale: l.scale,
 				})
 			}
 		}
@@ -57,7 +60,7 @@ func tagLayer(l network.Layer) tagged {
 func tagStage(s *model.Stage) tagged {
 	return tagged{
 		network.Layer{Inputs: s.Inputs, Outputs: s.Outputs, Bias: s.Bias, Activation: s.Activation, Mean: s.Mean},
-		rowPerBias(s.Weights, s.Bias), s.Kind, s.Picture, s.Window, s.Memory,
+		rowPerBias(s.Weights, s.Bias), s.Kind, s.Picture, s.Window, s.Memory, s.Peepholes, s.Offset, s.Scale,
 	}
 }
 
@@ -74,12 +77,15 @@ func (l *tagged) allFields() []field {
 		optional("outputs", count(&l.Outputs)),
 		optional("picture", object(picture(&l.picture))),
 		optional("window", object([]field{required("height", count(&l.window.Height)), required("width", count(&l.window.Width))})),
+		optional("offset", numbers(&l.offset)),
+		optional("scale", numbers(&l.scale)),
 		optional("weights", rows(&l.weights)),
 		optional("bias", numbers(&l.Bias)),
 		optional("beta", number(&l.Beta)),
 		optional("mean", numbers(&l.Mean)),
 		optional("variance", numbers(&l.Variance)),
 		optional("epsilon", number(&l.Epsilon)),
+		optional("peepholes", numbers(&l.peepholes)),
 		optional("memory", memory(&l.memory)),
 	}
 }
@@ -93,9 +99,9 @@ func (l *tagged) fieldNames() (must, may []string) {
 	case model.Pool:
 		return append(must, "picture", "window"), nil
 	case model.LSTM:
-		return append(must, "weights", "bias"), nil
+		return append(must, "weights", "bias"), []string{"peepholes", "offset", "scale"}
 	case model.DNC:
-		return append(must, "weights", "bias", "memory"), nil
+		return append(must, "weights", "bias", "memory"), []string{"offset", "scale"}
 	}
 	return append(must, "activation", "weights", "bias"), []string{"beta", "mean", "variance", "epsilon"}
 }

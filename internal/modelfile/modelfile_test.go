@@ -67,6 +67,18 @@ func saved() map[string]*model.Model {
 				}},
 			},
 		},
+		"v1-lstm.json": {
+			Front: []model.Stage{
+				{
+					Kind: model.LSTM, Inputs: 2, Outputs: 1, Offset: []float64{0, 20.1}, Scale: []float64{1, 0.3},
+					Weights: []float64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, Bias: []float64{-1, 0, 2, 0.5}, Peepholes: []float64{0.25, -0.5, 0.75},
+				},
+				{Kind: model.LSTM, Inputs: 1, Outputs: 1, Weights: []float64{1, 2, 3, 4, 5, 6, 7, 8}, Bias: []float64{0, 0, 1, 0}},
+			},
+			Network: &network.Network{Precision: network.Float32, Layers: []network.Layer{
+				{Inputs: 1, Outputs: 2, Weights: []float64{3, -3}, Bias: []float64{0, 1}, Activation: network.Sigmoid},
+			}},
+		},
 		"v1-bits.json": {
 			Network: &network.Network{Layers: []network.Layer{{Inputs: 1, Outputs: 1, Weights: []float64{1}, Bias: []float64{-0.5}, Activation: network.Step}}},
 			Inputs:  []string{"a"}, Outputs: []string{"out"},
@@ -275,7 +287,7 @@ func TestDescriptionKeepsAllButRows(t *testing.T) {
 		if want.Claim != nil {
 			want.Claim.Rows = nil
 		}
-		if got, err := Described(&model.Model{Network: want.Network}, description); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := Described(&model.Model{Front: want.Front, Network: want.Network}, description); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -295,7 +307,7 @@ func FuzzRead(f *testing.F) {
 		if err := json.Unmarshal(data, &other); err != nil {
 			t.Fatal(err)
 		}
-		for i, l := range other.Layers {
+		for i, l := range other.Layers[len(m.Front):] {
 			if !reflect.DeepEqual(l.Bias, m.Network.Layers[i].Bias) {
 				t.Errorf("layer %d differs", i+1)
 			}

@@ -72,6 +72,9 @@ func (b *Batch[T]) place(sequence int, input []float64, scaling *Scaling) {
 	for step := range len(input) / width {
 		row := b.X[(b.starts[step]+sequence)*width:][:width]
 		for j, x := range input[step*width:][:width] {
+			if scaling.Narrow {
+				x = float64(float32(x))
+			}
 			if x = (x - scaling.InputOffset[j]) / scaling.InputScale[j]; math.Abs(x) > largest {
 				x = math.Copysign(largest, x)
 			}

@@ -41,8 +41,8 @@ func NewReader(r io.Reader, widths Widths, targets bool) *Reader {
 }
 
 // Read reads a whole set with its targets.
-func Read(r io.Reader, widths Widths) (*Set, error) {
-	reader, set := NewReader(r, widths, true), new(Set)
+func Read(r io.Reader) (*Set, error) {
+	reader, set := NewReader(r, Widths{}, true), new(Set)
 	for {
 		next, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -51,7 +51,7 @@ func Read(r io.Reader, widths Widths) (*Set, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if err := set.Add(Sequence{slices.Clone(next.Input), slices.Clone(next.Target), slices.Clone(next.Scored)}); err != nil {
+		if err := set.add(Sequence{slices.Clone(next.Input), slices.Clone(next.Target), slices.Clone(next.Scored)}); err != nil {
 			return nil, fmt.Errorf("%s: %w", reader.Place(), err)
 		}
 	}
@@ -139,7 +139,7 @@ func (r *Reader) decode() error {
 	case !r.target.seen:
 		return errors.New(`there is no "target": ` + form)
 	}
-	return CheckLengths(r.input.steps, r.target.steps)
+	return checkLengths(r.input.steps, r.target.steps)
 }
 
 // text counts the lines that pass through it, and limits the length of a record.

@@ -3,6 +3,7 @@ package sequence
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Scaling stands between the user's units and a network's. The network sees (x - InputOffset) / InputScale.
@@ -11,6 +12,7 @@ type Scaling struct {
 	InputOffset, InputScale   []float64
 	OutputOffset, OutputScale []float64 // none for Bits
 	Bits                      bool
+	Narrow                    bool // inputs are first rounded to float32, as the callers of a float32 network must round them
 }
 
 // NewScaling gives each column a mean of 0 and a variance of 1 over the set. Inputs that are
@@ -24,6 +26,7 @@ func NewScaling(set *Set) (s Scaling, err error) {
 }
 
 func standardise(set *Set, width int, name string, numbers func(*Sequence) []float64) (offset, scale []float64, err error) {
+	const widest = 1e30 // float32 must hold the scale times a weight
 	offset, scale = make([]float64, width), make([]float64, width)
 	count, quantity := 0.0, make([]bool, width)
 	for i := range set.List {
@@ -40,8 +43,8 @@ func standardise(set *Set, width int, name string, numbers func(*Sequence) []flo
 	for j := range scale {
 		scale[j] = math.Sqrt(scale[j] / count)
 		switch {
-		case !(math.Abs(offset[j])+scale[j] <= math.MaxFloat32):
-			return nil, nil, fmt.Errorf("number %d of the %s's steps is too large to learn from: use units nearer 1", j+1, name)
+		case !(math.Abs(offset[j])+scale[j] <= widest) || scale[j] > 0 && scale[j] < 1/widest:
+			return nil, nil, fmt.Errorf("number %d of the %s's steps is too large or too small to learn from: use units nearer 1", j+1, name)
 		case !quantity[j] && name == "input":
 			offset[j], scale[j] = 0, 1
 		case scale[j] == 0:
@@ -49,6 +52,17 @@ func standardise(set *Set, width int, name string, numbers func(*Sequence) []flo
 		}
 	}
 	return offset, scale, nil
+}
+
+// Float32Blurs reports whether float32 rounds some column by more than a thousandth of its spread.
+func (s *Scaling) Float32Blurs() bool {
+	scales := slices.Concat(s.InputScale, s.OutputScale)
+	for j, offset := range slices.Concat(s.InputOffset, s.OutputOffset) {
+		if scales[j] != 1 && math.Abs(offset)*0x1p-24 > scales[j]/1000 { // a constant column has the scale 1
+			return true
+		}
+	}
+	return false
 }
 
 // output is what a network's raw output in a column means.

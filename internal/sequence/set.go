@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/slant-nn/slant/internal/words"
 )
@@ -42,13 +43,14 @@ type Set struct {
 	numbers int
 }
 
-// Add appends a sequence of the set's widths, and keeps its slices.
-func (s *Set) Add(next Sequence) error {
+// add appends a sequence of the set's widths, and keeps its slices.
+func (s *Set) add(next Sequence) error {
 	const overhead = 9 // the three slices, in numbers
-	if s.numbers += overhead + len(next.Input) + len(next.Target); s.numbers > MaxNumbers {
+	numbers := s.numbers + overhead + len(next.Input) + len(next.Target)
+	if numbers > MaxNumbers {
 		return fmt.Errorf("the sequences hold more than %s, which is the limit", words.Count(MaxNumbers, "number"))
 	}
-	s.List = append(s.List, next)
+	s.List, s.numbers = append(s.List, next), numbers
 	return nil
 }
 
@@ -85,29 +87,33 @@ func (s *Set) Bits() bool {
 	return true
 }
 
-// FromSteps copies a vector per step into a sequence, and fills in the widths that are zero.
-// A nil target is a step that is not scored.
-func (w *Widths) FromSteps(input, target [][]float64) (s Sequence, err error) {
-	for step, vector := range input {
-		if err := checkVector(vector, &w.Inputs); err != nil {
-			return s, stepError("input", step, err)
-		}
-		s.Input = append(s.Input, vector...)
+// AddSteps appends a copy of a vector per step. A nil target is a step that is not scored. On failure the set is unchanged.
+func (s *Set) AddSteps(input, target [][]float64) error {
+	if err := checkLengths(len(input), len(target)); err != nil {
+		return err
 	}
-	for step, vector := range target {
-		if vector == nil {
+	next, widths := Sequence{Input: slices.Concat(input...), Target: slices.Concat(target...)}, s.Widths
+	for step := range input {
+		if err := checkVector(input[step], &widths.Inputs); err != nil {
+			return stepError("input", step, err)
+		}
+		if target[step] == nil {
 			continue
 		}
-		if err := checkVector(vector, &w.Outputs); err != nil {
-			return s, stepError("target", step, err)
+		if err := checkVector(target[step], &widths.Outputs); err != nil {
+			return stepError("target", step, err)
 		}
-		s.Target, s.Scored = append(s.Target, vector...), append(s.Scored, int32(step))
+		next.Scored = append(next.Scored, int32(step))
 	}
-	return s, nil
+	if err := s.add(next); err != nil {
+		return err
+	}
+	s.Widths = widths
+	return nil
 }
 
-// CheckLengths refuses a target that does not have an entry for each step.
-func CheckLengths(inputs, targets int) error {
+// checkLengths refuses a target that does not have an entry for each step.
+func checkLengths(inputs, targets int) error {
 	if inputs == targets {
 		return nil
 	}
