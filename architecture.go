@@ -1,6 +1,7 @@
 package slant
 
 import (
+	"github.com/slant-nn/slant/internal/cnn"
 	"github.com/slant-nn/slant/internal/engine"
 	"github.com/slant-nn/slant/internal/kernel"
 	"github.com/slant-nn/slant/internal/model"
@@ -34,7 +35,10 @@ func evaluator[T kernel.Float](m *model.Model) func(dst, src []T) {
 	if m.Plain() {
 		return engine.Fastest[T](m.Network)
 	}
-	panic("slant: no evaluator for " + m.Architecture())
+	if m.Recurrent() {
+		return sequenceEvaluator[T](m)
+	}
+	return cnn.Evaluator[T](m)
 }
 
 // teaching returns the options as the trainer of the other architectures takes them.

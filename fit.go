@@ -30,6 +30,9 @@ type Figures struct {
 	// and step outputs have no cross-entropy.
 	Accuracy *float64 `json:"accuracy,omitzero"`
 	LogLoss  *float64 `json:"log_loss,omitzero"`
+
+	// For sequences whose targets are bits, those two are per bit, and this is the share of the sequences with every bit right.
+	SequenceAccuracy *float64 `json:"sequence_accuracy,omitzero"`
 }
 
 // Training says how a network was trained.
@@ -62,6 +65,8 @@ func Fit(ctx context.Context, data *Table, options FitOptions) (net *Network, re
 	}
 	report.Rows = f.rows.Rows()
 	switch {
+	case options.Architecture == CNN:
+		err = f.convolutional(ctx, &report)
 	case options.allowance().given():
 		err = f.within(ctx, &report)
 	case options.asksForLine():
@@ -89,7 +94,7 @@ func Fit(ctx context.Context, data *Table, options FitOptions) (net *Network, re
 	about := net.Describe()
 	report.Units, report.Shape, report.Precision = about.Units, about.Shape, about.Precision
 	report.Inputs, report.Outputs, report.Classes = about.Inputs, about.Outputs, about.Classes
-	report.Picture = about.Picture
+	report.Picture, report.Architecture = about.Picture, about.Architecture
 	return net, report, nil
 }
 
@@ -106,6 +111,9 @@ func newFitting(data *Table, options *FitOptions) (f *fitting, err error) {
 	f = &fitting{data: data, options: options}
 	if f.wanted, err = options.read(); err != nil {
 		return nil, err
+	}
+	if a := options.Architecture; a == LSTM || a == DNC {
+		return nil, fmt.Errorf("--arch %s learns from sequences, not from a table: use FitSequences", a)
 	}
 	if f.rows, err = data.read(); err != nil {
 		return nil, err
@@ -131,10 +139,14 @@ func (f *fitting) train(ctx context.Context, report *Report) error {
 	if err != nil {
 		return err
 	}
+	f.trained(&result, report)
+	return nil
+}
+
+func (f *fitting) trained(result *train.Result, report *Report) {
 	f.model.Network = result.Network
 	report.Verdict, report.Train, report.Validation = Fitted, f.figures(&result.Train), f.figures(result.Validation)
 	report.Training = &Training{Optimizer: Optimizer(result.Optimizer), Epochs: result.Epochs, Stop: string(result.Stop), Members: result.Members, Refitted: result.Refitted}
-	return nil
 }
 
 func (f *fitting) line(ctx context.Context, report *Report) error {
@@ -177,7 +189,7 @@ func (f *fitting) measure(report *Report) error {
 	if report.Train == nil {
 		report.Train = f.figures(new(train.Measure(net, f.rows)))
 	}
-	if f.test != nil {
+	if f.test != nil && report.Test == nil {
 		report.Test = f.figures(new(train.Measure(net, f.test)))
 	}
 	for _, set := range []*Figures{report.Train, report.Validation, report.Test} {
@@ -185,7 +197,7 @@ func (f *fitting) measure(report *Report) error {
 			return fmt.Errorf("the network overflows %v on some rows: use units nearer 1", net.Precision)
 		}
 	}
-	if net.Precision == network.Float32 && f.model.Claim == nil && f.options.Optimizer != Rosenblatt && train.RoundingMatters(net, f.rows) {
+	if net.Precision == network.Float32 && f.model.Claim == nil && f.model.Plain() && f.options.Optimizer != Rosenblatt && train.RoundingMatters(net, f.rows) {
 		report.Notes = append(report.Notes, "rounding in float32 is a large part of the error: subtract any large offset from the columns, or use float64")
 	}
 	return nil

@@ -76,6 +76,8 @@ type FitOptions struct {
 	Activation Activation // of the hidden units
 	Precision  Precision
 	Test       *Table // rows that are only measured, for Report.Test
+	// TestSequences stands in for Test in [FitSequences].
+	TestSequences *Sequences
 
 	Seed     uint64
 	Threads  int            // 0 uses every core; the result does not depend on it

@@ -20,19 +20,29 @@ type PictureShape struct {
 type PictureOptions struct {
 	// Like takes the shape and the classes of pictures read before, as a test set must.
 	Like *Table
+	// Labels is the IDX file of the labels, for an IDX file of pictures. By default it is the one
+	// beside it that is named as in MNIST, with "labels" for "images".
+	Labels string
 }
 
 // ReadPictures reads a folder that has a folder of PNG or JPEG files for each class. The pictures have one size.
 // They are grey unless one of them has colour, and what is transparent is white.
+// It also reads an IDX file, which gzip may have packed.
 // The table's inputs have no names, and a network fitted to it remembers the shape.
-func ReadPictures(ctx context.Context, folder string, options PictureOptions) (*Table, error) {
+func ReadPictures(ctx context.Context, path string, options PictureOptions) (*Table, error) {
 	var like *picture.Set
 	if options.Like != nil {
 		if like = options.Like.pictures; like == nil {
-			return nil, errors.New("the test set is a folder of pictures, and the training set is not")
+			return nil, errors.New("the test set is pictures, and the training set is not")
 		}
 	}
-	set, err := picture.ReadSet(ctx, folder, like)
+	var set *picture.Set
+	var err error
+	if options.Labels != "" || picture.IsIDX(path) {
+		set, err = picture.ReadIDXSet(path, options.Labels, like)
+	} else {
+		set, err = picture.ReadSet(ctx, path, like)
+	}
 	if err != nil {
 		return nil, err
 	}

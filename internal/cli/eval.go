@@ -30,6 +30,7 @@ outputs, in digits that read back exactly. For a classifier it prints the label.
 a header, columns are matched to the model's inputs by name. It streams, so any length will do.
 
 For a model of pictures, DATA may be a PNG or JPEG file, or a folder: each row then starts with the file.
+It may also be an IDX file.
 
 For an lstm or a dnc, DATA is JSON Lines, {"input": [[...], ...]}, and it prints {"output": [[...], ...]}
 for each line, with a vector for each step.`,
@@ -121,6 +122,9 @@ func (e *evaluation) finish(err error) error {
 func (e *evaluation) runOn(ctx context.Context, path string, options table.Options) error {
 	if arePictures(path) {
 		return e.runOnPictures(ctx, path)
+	}
+	if isIDX(path) {
+		return e.runOnIDX(path)
 	}
 	if path == "-" {
 		return e.run(e.stdin, "standard input", options)

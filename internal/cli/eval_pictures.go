@@ -16,6 +16,18 @@ func isFolder(path string) bool {
 
 func arePictures(path string) bool { return picture.Named(path) || isFolder(path) }
 
+func isIDX(path string) bool { return path != "-" && picture.IsIDX(path) }
+
+// runOnIDX answers for each picture in an IDX file, in order.
+func (e *evaluation) runOnIDX(path string) error {
+	if e.about.Picture == nil {
+		return fmt.Errorf("%s is an IDX file of pictures, and the model was not fitted to pictures: give it data like that it learned from", path)
+	}
+	return picture.EachInIDX(path, model.Picture(*e.about.Picture), func(rows []float64) error {
+		return e.answer(make([]float64, len(rows)/e.net.Inputs()*e.net.Outputs()), rows)
+	})
+}
+
 // runOnPictures answers for one picture, or for all that lie in a folder and below it.
 func (e *evaluation) runOnPictures(ctx context.Context, path string) (err error) {
 	if e.about.Picture == nil {

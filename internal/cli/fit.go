@@ -21,7 +21,7 @@ type fitFlags struct {
 	options                               slant.FitOptions
 	reading                               slant.TableOptions
 	tolerance, pieces, hidden, init, test string
-	shape                                 string
+	shape, labels, testLabels             string
 	tables                                tableFlags
 	work                                  workFlags
 	output                                outputFlag
@@ -32,10 +32,10 @@ func (a *app) fitCommand() *cobra.Command {
 	var f fitFlags
 	command := &cobra.Command{
 		Use:   "fit DATA [-o FILE]",
-		Short: "Fit a network to a table, or to folders of pictures",
+		Short: "Fit a network to a table, to pictures or to sequences",
 		Long: `Fit learns the last column of a table from the others. DATA is CSV, text or xlsx, or - for standard
 input. A target of text is a label. DATA may also be a folder that has a folder of PNG or JPEG
-pictures for each class. There are four ways to fit:
+pictures for each class, or an IDX file of pictures. There are four ways to fit:
 
   no flags     train a network, choosing the optimiser, size and regularisation by validation
   --pieces N   the least-squares broken line through a table of one input
@@ -44,15 +44,20 @@ pictures for each class. There are four ways to fit:
   --optimizer rosenblatt
                step neurons that get every label right, or the rows that show there are none
 
+--arch cnn trains a convolutional network, on pictures or on a table with --shape. --arch lstm and
+--arch dnc learn sequences from JSON Lines: {"input": [[...], ...], "target": [[...], null, ...]}.
+
 On Ctrl-C or --timeout, training stops and the best weights so far are saved.`,
 		Example: `  slant fit data.csv -o model.json
   slant fit digits.csv --classify --test held_out.csv
   slant fit sales.csv --ignore id --ignore date --target price
   slant fit shapes/train --optimizer rosenblatt --test shapes/test
+  slant fit train-images-idx3-ubyte.gz --arch cnn --test t10k-images-idx3-ubyte.gz -o digits.onnx
+  slant fit words.jsonl --arch lstm -o model.json
   slant fit sensor.csv --pieces auto --monotone increasing -o curve.json
   slant fit thermocouple.csv --target temp_C --tol 0.05 -o curve.onnx
   slant fit data.csv --hidden 64,64 --optimizer adam --epochs 100 --validation 0.2`,
-		Args: needs(1, "one table or folder of pictures, or - for standard input"),
+		Args: needs(1, "one file or folder of data, or - for standard input"),
 		RunE: func(command *cobra.Command, args []string) error { return a.fit(command, args[0], &f) },
 	}
 	f.add(command)
@@ -68,6 +73,8 @@ func (f *fitFlags) add(command *cobra.Command) {
 	flags.StringArrayVar(&f.reading.Ignore, "ignore", nil, "leave out the column `COL`, by name or number from 1; repeatable")
 	flags.BoolVar(&f.reading.Classify, "classify", false, "the target is a label, even if it is a number")
 	flags.StringVar(&f.test, "test", "", "also measure the network on another table or folder, `DATA`")
+	flags.StringVar(&f.labels, "labels", "", "the IDX `FILE` of the labels (default the one beside DATA, named as in MNIST)")
+	flags.StringVar(&f.testLabels, "test-labels", "", "the same `FILE` for --test")
 	f.tables.add(command)
 	flags.StringVar(&f.tolerance, "tol", "", "find the fewest units whose error is at most `E`; E1,E2,... gives one per target")
 	flags.StringVar(&f.pieces, "pieces", "", "fit a broken line of at most `N` pieces; auto chooses N from the data")
@@ -97,6 +104,8 @@ func (f *fitFlags) read(command *cobra.Command) (err error) {
 		return fmt.Errorf("unknown start %q: use constructed or random", f.init)
 	case given("epochs") && o.Epochs < 1, given("batch") && o.Batch < 1, given("rate") && o.Rate <= 0:
 		return errors.New("--epochs, --batch and --rate must be above 0; leave one out to have it chosen")
+	case f.testLabels != "" && f.test == "":
+		return errors.New("--test-labels needs --test, for the pictures")
 	case o.Validation < 0:
 		return fmt.Errorf("--validation %v: write a share from 0 up to 1, such as 0.2", o.Validation)
 	case given("validation") && o.Validation == 0:
@@ -127,6 +136,18 @@ func (f *fitFlags) read(command *cobra.Command) (err error) {
 	return err
 }
 
+// checkCNNOutput refuses, before the work, a format that cannot hold a convolutional network.
+func (f *fitFlags) checkCNNOutput() error {
+	switch extension := f.output.extension(); {
+	case f.options.Architecture != slant.CNN || f.output.path == "" || extension == ".json":
+	case extension != ".onnx":
+		return fmt.Errorf("%s: a network of --arch cnn can be saved only as .json or .onnx", f.output.path)
+	case f.options.Precision == slant.Float64:
+		return errors.New("ONNX Runtime has no convolution in float64: leave out --precision, or save the network as .json")
+	}
+	return nil
+}
+
 func readShape(text string) (slant.PictureShape, error) {
 	sides := []int{1}
 	for part := range strings.SplitSeq(strings.NewReplacer("X", "x", "×", "x", ",", "x", "*", "x").Replace(text), "x") {
@@ -150,8 +171,15 @@ func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
 	if path == "-" && f.test == "-" {
 		return errors.New("standard input can give the table or the test rows, not both")
 	}
-	if err := cmp.Or(f.output.check(), f.plot.check()); err != nil {
+	if err := cmp.Or(f.output.check(path, f.test, f.labels, f.testLabels), f.checkCNNOutput(), f.plot.check()); err != nil {
 		return err
+	}
+	fit, describe := a.fitTables, fitLines
+	if recurrent(f.options.Architecture) || namesSequences(path) {
+		if err := f.readForSequences(command, path); err != nil {
+			return err
+		}
+		fit, describe = a.fitSequences, sequenceLines
 	}
 	ctx, cancel, err := f.work.start(command.Context())
 	if err != nil {
@@ -161,7 +189,7 @@ func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
 	progress := a.startProgress()
 	f.options.Lookup = f.output.isTable()
 	f.options.Progress, f.options.Watch = progress.update, f.plot.watcher()
-	net, data, err := a.fitTables(ctx, path, f)
+	net, data, err := fit(ctx, path, f)
 	progress.stop()
 	if err != nil {
 		return err
@@ -172,18 +200,18 @@ func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
 	if err := f.plot.draw(net, a.report, data); err != nil {
 		return err
 	}
-	return a.print(fitLines(a.report, net).withSaved(f.output.path).withSaved(f.plot.path))
+	return a.print(describe(a.report, net).withSaved(f.output.path).withSaved(f.plot.path))
 }
 
 func (a *app) fitTables(ctx context.Context, path string, f *fitFlags) (*slant.Network, *slant.Table, error) {
-	data, err := a.readData(ctx, path, f.reading)
+	data, err := a.readData(ctx, path, f.labels, f.reading)
 	if err != nil {
 		return nil, nil, err
 	}
 	notes := data.Notes
 	if f.test != "" {
 		f.reading.Like = data
-		if f.options.Test, err = a.readData(ctx, f.test, f.reading); err != nil {
+		if f.options.Test, err = a.readData(ctx, f.test, f.testLabels, f.reading); err != nil {
 			return nil, nil, err
 		}
 		notes = slices.Concat(notes, f.options.Test.Notes)
@@ -193,17 +221,19 @@ func (a *app) fitTables(ctx context.Context, path string, f *fitFlags) (*slant.N
 	return net, data, err
 }
 
-// readData reads a table, or a folder of pictures.
-func (a *app) readData(ctx context.Context, path string, options slant.TableOptions) (*slant.Table, error) {
-	switch {
-	case !arePictures(path):
+// readData reads a table, a folder of pictures, or an IDX file of them with that of its labels.
+func (a *app) readData(ctx context.Context, path, labels string, options slant.TableOptions) (*slant.Table, error) {
+	switch idx := isIDX(path); {
+	case !idx && labels != "":
+		return nil, fmt.Errorf("%s is not an IDX file, and only those have their labels in another file", path)
+	case !idx && !arePictures(path):
 		return a.readTable(ctx, path, options)
-	case !isFolder(path):
+	case !idx && !isFolder(path):
 		return nil, fmt.Errorf("%s is one picture: give a folder that has a folder of pictures for each class", path)
 	case len(options.Targets)+len(options.Ignore) > 0:
-		return nil, fmt.Errorf("%s is a folder, and --target and --ignore are for the columns of a table", path)
+		return nil, fmt.Errorf("%s holds pictures, and --target and --ignore are for the columns of a table", path)
 	}
-	data, err := slant.ReadPictures(ctx, path, slant.PictureOptions{Like: options.Like})
+	data, err := slant.ReadPictures(ctx, path, slant.PictureOptions{Like: options.Like, Labels: labels})
 	if err != nil && ctx.Err() != nil {
 		return nil, a.cutShort(ctx, path)
 	}
@@ -219,12 +249,29 @@ func (a *app) cutShort(ctx context.Context, path string) error {
 	return fmt.Errorf("time ran out while reading %s; try a longer --timeout", path)
 }
 
-// readTable reads a file or standard input, and puts its name in any error and note.
+// readTable puts the table's name in its notes.
 func (a *app) readTable(ctx context.Context, path string, options slant.TableOptions) (*slant.Table, error) {
-	var data io.Reader
+	table, err := readFile(ctx, a, path, func(data io.Reader) (*slant.Table, error) { return slant.ReadTable(data, options) })
+	if err != nil {
+		return nil, withTableAdvice(err)
+	}
+	for i, note := range table.Notes {
+		table.Notes[i] = inputName(path) + ": " + note
+	}
+	return table, nil
+}
+
+func inputName(path string) string {
 	if path == "-" {
-		path, data = "standard input", a.stdin
-	} else {
+		return "standard input"
+	}
+	return path
+}
+
+// readFile reads a file or standard input, and puts its name in any error.
+func readFile[T slant.Table | slant.Sequences](ctx context.Context, a *app, path string, read func(io.Reader) (*T, error)) (*T, error) {
+	data := a.stdin
+	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, err
@@ -232,23 +279,20 @@ func (a *app) readTable(ctx context.Context, path string, options slant.TableOpt
 		defer file.Close()
 		data = file
 	}
-	var table *slant.Table
+	var content *T
 	result := make(chan error, 1) // reading a terminal cannot be interrupted, only left behind
 	go func() {
 		var err error
-		table, err = slant.ReadTable(data, options)
+		content, err = read(data)
 		result <- err
 	}()
 	select {
 	case err := <-result:
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, withTableAdvice(err))
+			return nil, fmt.Errorf("%s: %w", inputName(path), err)
 		}
+		return content, nil
 	case <-ctx.Done():
-		return nil, a.cutShort(ctx, path)
+		return nil, a.cutShort(ctx, inputName(path))
 	}
-	for i, note := range table.Notes {
-		table.Notes[i] = path + ": " + note
-	}
-	return table, nil
 }

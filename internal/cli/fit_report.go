@@ -55,7 +55,9 @@ func trainingLines(t *slant.Training, layers []slant.Layer) (out lines) {
 		return out
 	}
 	method := fmt.Sprintf("%s units trained by %s", layers[0].Activation(), t.Optimizer)
-	if len(layers) == 1 {
+	if filters, _ := layers[0].Filters(); filters != nil {
+		method = fmt.Sprintf("a convolutional network of %s", method)
+	} else if len(layers) == 1 {
 		method = fmt.Sprintf("a linear model trained by %s", t.Optimizer)
 	}
 	if t.Members > 1 && len(layers) > 1 {

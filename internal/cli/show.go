@@ -34,9 +34,24 @@ It repeats the claim without checking it; verify does that.`,
 			}
 			report := net.Describe()
 			a.report = &report
-			return a.print(slices.Concat(reportLines(&report), partLines(&report), layerLines(net, &report)))
+			return a.print(slices.Concat(reportLines(&report), spanLines(&report), partLines(&report), layerLines(net, &report)))
 		},
 	}
+}
+
+// spanLines gives the ranges of the inputs in the table that a network learned.
+func spanLines(report *slant.Report) (out lines) {
+	const maxShownRanges = 8
+	label := "learned on"
+	for i, name := range namesOr(report.Inputs, "x", len(report.Span)) {
+		if i == maxShownRanges && len(report.Span) > i+1 {
+			out.add("", "%d more inputs", len(report.Span)-i)
+			break
+		}
+		out.add(label, "%s from %s to %s", name, report.Span[i].Low, report.Span[i].High)
+		label = ""
+	}
+	return out
 }
 
 // partLines says which parts of the formula cost how many units, and how much of the error.

@@ -31,9 +31,6 @@ func encodeConvolutional(m *model.Model) (encoded, error) {
 			continue
 		}
 		if len(s.Mean) > 0 {
-			if err := checkKept(s.Mean, 0); err != nil {
-				return nil, fmt.Errorf("layer %d: %w", i+1, err)
-			}
 			b.apply("Sub", []string{b.constant("mean", s.Mean, p.Channels, 1, 1)})
 		}
 		b.apply("Conv", []string{b.constant("W", s.Weights, len(s.Bias), p.Channels, w.Height, w.Width), b.constant("b", s.Bias, len(s.Bias))},

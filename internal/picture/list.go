@@ -46,6 +46,9 @@ func List(ctx context.Context, folder string) (*Listing, error) {
 		return nil, err
 	}
 	if l.Paths == nil {
+		if i := slices.IndexFunc(l.strays[:min(len(l.strays), 10)], IsIDX); i >= 0 {
+			return nil, fmt.Errorf("%s is a folder of IDX files, such as %s: name the one that holds the pictures", folder, l.strays[i])
+		}
 		return nil, fmt.Errorf("%s is a folder, and holds no PNG or JPEG pictures", folder)
 	}
 	return l, nil

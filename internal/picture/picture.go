@@ -1,4 +1,4 @@
-// Package picture turns PNG and JPEG files into rows of numbers. docs/pictures.md has the rules.
+// Package picture turns PNG, JPEG and IDX files into rows of numbers. docs/pictures.md has the rules.
 package picture
 
 import (

@@ -22,7 +22,7 @@ const maxNumbers = 1 << 29
 // Set is labelled pictures of one shape.
 type Set struct {
 	Shape          model.Picture
-	Paths          []string
+	Paths          []string  // none for an IDX file
 	Inputs, Labels []float64 // row after row; a label is its index in Classes
 	Classes        []string
 	Notes          []string

@@ -21,12 +21,21 @@ func (t *Table) Rows() int { return len(t.X) / t.Inputs }
 
 func (t *Table) outputs() int { return max(t.Targets, t.Classes) }
 
-func allRows(t *Table) []int32 {
+// AllRows lists the rows in order.
+func (t *Table) AllRows() []int32 {
 	rows := make([]int32, t.Rows())
 	for i := range rows {
 		rows[i] = int32(i)
 	}
 	return rows
+}
+
+// Scales returns the centre and the scale of each column of some rows. A constant column has scale 0.
+func Scales(values []float64, width int) (centres, scales []float64) {
+	for _, c := range measureColumns(values, width) {
+		centres, scales = append(centres, c.centre), append(scales, c.scale)
+	}
+	return centres, scales
 }
 
 // column maps a column's values to about -1..1. A constant column has scale 0.

@@ -17,7 +17,7 @@ type Figures struct {
 }
 
 // Measure evaluates net on all rows of the table, in net's precision.
-func Measure(net *network.Network, t *Table) Figures { return MeasureRows(net, t, allRows(t)) }
+func Measure(net *network.Network, t *Table) Figures { return MeasureRows(net, t, t.AllRows()) }
 
 // RoundingMatters tells whether evaluating net in float64 would shift its outputs, on some
 // of the rows, by more than a tenth of their error and a thousandth of the target's spread.
@@ -48,6 +48,13 @@ func MeasureRows(net *network.Network, t *Table, rows []int32) Figures {
 	return total.figures()
 }
 
+// MeasureWith is MeasureRows for any model, given its EvalBatch.
+func MeasureWith[T kernel.Float](evaluate func(dst, src []T), t *Table, rows []int32) Figures {
+	total := newTally(t)
+	PredictWith(evaluate, t.outputs(), t, rows, total.add)
+	return total.figures()
+}
+
 // predict calls visit with each listed row's outputs and targets.
 func predict(net *network.Network, t *Table, rows []int32, visit func(outputs, targets []float64)) {
 	if net.Precision == network.Float32 {
@@ -58,13 +65,18 @@ func predict(net *network.Network, t *Table, rows []int32, visit func(outputs, t
 }
 
 func predictIn[T kernel.Float](net *network.Network, t *Table, rows []int32, visit func(outputs, targets []float64)) {
-	const batchRows = 256
 	// A line through a million noisy rows has 100,000 units, which only a lookup evaluates in time.
 	const mostSummedUnits = 4096
-	evaluate, outputs := engine.New[T](net).Eval, make([]float64, net.Outputs())
+	evaluate := engine.New[T](net).Eval
 	if net.Units() > mostSummedUnits {
 		evaluate = engine.Fastest[T](net)
 	}
+	PredictWith(evaluate, net.Outputs(), t, rows, visit)
+}
+
+// PredictWith calls visit with the outputs, of that width, and the targets of each listed row.
+func PredictWith[T kernel.Float](evaluate func(dst, src []T), width int, t *Table, rows []int32, visit func(outputs, targets []float64)) {
+	batchRows, outputs := min(256, len(rows)+1), make([]float64, width)
 	x, y := make([]T, 0, batchRows*t.Inputs), make([]T, batchRows*len(outputs))
 	for batch := range slices.Chunk(rows, batchRows) {
 		x = x[:0]

@@ -219,7 +219,7 @@ func (m *minimax) missedRows(net *network.Network) []int32 {
 	}
 	ratios := m.ratios(net, m.whole.double())
 	worst := func(i int32) float64 { return slices.Max(ratios[int(i)*net.Outputs():][:net.Outputs()]) }
-	missed := slices.DeleteFunc(allRows(m.table), func(i int32) bool { return worst(i) <= m.aim })
+	missed := slices.DeleteFunc(m.table.AllRows(), func(i int32) bool { return worst(i) <= m.aim })
 	slices.SortStableFunc(missed, func(a, b int32) int { return cmp.Compare(worst(b), worst(a)) })
 	missed = missed[:min(len(missed), firstActiveRows/8)]
 	for k, i := range missed {

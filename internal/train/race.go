@@ -134,7 +134,7 @@ func (s *session) cull(field []*entrant, end bool) []*entrant {
 func (s *session) appendScores(scores []float64, t *trial) []float64 {
 	rows := scaledRows[float64](&s.scaling, s.table, t.held())
 	scaled := &Table{Inputs: rows.InputStride, Targets: rows.TargetStride, X: rows.Inputs, Y: rows.Targets}
-	predict(t.net, scaled, allRows(scaled), func(outputs, targets []float64) {
+	predict(t.net, scaled, scaled.AllRows(), func(outputs, targets []float64) {
 		if s.classify() {
 			softmax(outputs)
 			outputs[int(targets[0])]--

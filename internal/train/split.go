@@ -38,7 +38,7 @@ func (s *session) newSplit(order []int32, training int) *split {
 }
 
 func (s *session) shuffle() {
-	order := allRows(s.table)
+	order := s.table.AllRows()
 	rand.New(rand.NewPCG(s.Seed, 1)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	s.whole = s.newSplit(order, len(order))
 }

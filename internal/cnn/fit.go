@@ -1,0 +1,115 @@
+package cnn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/teach"
+	"github.com/slant-nn/slant/internal/train"
+)
+
+const (
+	// Fewer rows than leastToHoldOut cannot spare any, and would judge by chance.
+	heldShare, leastToHoldOut = 0.1, 50
+	// A run has usualEpochs, or more up to mostEpochs if that makes fewer than usualSteps.
+	usualEpochs, mostEpochs, usualSteps = 20, 200, 2000
+	// usualWork bounds the multiplications in its forward passes, to some minutes, but not below half of usualSteps.
+	usualWork = 1.2e12
+	// hurriedWork bounds those of a measurement once time has run out: a fraction of a second.
+	hurriedWork = 4e9
+)
+
+// Result is a trained model and how it came about.
+type Result struct {
+	Front []model.Stage // before the Network
+	train.Result
+}
+
+// fitting is a table on its way to a model.
+type fitting struct {
+	*net
+	table   *train.Table
+	scaling *scaling
+	options *teach.Options
+}
+
+// Fit trains a network on a table whose rows are pictures of the shape. Once ctx is done it returns the best network so far.
+func Fit(ctx context.Context, table *train.Table, shape model.Picture, options teach.Options) (Result, error) {
+	f, err := newFitting(table, shape, &options)
+	if err != nil {
+		return Result{}, err
+	}
+	trainer := teach.New(options, teach.Problem{Layout: f.layout, Loss: f.loss, Shard: f.together(), Model: f.unscaled})
+	plan := f.plan()
+	best := trainer.Start(f.start(options.Seed), plan).Finish(ctx)
+	result := train.Result{Optimizer: best.Optimizer, Epochs: best.Epochs, Stop: best.Stop, Members: 1}
+	m, sharpness := f.unscaled(best.Params), 1.0
+	if m.Validate() != nil {
+		return Result{}, errUnits
+	}
+	if held := f.measured(ctx, plan.Held); len(held) > 0 {
+		sharpness = f.sharpness(m, held)
+		result.Validation = new(Measure(sharpen(m, sharpness), table, held, options.Threads))
+	}
+	// Rows that the caller held out stay out, and epochs that the caller counted are not added to.
+	if len(plan.Held) > 0 && options.Validation == nil && options.Epochs == 0 && best.Stop == train.Epochs {
+		more := plan
+		more.Train, more.Held = slices.Concat(plan.Train, plan.Held), nil
+		more.Recipe, more.Epochs, more.Rate = plan.Recipe+", on all rows", 1+plan.Epochs/5, plan.Rate/2
+		if refit := trainer.Start(best.Params, more).Finish(ctx); refit.Stop == train.Epochs {
+			m, plan, result.Refitted = sharpen(f.unscaled(refit.Params), sharpness), more, true
+		}
+	}
+	if ctx.Err() != nil {
+		result.Stop = train.StopOf(ctx)
+	}
+	result.Network, result.Train = m.Network, Measure(m, table, f.measured(ctx, plan.Train), options.Threads)
+	return Result{m.Front, result}, nil
+}
+
+func newFitting(table *train.Table, shape model.Picture, options *teach.Options) (*fitting, error) {
+	if table.Rows() < 2 {
+		return nil, errors.New("the table has only one row, and training needs at least 2")
+	}
+	f := &fitting{net: newNet(design(shape, max(table.Classes, table.Targets), options)), table: table, options: options}
+	if f.layout.Size > train.MaxParameters {
+		return nil, fmt.Errorf("the network would have %d weights, and the limit is %d", f.layout.Size, train.MaxParameters)
+	}
+	err := f.model(make([]float32, f.layout.Size)).Validate()
+	if err != nil {
+		return nil, fmt.Errorf("the network for pictures of %v would be too large: %w", shape, err)
+	}
+	f.scaling, err = newScaling(table, shape, options.Precision.Round)
+	return f, err
+}
+
+func (f *fitting) unscaled(params []float32) *model.Model { return f.scaling.unscale(f.model(params)) }
+
+func (f *fitting) plan() teach.Plan {
+	plan, share := teach.Plan{Recipe: "a convolutional network", Batch: 32, Rate: 0.003, Decay: 0.05, Clip: 5}, heldShare
+	if f.table.Rows() < leastToHoldOut {
+		share = 0
+	}
+	plan.Train, plan.Held = f.options.Split(f.table.Rows(), share)
+	if len(plan.Train) > 10_000 {
+		plan.Batch = 64
+	}
+	rows := float64(len(plan.Train))
+	enough := usualSteps / math.Ceil(rows/float64(cmp.Or(f.options.Batch, plan.Batch)))
+	affordable := max(usualWork/(rows*f.work()), min(enough/2, usualEpochs))
+	plan.Epochs = int(math.Ceil(min(max(usualEpochs, enough), mostEpochs, affordable)))
+	return plan
+}
+
+// measured is the rows, which are in random order, or the first few if ctx is done.
+func (f *fitting) measured(ctx context.Context, rows []int32) []int32 {
+	if ctx.Err() == nil {
+		return rows
+	}
+	return rows[:min(len(rows), 1+int(hurriedWork/f.work()))]
+}
