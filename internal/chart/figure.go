@@ -1,0 +1,177 @@
+package chart
+
+import (
+	"image"
+	"math"
+	"slices"
+)
+
+// Figure is rows of panels under a heading.
+type Figure struct {
+	Title   string
+	Caption string // beneath the title
+	Bare    bool   // title and caption are for screen readers alone, and there is no paper and no border
+	Dark    bool
+
+	// The panels of a row share its width. A nil one leaves a gap.
+	Rows [][]*Panel
+
+	Width  float64
+	Height float64 // 0 gives the panels the heights that they ask for
+}
+
+// Panels lists the panels, row by row.
+func (f *Figure) Panels() []*Panel {
+	return slices.DeleteFunc(slices.Concat(f.Rows...), func(p *Panel) bool { return p == nil })
+}
+
+// The measures of a figure.
+const (
+	border    = 14.0
+	overhang  = 8.0 // of the last number on a horizontal axis
+	columnGap = 14.0
+	rowGap    = 12.0
+
+	leastHeight = 24.0 // of a plotting area
+)
+
+// Inner is the width that the panels of a figure share.
+func (f *Figure) Inner() float64 { return f.Width - 2*f.border() - overhang }
+
+func (f *Figure) border() float64 {
+	if f.Bare {
+		return 3
+	}
+	return border
+}
+
+func (f *Figure) theme() *theme {
+	if f.Dark {
+		return &dark
+	}
+	return &light
+}
+
+// nowhere is the canvas for measuring.
+type nowhere struct{}
+
+func (nowhere) fill(pen, ...[]point)                 {}
+func (nowhere) stroke(pen, ...[]point)               {}
+func (nowhere) dots(pen, []point)                    {}
+func (nowhere) write(writing)                        {}
+func (nowhere) picture(rectangle, image.Image, bool) {}
+
+// placed is a panel with its place settled.
+type placed struct {
+	*Panel
+	area   rectangle
+	header rectangle
+	left   float64 // the room for the vertical axis
+	ys     ruler
+}
+
+// layout is a figure with every place settled.
+type layout struct {
+	*Figure
+	panels []placed
+	height float64
+}
+
+func (f *Figure) layout() layout {
+	l := f.stretched(1)
+	if f.Height == 0 {
+		return l
+	}
+	// The height rises with the stretch, but not evenly: a fixed aspect and the least height both stop it.
+	low, high := 0.0, 64.0
+	for range 14 {
+		if middle := (low + high) / 2; f.stretched(middle).height <= f.Height {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	l = f.stretched(low)
+	l.height = max(l.height, f.Height)
+	return l
+}
+
+// stretched lays the figure out with each plotting area so many times as high as it asks.
+func (f *Figure) stretched(stretch float64) layout {
+	l := layout{Figure: f}
+	cell := func(row []*Panel) float64 {
+		return (f.Inner()+overhang+columnGap)/float64(len(row)) - columnGap - overhang
+	}
+	height := func(p *Panel, width float64) float64 {
+		if p.Aspect > 0 {
+			return max(p.Aspect*width*min(stretch, 1), min(leastHeight, p.Aspect*width))
+		}
+		return max(p.Height*stretch, leastHeight)
+	}
+	// Rows of as many panels line their axes up. The ticks are chosen before the width is known, by an estimate.
+	const usualLeft = 50
+	lefts := map[int]float64{}
+	for _, row := range f.Rows {
+		for _, p := range row {
+			if p != nil {
+				lefts[len(row)] = max(lefts[len(row)], math.Ceil(p.leftRoom(height(p, cell(row)-usualLeft))))
+			}
+		}
+	}
+	y := f.border() + f.heading(nowhere{})
+	for _, row := range f.Rows {
+		first, above, below := len(l.panels), 4.0, 0.0
+		for i, p := range row {
+			if p == nil {
+				continue
+			}
+			at := placed{Panel: p, ys: p.yRuler(height(p, cell(row)-usualLeft))}
+			if !p.Plain {
+				at.left = lefts[len(row)]
+			}
+			at.area = rectangle{left: f.border() + float64(i)*(cell(row)+overhang+columnGap) + at.left, width: max(cell(row)-at.left, leastHeight)}
+			at.area.height, at.header = height(p, at.area.width), at.area
+			if p.Aspect > 0 {
+				at.area.width = at.area.height / p.Aspect
+			}
+			at.header.height = p.header(nowhere{}, at.header)
+			above, below = max(above, at.header.height), max(below, at.area.height+p.bottomRoom())
+			l.panels = append(l.panels, at)
+		}
+		for i := range l.panels[first:] {
+			at := &l.panels[first+i]
+			at.area.top, at.header.top = y+above, y+above-at.header.height
+		}
+		y += above + below + rowGap
+	}
+	l.height = math.Ceil(y - rowGap + f.border() + 2)
+	return l
+}
+
+// heading draws the title and the caption, and returns their height.
+func (f *Figure) heading(c canvas) float64 {
+	if f.Bare {
+		return 0
+	}
+	y := border - 4
+	for _, line := range wrap(f.Title, titleSize, f.Inner(), 2) {
+		y += titleSize + 4
+		c.write(writing{phrase: phrase{text: line}, at: point{border, y - 2}, size: titleSize, align: Left})
+	}
+	for _, line := range wrap(f.Caption, labelSize, f.Inner(), 5) {
+		y += lineHeight - 1
+		c.write(writing{phrase: phrase{text: line}, at: point{border, y}, size: labelSize, ink: Muted, align: Left})
+	}
+	return y + rowGap + 2 - border
+}
+
+func (l layout) draw(c canvas) {
+	if !l.Bare {
+		c.fill(pen{ink: Paper}, rectangle{0, 0, l.Width, l.height}.corners())
+	}
+	l.heading(c)
+	for _, p := range l.panels {
+		p.Panel.header(c, p.header)
+		p.draw(c, p.area, p.left, p.ys)
+	}
+}

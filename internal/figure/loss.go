@@ -1,0 +1,104 @@
+package figure
+
+import (
+	"math"
+	"slices"
+
+	"github.com/slant-nn/slant"
+	"github.com/slant-nn/slant/internal/chart"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+// History records the losses of training. The zero value is ready.
+type History struct{ runs []*run }
+
+type run struct {
+	number                int
+	recipe                string
+	epochs, loss, heldOut []float64
+}
+
+// Watch is a slant.FitOptions.Watch. Late epochs are thinned out, since measuring the held-out rows costs time.
+func (h *History) Watch(e slant.Epoch) {
+	const spacing = 0.02
+	i := slices.IndexFunc(h.runs, func(r *run) bool { return r.number == e.Run })
+	if i < 0 {
+		i, h.runs = len(h.runs), append(h.runs, &run{number: e.Run, recipe: e.Recipe})
+	}
+	r := h.runs[i]
+	if n := len(r.epochs); n == 0 || float64(e.Number) >= (1+spacing)*r.epochs[n-1] {
+		r.epochs, r.loss, r.heldOut = append(r.epochs, float64(e.Number)), append(r.loss, e.Loss), append(r.heldOut, e.HeldOutLoss())
+	}
+}
+
+// Loss returns the figure of one run's losses, from epoch 1 on. Of the options it reads the size.
+func Loss(losses []float64, options Options) *chart.Figure {
+	r := &run{loss: losses, epochs: make([]float64, len(losses))}
+	for i := range losses {
+		r.epochs[i] = float64(i + 1)
+	}
+	d := &drawing{Options: options}
+	d.add(wide, (&History{[]*run{r}}).stack()...)
+	f := d.figure()
+	f.Title = "Loss while training"
+	return f
+}
+
+// least is the lowest of some losses, NaNs apart.
+func least(losses []float64) float64 {
+	lowest := math.Inf(1)
+	for _, loss := range losses {
+		if loss < lowest {
+			lowest = loss
+		}
+	}
+	return lowest
+}
+
+// best is the longest run of the recipe whose runs did best on average: on the rows held out, if any were.
+func (h *History) best() *run {
+	held := slices.ContainsFunc(h.runs, func(r *run) bool { return !math.IsInf(least(r.heldOut), 1) })
+	totals, counts := map[string]float64{}, map[string]float64{}
+	var candidates []*run
+	for _, r := range h.runs {
+		loss := least(r.loss)
+		if held {
+			loss = least(r.heldOut)
+		}
+		if !math.IsInf(loss, 1) {
+			totals[r.recipe], counts[r.recipe], candidates = totals[r.recipe]+loss, counts[r.recipe]+1, append(candidates, r)
+		}
+	}
+	best := h.runs[0]
+	for i, r := range candidates {
+		if i == 0 || totals[r.recipe]/counts[r.recipe] < totals[best.recipe]/counts[best.recipe] || r.recipe == best.recipe && len(r.epochs) > len(best.epochs) {
+			best = r
+		}
+	}
+	return best
+}
+
+// stack is the loss curve, or nothing if nothing was trained.
+func (h *History) stack() [][]*chart.Panel {
+	if len(h.runs) == 0 {
+		return nil
+	}
+	best := h.best()
+	p := &chart.Panel{X: chart.Axis{Label: "epoch", Whole: true, Tight: true}, Y: chart.Axis{Label: "loss", Log: least(best.loss) > 0}, Height: half}
+	if p.Title = best.recipe; len(h.runs) > 1 {
+		p.Title = "the run with the least loss of " + words.Count(len(h.runs), "run") + ": " + best.recipe
+	}
+	p.Y.Cover(best.loss...)
+	p.Y.Cover(best.heldOut...)
+	p.Y.Fix()
+	for _, r := range h.runs {
+		if r != best {
+			p.Add(chart.Line{Name: "other runs", X: r.epochs, Y: r.loss, Ink: chart.Guide, Width: 0.8, Fade: 0.3})
+		}
+	}
+	p.Add(chart.Line{Name: "rows learned from", X: best.epochs, Y: best.loss, Ink: chart.Blue, Width: 1.6})
+	if !math.IsInf(least(best.heldOut), 1) {
+		p.Add(chart.Line{Name: "rows held out", X: best.epochs, Y: best.heldOut, Ink: chart.Red, Width: 1.6})
+	}
+	return [][]*chart.Panel{{p}}
+}
