@@ -103,7 +103,7 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 	claim := &model.Claim{
 		Scope: model.ScopeDomain, Formulas: asked.Formulas, Domain: p.savedDomain(),
 		Tolerance: asked.Tolerance, Relative: asked.Relative, Side: string(options.Side),
-		Where: asked.Where, Norm: asked.Norm, Weight: asked.Weight, Parts: outcome.Parts,
+		Where: asked.Where, Norm: asked.Norm, Weight: asked.Weight, Parts: outcome.Parts, Evaluation: evaluationOf(outcome.Network, options.Lookup),
 		Bound: proof.Bound, Rounding: proof.Rounding, Pieces: outcome.Pieces, PiecesLowerBound: outcome.PiecesLowerBound,
 	}
 	if wanted.Tolerances == nil {
@@ -112,7 +112,7 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 		}
 	}
 	net = wrap(&model.Model{Network: outcome.Network, Inputs: p.names(), Outputs: outputNames(len(p.Formulas)), Claim: claim})
-	report = net.Describe()
+	net.proven, report = true, net.Describe()
 	report.Verdict, report.Tolerance, report.Notes = Proved, slices.Clone(asked.Tolerance), asked.Notes
 	report.setProof(proof)
 	report.Floor, report.Construction = outcome.Floor, constructionOf(outcome.Construction, Activation(wanted.Activation.String()))
@@ -154,7 +154,7 @@ func (o *CompileOptions) checkApplies(p *problem, wanted search.Options) error {
 
 // read checks the options, and records the tolerance in the report.
 func (o *CompileOptions) read(outputs int, report *Report) (wanted search.Options, err error) {
-	wanted = search.Options{Units: o.Units, Pieces: o.Pieces, Seed: o.Seed, Threads: o.Threads, Progress: stageReporter(o.Progress)}
+	wanted = search.Options{Units: o.Units, Pieces: o.Pieces, Lookup: o.Lookup, Seed: o.Seed, Threads: o.Threads, Progress: stageReporter(o.Progress)}
 	if wanted.Precision, err = network.ParsePrecision(string(cmp.Or(o.Precision, Float64))); err != nil {
 		return wanted, err
 	}

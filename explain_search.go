@@ -48,6 +48,9 @@ func (p *problem) explainFailure(ctx context.Context, err error, wanted search.O
 	if reason == "" {
 		return err
 	}
+	if obstacle, is := errors.AsType[*construct.Obstacle](err); is && wanted.Precision == network.Float32 && !wanted.Lookup && obstacle.Reserved > 0 && !notFinite(obstacle.Reserved) {
+		reason += ", or a table (-o FILE.c or FILE.go), which rounds less"
+	}
 	if len(p.Formulas) > 1 {
 		reason = fmt.Sprintf("formula %d: %s", output+1, reason)
 	}

@@ -1,20 +1,241 @@
 package slant
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
+	"github.com/slant-nn/slant/internal/brokenline"
+	"github.com/slant-nn/slant/internal/emit"
 	"github.com/slant-nn/slant/internal/files"
+	"github.com/slant-nn/slant/internal/interval"
+	"github.com/slant-nn/slant/internal/lp"
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/network"
+	"github.com/slant-nn/slant/internal/words"
 )
 
-// ExportOptions shape generated code.
+// ExportOptions shape an export. A format refuses those that do not apply to it.
 type ExportOptions struct {
-	Name    string // of the function
-	Package string // of a Go file
-	Clamp   bool   // hold the inputs inside the domain
+	Name    string // of the function; "" means net in C and Net in Go
+	Package string // of a Go file; "" means main
+	Clamp   bool   // C and Go first move each input into its range
+
+	// Domain gives each input's range, for Clamp, .lp and .csv. By default it is that of
+	// the claim, which it must not exceed, or else of the table that the network learned.
+	Domain []Range
+
+	Threads int // of the proof; 0 uses every core
 }
 
-// Export writes the network in the format that an extension such as ".c" names.
-func (n *Network) Export(_ context.Context, w io.Writer, extension string, _ ExportOptions) (Report, error) {
-	return n.Describe(), files.Write(w, extension, n.model)
+// Save writes the network as [Network.Export] does with zero options, in the format that the path's extension names.
+// If it fails, a file that was at the path stays as it was.
+func (n *Network) Save(path string) error {
+	return files.Replace(path, func(w io.Writer) error {
+		_, err := n.Export(context.Background(), w, filepath.Ext(path), ExportOptions{})
+		return err
+	})
+}
+
+// Export writes the network in the format that an extension names:
+//
+//	.json, .onnx  a model file, which [Load] reads
+//	.c, .go       a function; a broken line becomes a table lookup
+//	.lp           a mixed-integer program, in CPLEX LP format
+//	.csv          the knots of a broken line
+//	.npz          the weights, for NumPy
+//
+// A .c, .go, .lp or .csv file cannot be verified later, so a claim that was loaded is first proven afresh.
+// The report gives the bound that holds for what was written. After an error, discard whatever w has received.
+func (n *Network) Export(ctx context.Context, w io.Writer, extension string, options ExportOptions) (report Report, err error) {
+	defer report.timeSince(time.Now())
+	e := &export{net: n, model: n.model, extension: strings.ToLower(extension), options: options, report: n.Describe()}
+	if n.proven && n.model.Claim != nil {
+		e.report.Verdict = Proved
+	}
+	write, err := e.writer()
+	if err != nil {
+		return report, err
+	}
+	err = write(ctx, w)
+	return e.report, err
+}
+
+// export is a network on its way to a file.
+type export struct {
+	net       *Network
+	model     *model.Model
+	extension string
+	options   ExportOptions
+	report    Report
+}
+
+func (e *export) writer() (func(context.Context, io.Writer) error, error) {
+	write := map[string]func(context.Context, io.Writer) error{
+		".json": e.modelFile, ".onnx": e.modelFile, ".c": e.code, ".go": e.code, ".lp": e.program, ".csv": e.knots, ".npz": e.arrays,
+	}[e.extension]
+	o, isCode := &e.options, e.extension == ".c" || e.extension == ".go"
+	switch {
+	case write == nil:
+		return nil, errors.New("the name must end in .json, .onnx, .c, .go, .lp, .csv or .npz")
+	case !isCode && (o.Name != "" || o.Clamp):
+		return nil, errors.New("--name and --clamp are for code: a file that ends in .c or .go")
+	case o.Package != "" && e.extension != ".go":
+		return nil, errors.New("--package is for a file that ends in .go")
+	case o.Domain != nil && !o.Clamp && e.extension != ".lp" && e.extension != ".csv":
+		return nil, errors.New("an export uses ranges only with --clamp, or for a file that ends in .lp or .csv")
+	case e.report.Evaluation == model.ByLookup && (e.extension == ".onnx" || e.extension == ".npz"):
+		return nil, fmt.Errorf("the bound is for a table lookup, and %s holds a sum of units, which rounds more: compile it again for that format", e.extension)
+	case e.extension == ".json" || e.extension == ".onnx":
+		return write, nil
+	}
+	return write, e.model.NeedPlain("a " + e.extension + " file")
+}
+
+func (e *export) modelFile(_ context.Context, w io.Writer) error {
+	return files.Write(w, e.extension, e.model)
+}
+
+func (e *export) arrays(_ context.Context, w io.Writer) error { return emit.NumPy(w, e.model.Network) }
+
+func (e *export) code(ctx context.Context, w io.Writer) (err error) {
+	f, write := &emit.Function{Network: e.model.Network, Name: cmp.Or(e.options.Name, "net")}, emit.C
+	if e.extension == ".go" {
+		f.Name, f.Package, write = cmp.Or(e.options.Name, "Net"), cmp.Or(e.options.Package, "main"), emit.Go
+	}
+	if e.options.Clamp {
+		if f.Clamp, err = e.box(); err != nil {
+			return err
+		}
+	}
+	if err := e.confirm(ctx, true); err != nil {
+		return err
+	}
+	f.About = e.about(func(i int) string { return fmt.Sprintf("in[%d]", i) }, func(i int) string { return fmt.Sprintf("out[%d]", i) })
+	return write(w, f)
+}
+
+func (e *export) program(ctx context.Context, w io.Writer) error {
+	box, err := e.box()
+	if err != nil {
+		return err
+	}
+	if err := e.confirm(ctx, false); err != nil {
+		return err
+	}
+	outputs := outputNames(e.net.Outputs())
+	return lp.Write(ctx, w, e.model, box, e.about(func(int) string { return "input" }, func(i int) string { return outputs[i] }))
+}
+
+func (e *export) knots(ctx context.Context, w io.Writer) error {
+	notLine := errors.New("only a broken line has knots: a network of one input and one hidden layer of relu units")
+	if e.net.Inputs() != 1 {
+		return notLine
+	}
+	if _, isLine := brokenline.KnotsOf(e.model.Network, interval.Interval{}); !isLine {
+		return notLine
+	}
+	box, err := e.box()
+	if err != nil {
+		return err
+	}
+	knots, _ := brokenline.KnotsOf(e.model.Network, box[0])
+	if math.IsInf(knots.Gap, 1) {
+		return errors.New("the line's values overflow float64 in this range")
+	}
+	if err := e.confirm(ctx, true); err != nil {
+		return err
+	}
+	if r := &e.report; r.Verdict == Proved {
+		r.Bound, r.Rounding = interval.AddUp(r.Bound, knots.Gap), interval.AddUp(r.Rounding, knots.Gap)
+		if r.Relative > 0 || r.Side != "" || r.Tolerance != nil && r.Bound > slices.Min(r.Tolerance) {
+			r.Notes = append(r.Notes, fmt.Sprintf("the tolerance is the network's: interpolating between the knots may add %s", words.AtMost(knots.Gap, 2)))
+		}
+	}
+	names := slices.Concat(namesOrOne(e.model.Inputs, "x"), e.model.Outputs)
+	if len(names) != 1+e.net.Outputs() {
+		names = append(names[:1], outputNames(e.net.Outputs())...)
+	}
+	return emit.Knots(w, knots, names)
+}
+
+// confirm proves a loaded claim afresh: for a broken line's table alone, if the export is a table.
+func (e *export) confirm(ctx context.Context, table bool) error {
+	claim, r := e.model.Claim, &e.report
+	if claim == nil || r.Verdict == Proved {
+		return nil
+	}
+	if (claim.Scope == model.ScopeLine || claim.Scope == model.ScopeRows) && len(claim.Rows) == 0 {
+		r.Verdict, r.Bound, r.Rounding, r.Tolerance = Fitted, 0, 0, nil
+		r.Notes = append(r.Notes, "no bound is stated, since this model does not hold the rows that its claim is about: export the .json file")
+		return nil
+	}
+	proof, err := verify(ctx, e.net, Target{}, VerifyOptions{Threads: e.options.Threads}, table)
+	r.Verdict, r.Bound, r.Rounding, r.Worst, r.Evaluation = proof.Verdict, proof.Bound, proof.Rounding, proof.Worst, proof.Evaluation
+	r.Formulas, r.Where, r.Notes, r.PiecesLowerBound = proof.Formulas, proof.Where, proof.Notes, 0
+	if err != nil {
+		return fmt.Errorf("the model's claim could not be confirmed: %w", err)
+	}
+	return nil
+}
+
+// box returns the inputs' ranges.
+func (e *export) box() ([]interval.Interval, error) {
+	known, given := spanOf(e.model), e.options.Domain
+	if e.model.Claim != nil {
+		known = e.model.Claim.Domain
+	}
+	switch {
+	case given == nil && known == nil:
+		return nil, errors.New("the model does not say where its inputs lie: give a range for each, such as --on x=0:1")
+	case given != nil && len(given) != e.net.Inputs():
+		return nil, fmt.Errorf("the model has %s, and needs a range (--on) for each: it has %d", words.Count(e.net.Inputs(), "input"), len(given))
+	}
+	box := make([]interval.Interval, e.net.Inputs())
+	for i, side := range known {
+		box[i] = interval.Interval{Lo: side.Proven[0], Hi: side.Proven[1]}
+	}
+	if given == nil {
+		return box, nil
+	}
+	if len(e.model.Inputs) == 0 {
+		named := *e.model
+		named.Inputs = (&problem{ranges: given}).names()
+		e.model = &named
+	}
+	for i, name := range e.model.Inputs {
+		at := slices.IndexFunc(given, func(r Range) bool { return r.Name == name })
+		if at < 0 || slices.Index(e.model.Inputs, name) != i {
+			return nil, fmt.Errorf("the input %q needs one range, such as --on '%s=0:1'", name, words.Shorten(name))
+		}
+		side, err := given[at].read()
+		if err != nil {
+			return nil, err
+		}
+		if e.model.Claim == nil {
+			box[i] = side.Outer
+		} else if box[i].Contains(side.Inner.Lo) && box[i].Contains(side.Inner.Hi) {
+			box[i] = interval.Interval{Lo: max(side.Outer.Lo, box[i].Lo), Hi: min(side.Outer.Hi, box[i].Hi)}
+		} else {
+			return nil, fmt.Errorf("the range of %s goes beyond that of the model's claim, %s to %s", name, known[i].Low, known[i].High)
+		}
+	}
+	return box, nil
+}
+
+// evaluationOf is what a claim says of a network that was proven with or without prove.Options.Lookup.
+func evaluationOf(net *network.Network, lookup bool) string {
+	if lookup {
+		if _, isTable := brokenline.All(net); isTable {
+			return model.ByLookup
+		}
+	}
+	return ""
 }

@@ -38,7 +38,7 @@ func (f *fitting) within(ctx context.Context, report *Report) error {
 	}
 	claim.Bound, claim.Rounding, f.model.Claim = proof.Bound, proof.Rounding, claim
 	report.Verdict, report.Scope, report.Domain = Proved, claim.Scope, rangesOf(claim.Domain)
-	report.Pieces, report.PiecesLowerBound = claim.Pieces, claim.PiecesLowerBound
+	report.Pieces, report.PiecesLowerBound, report.Evaluation = claim.Pieces, claim.PiecesLowerBound, claim.Evaluation
 	report.setProof(proof)
 	return nil
 }
@@ -82,7 +82,7 @@ const hurriedNote = "time ran short, so a smaller network may exist"
 
 // onLine finds the broken line of fewest pieces near the line that joins the rows.
 func (f *fitting) onLine(ctx context.Context, claim *model.Claim, tolerances []prove.Tolerance, report *Report) (prove.Result, error) {
-	wanted := search.Options{Tolerances: tolerances, Precision: f.wanted.Precision, Threads: f.options.Threads, Progress: stageReporter(f.options.Progress)}
+	wanted := search.Options{Tolerances: tolerances, Precision: f.wanted.Precision, Lookup: f.options.Lookup, Threads: f.options.Threads, Progress: stageReporter(f.options.Progress)}
 	outcome, err := search.Table(ctx, claim.Rows, wanted)
 	if repeats, is := errors.AsType[*search.Repeats](err); is {
 		report.Verdict = Unknown
@@ -99,6 +99,7 @@ func (f *fitting) onLine(ctx context.Context, claim *model.Claim, tolerances []p
 	}
 	f.model.Network, claim.Scope = outcome.Network, model.ScopeLine
 	claim.Pieces, claim.PiecesLowerBound = outcome.Pieces, outcome.PiecesLowerBound
+	claim.Evaluation = evaluationOf(outcome.Network, wanted.Lookup)
 	return prove.Join(outcome.Proofs), nil
 }
 

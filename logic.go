@@ -68,6 +68,7 @@ func CompileLogic(ctx context.Context, function Logic, options LogicOptions) (ne
 		return nil, report, err
 	}
 	net = wrap(m)
+	net.proven = true
 	report = net.Describe()
 	report.Verdict, report.Notes = Proved, notes
 	return net, report, nil

@@ -48,10 +48,6 @@ func Load(path string) (*Network, error) {
 	return wrap(m), nil
 }
 
-// Save writes the network in the format that the path's extension names: .json or .onnx.
-// If it fails, a file that was at the path stays as it was.
-func (n *Network) Save(path string) error { return files.Save(path, n.model) }
-
 // Inputs is the length of a row that the network takes.
 func (n *Network) Inputs() int { return n.model.InputCount() }
 
@@ -61,6 +57,9 @@ func (n *Network) Outputs() int { return n.model.Network.Outputs() }
 // EvalBatch reads rows of inputs from src and writes their outputs to dst, in order.
 // After the first call it does not allocate. A ReLU network of one input and one hidden layer
 // is evaluated by lookup, in time nearly independent of its size.
+//
+// For an [LSTM] or a [DNC], the rows are the steps of one sequence. Each call starts from the resting state,
+// and it may allocate.
 //
 // It panics if src ends within a row or dst is too short.
 func (n *Network) EvalBatch(dst, src []float64) {

@@ -35,6 +35,12 @@ type VerifyOptions struct {
 // proves that claim. Given formulas or a norm, and no tolerance, it brackets the worst error between Report.Worst and Report.Bound.
 // For a network from [CompileLogic], formulas without a domain are Boolean expressions.
 func Verify(ctx context.Context, net *Network, target Target, options VerifyOptions) (report Report, err error) {
+	claim := net.model.Claim
+	return verify(ctx, net, target, options, len(target.Formulas) == 0 && claim != nil && claim.Evaluation == model.ByLookup)
+}
+
+// verify is Verify for a broken line's table alone, if lookup is set.
+func verify(ctx context.Context, net *Network, target Target, options VerifyOptions, lookup bool) (report Report, err error) {
 	defer report.timeSince(time.Now())
 	saved, claim := net.Describe(), net.model.Claim
 	report = Report{Units: saved.Units, Shape: saved.Shape, Activation: saved.Activation, Precision: saved.Precision}
@@ -71,7 +77,8 @@ func Verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 		}
 	}
 	progress := stageReporter(options.Progress)
-	limits := prove.Options{Threads: options.Threads, Progress: func(share float64) { progress("proving", share) }}
+	report.Evaluation = evaluationOf(net.model.Network, lookup)
+	limits := prove.Options{Threads: options.Threads, Lookup: lookup, Progress: func(share float64) { progress("proving", share) }}
 
 	if len(target.Formulas) == 0 && claim.Scope != model.ScopeDomain {
 		err = verifyTable(ctx, net, tolerances, limits, &report)

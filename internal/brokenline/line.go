@@ -19,7 +19,7 @@ type Line struct {
 	precision network.Precision
 	starts    []float64 // where each piece begins; the first is -Inf
 	pieces    []piece
-	sum       sumOfUnits
+	sum       *sumOfUnits // nil if only the lookup counts
 }
 
 // piece is the network from its start to the next one.
@@ -72,6 +72,26 @@ func Of(net *network.Network, output int) (*Line, bool) {
 	})
 	l := &Line{precision: net.Precision, sum: newSumOfUnits(net, output, hinges)}
 	return l, l.cut(hinges, constant)
+}
+
+// All returns the line of each output, if each has one. Just then is a network evaluated by lookup.
+func All(net *network.Network) ([]*Line, bool) {
+	var lines []*Line
+	for output := range net.Outputs() {
+		line, ok := Of(net, output)
+		if !ok {
+			return nil, false
+		}
+		lines = append(lines, line)
+	}
+	return lines, true
+}
+
+// ByLookup returns the same line, with a Rounding that covers its Table and not the sum of its units.
+func (l *Line) ByLookup() *Line {
+	alone := *l
+	alone.sum = nil
+	return &alone
 }
 
 // affine is a sum of units that are switched on.

@@ -31,7 +31,11 @@ func (l *Line) Rounding(cell interval.Interval) float64 {
 		steepest, size, slack = max(steepest, slope.Mag()), max(size, value), slack+p.slack
 		lookup = max(lookup, p.lookupRounding(l.precision, run.Mag(), value))
 	}
-	allowance := interval.Pad(steepest*moved + 2*slack + max(lookup, l.sum.rounding(rounded, size)))
+	own := lookup
+	if l.sum != nil {
+		own = max(own, l.sum.rounding(rounded, size))
+	}
+	allowance := interval.Pad(steepest*moved + 2*slack + own)
 	if math.IsNaN(allowance) {
 		return math.Inf(1)
 	}
@@ -72,9 +76,9 @@ type ramp struct {
 	inexact float64 // the same over the units whose product in·x rounds
 }
 
-func newSumOfUnits(net *network.Network, output int, sorted []hinge) sumOfUnits {
+func newSumOfUnits(net *network.Network, output int, sorted []hinge) *sumOfUnits {
 	hidden, last := &net.Layers[0], &net.Layers[1]
-	s := sumOfUnits{precision: net.Precision, fixed: ramp{size: math.Abs(last.Bias[output])}}
+	s := &sumOfUnits{precision: net.Precision, fixed: ramp{size: math.Abs(last.Bias[output])}}
 	weight := 0.0
 	for unit, out := range last.Row(output) {
 		in, bias := hidden.Weights[unit], hidden.Bias[unit]

@@ -61,7 +61,7 @@ rounding included. Each formula is one output, and the inputs are in the order o
 		if tolerances == nil && problem.relative == 0 && options.Units == 0 && options.Pieces == 0 {
 			return errors.New("say how close or how large the network should be: --tol 1e-3, or --units 20")
 		}
-		if err := cmp.Or(output.check(), plot.check()); err != nil {
+		if err := cmp.Or(output.check(), output.checkHolds(len(target.Domain), options.Activation), plot.check()); err != nil {
 			return err
 		}
 		ctx, cancel, err := work.start(command.Context())
@@ -71,7 +71,7 @@ rounding included. Each formula is one output, and the inputs are in the order o
 		defer cancel()
 		progress := a.startProgress()
 		options.Tolerances, options.Relative, options.Threads, options.Progress = tolerances, problem.relative, work.threads, progress.update
-		options.Norm, options.Weight, options.Seed = float64(problem.norm), problem.weight, work.seed
+		options.Norm, options.Weight, options.Seed, options.Lookup = float64(problem.norm), problem.weight, work.seed, output.isTable()
 		net, report, err := slant.Compile(ctx, target, options)
 		progress.stop()
 		a.report = &report

@@ -3,9 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,57 +18,146 @@ import (
 )
 
 func (a *app) exportCommand() *cobra.Command {
-	var output outputFlag
+	var (
+		output  outputFlag
+		problem problemFlags
+		work    workFlags
+	)
 	command := &cobra.Command{
-		Use:               "export MODEL -o FILE",
-		Short:             "Write a model in another format",
-		Long:              "Export writes a model in the format that the extension names, with its precision and its claim.",
-		Example:           "  slant export gelu.json -o gelu.onnx\n  slant export theirs.onnx -o theirs.json",
+		Use:   "export MODEL -o FILE",
+		Short: "Write a model as ONNX, C, Go, a MILP, knots or NumPy arrays",
+		Long: `Export writes a model in the format that the extension names, with its precision and its claim.
+
+  .json .onnx  a model file
+  .c .go       a function that needs no allocation; a broken line becomes a table lookup
+  .lp          a mixed-integer program, for HiGHS, Gurobi, CPLEX or SCIP
+  .csv         the knots of a broken line
+  .npz         the weights, for NumPy
+
+A .c, .go, .lp or .csv file cannot be verified later, so the claim is proven afresh first.`,
+		Example: `  slant export gelu.json -o gelu.onnx
+  slant export gelu.json -o gelu.c --name fast_gelu --clamp
+  slant export theirs.onnx -o theirs.lp --on x=0:1 --on y=-1:1`,
 		Args:              needs(1, "one model file"),
 		ValidArgsFunction: completeModel,
-		RunE: func(command *cobra.Command, args []string) error {
-			if output.path == "" {
-				return errors.New("say where to write it: -o FILE.onnx or -o FILE.json")
-			}
-			net, err := slant.Load(args[0])
-			if err != nil {
-				return err
-			}
-			if err := a.save(command.Context(), &output, net); err != nil {
-				return err
-			}
-			report := net.Describe()
-			a.report = &report
-			return a.print(lines{}.withSaved(output.path))
-		},
 	}
+	command.Flags().SortFlags = false
 	output.add(command)
+	command.Flags().StringArrayVar(&problem.ranges, "on", nil, "an input's range, `NAME=LO:HI`, for --clamp, .lp and .csv (default the model's own)")
+	work.add(command, time.Minute)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if output.path == "" {
+			return errors.New("say where to write it, such as -o FILE.onnx or -o FILE.c")
+		}
+		target, _, err := problem.read(nil)
+		if err != nil {
+			return err
+		}
+		net, err := slant.Load(args[0])
+		if err != nil {
+			return err
+		}
+		ctx, cancel, err := work.start(command.Context())
+		if err != nil {
+			return err
+		}
+		defer cancel()
+		output.options.Domain, output.options.Threads = target.Domain, work.threads
+		report, err := output.write(ctx, net)
+		a.report = &report
+		switch {
+		case err != nil:
+			return err
+		case report.Verdict == slant.Proved || report.Notes != nil:
+			checked := report
+			checked.Inputs = nil // which would call it the smallest found
+			return a.print(reportLines(&checked).withSaved(output.path))
+		}
+		return a.print(lines{}.withSaved(output.path))
+	}
 	return command
 }
 
-// outputFlag is where a network is saved, if anywhere.
-type outputFlag struct{ path string }
+// outputFlag is where a network is saved, if anywhere, and how.
+type outputFlag struct {
+	path    string
+	options slant.ExportOptions
+}
 
 func (o *outputFlag) add(command *cobra.Command) {
-	command.Flags().StringVarP(&o.path, "output", "o", "", "save the network as `FILE`.json or FILE.onnx")
-	_ = command.MarkFlagFilename("output", modelExtensions...) // fails only for a flag that does not exist
+	flags := command.Flags()
+	flags.StringVarP(&o.path, "output", "o", "", "save the network as `FILE`: .json, .onnx, .c, .go, .lp, .csv or .npz")
+	_ = command.MarkFlagFilename("output", "json", "onnx", "c", "go", "lp", "csv", "npz") // fails only for a flag that does not exist
+	flags.StringVar(&o.options.Name, "name", "", "the `NAME` of the function in .c or .go (default net, or Net in Go)")
+	flags.StringVar(&o.options.Package, "package", "", "the `PACKAGE` of a .go file (default main)")
+	flags.BoolVar(&o.options.Clamp, "clamp", false, "in .c or .go, first move each input into its range")
 }
+
+func (o *outputFlag) extension() string { return strings.ToLower(filepath.Ext(o.path)) }
 
 // isTable reports whether the format holds a broken line as a table.
 func (o *outputFlag) isTable() bool {
-	return slices.Contains([]string{".c", ".go", ".csv"}, strings.ToLower(filepath.Ext(o.path)))
+	return slices.Contains([]string{".c", ".go", ".csv"}, o.extension())
 }
 
-func (o *outputFlag) check() error {
+// check finds the likely reasons why saving would fail, before the work that it would waste.
+// It refuses to write over the files that are read.
+func (o *outputFlag) check(read ...string) error {
+	if o.path == "" {
+		if o.options.Name != "" || o.options.Package != "" || o.options.Clamp {
+			return errors.New("--name, --package and --clamp are for code: add -o FILE.c or -o FILE.go")
+		}
+		return nil
+	}
+	if existing, err := os.Stat(o.path); err == nil && slices.ContainsFunc(read, func(path string) bool {
+		source, err := os.Stat(path)
+		return err == nil && os.SameFile(source, existing)
+	}) {
+		return fmt.Errorf("%s is the data: give the network another name", o.path)
+	}
+	return errors.Join(files.CheckPlace(o.path), o.checkHolds(1, slant.ReLU))
+}
+
+// checkHolds exports a tiny network of the kind that is asked for, to see whether the format refuses it.
+func (o *outputFlag) checkHolds(inputs int, activation slant.Activation) error {
+	unit := slant.Neuron{Weights: []float64{1}}
+	trial, err := slant.NewNetwork(slant.Dense(activation, slant.Neuron{Weights: slices.Repeat(unit.Weights, inputs)}), slant.Dense(slant.Identity, unit))
+	if err != nil || o.path == "" || activation == slant.Identity {
+		return nil //nolint:nilerr // the command itself says what is wrong with the inputs or the activation
+	}
+	options := o.options
+	for i := 0; i < inputs && (options.Clamp || o.extension() == ".lp" || o.extension() == ".csv"); i++ {
+		options.Domain = append(options.Domain, slant.Range{Name: fmt.Sprint("x", i), Low: "-1", High: "1"})
+	}
+	if _, err := trial.Export(context.Background(), io.Discard, o.extension(), options); err != nil {
+		return fmt.Errorf("%s: %w", o.path, err)
+	}
+	return nil
+}
+
+func (o *outputFlag) write(ctx context.Context, net *slant.Network) (report slant.Report, err error) {
+	err = files.Replace(o.path, func(w io.Writer) (err error) {
+		report, err = net.Export(ctx, w, o.extension(), o.options)
+		return err
+	})
+	return report, err
+}
+
+// save writes a network that the command has just made, and puts the bound of what was written in the report.
+// If the format turns out not to hold it, the work is kept as a model file beside the path.
+func (a *app) save(ctx context.Context, o *outputFlag, net *slant.Network) error {
 	if o.path == "" {
 		return nil
 	}
-	return files.CheckDestination(o.path)
-}
-
-func (a *app) save(_ context.Context, o *outputFlag, net *slant.Network) error {
-	if o.path == "" {
+	written, err := o.write(ctx, net)
+	if err == nil {
+		a.report.Bound, a.report.Rounding, a.report.Notes = written.Bound, written.Rounding, append(a.report.Notes, written.Notes...)
 		return nil
 	}
-	return net.Save(o.path)
+	const worthKeeping = 1 // second
+	kept := o.path + ".json"
+	if _, statErr := os.Lstat(kept); a.report.Seconds > worthKeeping && errors.Is(statErr, os.ErrNotExist) && net.Save(kept) == nil {
+		return fmt.Errorf("%w; the network was saved as %s", err, kept)
+	}
+	return err
 }

@@ -46,7 +46,7 @@ An expression has not, and, xor, or (also ! & ^ |), binding in that order, and b
 	command.Flags().SortFlags = false
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := output.check(); err != nil {
+		if err := output.check(args...); err != nil {
 			return err
 		}
 		file, err := openLogic(args, &function)

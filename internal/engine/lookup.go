@@ -11,12 +11,12 @@ import (
 // Fastest returns the fastest way to evaluate a valid network that its proofs cover:
 // by lookup if it is a broken line, and otherwise layer by layer. It behaves as Evaluator.Eval.
 func Fastest[T float32 | float64](net *network.Network) func(dst, src []T) {
+	lines, ok := brokenline.All(net)
+	if !ok {
+		return New[T](net).Eval
+	}
 	var lookups []*kernel.Lookup[T]
-	for output := range net.Outputs() {
-		line, ok := brokenline.Of(net, output)
-		if !ok {
-			return New[T](net).Eval
-		}
+	for _, line := range lines {
 		var pieces []kernel.Piece[T]
 		for _, entry := range brokenline.Table[T](line) {
 			pieces = append(pieces, kernel.Piece[T](entry))

@@ -1,9 +1,8 @@
-// Package files loads and saves models in the format that a path's extension names.
+// Package files reads and writes models in the format that an extension names, and replaces files atomically.
 package files
 
 import (
 	"bufio"
-
 	"errors"
 	"fmt"
 	"io"
@@ -58,14 +57,6 @@ func Load(path string) (*model.Model, error) {
 	return m, about(path, err)
 }
 
-// CheckDestination finds the likely reasons why Save would fail, before the work that it would waste.
-func CheckDestination(path string) error {
-	if _, err := formatOf(path); err != nil {
-		return err
-	}
-	return CheckPlace(path)
-}
-
 // CheckPlace finds the likely reasons why Replace would fail.
 func CheckPlace(path string) error {
 	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
@@ -75,15 +66,6 @@ func CheckPlace(path string) error {
 		return fmt.Errorf("%s: it exists and is not a plain file", path)
 	}
 	return nil
-}
-
-// Save writes a model. If it fails, a file that was at the path stays as it was.
-func Save(path string, m *model.Model) error {
-	if err := CheckDestination(path); err != nil {
-		return err
-	}
-	format, _ := formatOf(path)
-	return Replace(path, func(w io.Writer) error { return format.write(w, m) })
 }
 
 // Write writes a model in the format that an extension names.

@@ -16,6 +16,10 @@ import (
 
 func stepModel() *model.Model { return &model.Model{Network: construct.SlantStep(0.1, 1.0/3, -7)} }
 
+func save(path string, m *model.Model) error {
+	return Replace(path, func(w io.Writer) error { return Write(w, filepath.Ext(path), m) })
+}
+
 func oldFile(t *testing.T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "model.json")
@@ -28,7 +32,7 @@ func oldFile(t *testing.T) string {
 func TestWeightsComeBackExactly(t *testing.T) {
 	for _, name := range []string{"m.json", "m.onnx", "M.ONNX", "ü b.Json"} {
 		path := filepath.Join(t.TempDir(), name)
-		if err := Save(path, stepModel()); err != nil {
+		if err := save(path, stepModel()); err != nil {
 			t.Fatal(err)
 		}
 		if loaded, err := Load(path); err != nil || !reflect.DeepEqual(loaded.Network, stepModel().Network) {
@@ -55,7 +59,7 @@ func TestSavingKeepsALinkAndPermissions(t *testing.T) {
 		t.Skip("needs symbolic links and Unix permissions")
 	}
 	path, link := oldFile(t), filepath.Join(t.TempDir(), "link.json")
-	if err := errors.Join(os.Symlink(path, link), Save(link, stepModel())); err != nil {
+	if err := errors.Join(os.Symlink(path, link), save(link, stepModel())); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := Load(path); err != nil {
@@ -75,9 +79,9 @@ func TestErrorsNameTheFileOnce(t *testing.T) {
 	for name, err := range map[string]error{
 		"model.json":  load("model.json"),
 		"absent.onnx": load("absent.onnx"),
-		"model.txt":   Save("model.txt", stepModel()),
-		"folder.json": Save("folder.json", stepModel()),
-		"no/m.json":   Save("no/m.json", stepModel()),
+		"model.txt":   load("model.txt"),
+		"folder.json": save("folder.json", stepModel()),
+		"no/m.json":   save("no/m.json", stepModel()),
 	} {
 		if err == nil || strings.Count(err.Error(), name) != 1 {
 			t.Errorf("%s: got %v", name, err)

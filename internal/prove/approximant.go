@@ -15,8 +15,11 @@ type approximant interface {
 }
 
 // approximantsOf returns a maker of approximants, one for each goroutine.
-func approximantsOf(net *network.Network, output int) func() approximant {
+func approximantsOf(net *network.Network, output int, options Options) func() approximant {
 	if line, ok := brokenline.Of(net, output); ok {
+		if options.Lookup && othersAreLines(net) {
+			line = line.ByLookup()
+		}
 		return func() approximant { return lineOutput{line} }
 	}
 	if stairs, ok := staircaseOf(net, output); ok {
@@ -25,6 +28,14 @@ func approximantsOf(net *network.Network, output int) func() approximant {
 	return func() approximant {
 		return &layeredOutput{pass: newPass(net, taylor.NewSpace(1, taylor.Order)), output: output}
 	}
+}
+
+func othersAreLines(net *network.Network) bool {
+	if net.Outputs() == 1 {
+		return true
+	}
+	_, all := brokenline.All(net)
+	return all
 }
 
 type lineOutput struct{ *brokenline.Line }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/slant-nn/slant/internal/brokenline"
 	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/taylor"
@@ -26,8 +27,9 @@ type pass struct {
 	largest   []float64   // at least 1, and any factor or constant of each layer: a runtime may multiply them together
 	signals   [2][]signal // the layers write to each in turn
 	constant  taylor.Model
-	lastSums  []taylor.Model // if not nil, it gets what the last hidden layer applies its activation to
-	forms     *forms         // if not nil, they narrow the models of a rounded run
+	lastSums  []taylor.Model     // if not nil, it gets what the last hidden layer applies its activation to
+	forms     *forms             // if not nil, they narrow the models of a rounded run
+	tables    []*brokenline.Line // of a network that is also evaluated by lookup
 
 	activations activationScratch
 }
@@ -42,6 +44,7 @@ func newPass(net *network.Network, space *taylor.Space) *pass {
 		p.roundings = append(p.roundings, net.Roundings(i))
 		p.largest = append(p.largest, largestIn(&net.Layers[i]))
 	}
+	p.tables, _ = brokenline.All(net)
 	return p
 }
 
@@ -107,6 +110,9 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 			p.activate(&y[i], layer.Activation, rounded)
 		}
 		x = y
+	}
+	for i := 0; rounded && i < len(p.tables); i++ {
+		x[i].drift = max(x[i].drift, p.tables[i].ByLookup().Rounding(box[0]))
 	}
 	return x
 }

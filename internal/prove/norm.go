@@ -73,7 +73,7 @@ func (q *quadrature) prepare(net *network.Network, output int) [][]interval.Inte
 		}
 		return [][]interval.Interval{whole}
 	}
-	target, newApproximant := q.problem.Targets()[output], approximantsOf(net, output)
+	target, newApproximant := q.problem.Targets()[output], approximantsOf(net, output, Options{})
 	q.newWorker = func() *integrator {
 		m := newMeasure(q.problem)
 		return newIntegrator(m, q.p, curveError(m.space, target.NewCurve(), newApproximant()))

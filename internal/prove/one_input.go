@@ -16,7 +16,7 @@ const (
 
 // OneInput bounds the error of one output of a network of one input, by splitting the domain into cells.
 func OneInput(ctx context.Context, target Target, net *network.Network, output int, tolerance Tolerance, options Options) Result {
-	newApproximant := approximantsOf(net, output)
+	newApproximant := approximantsOf(net, output, options)
 	hire := func() *worker {
 		return &worker{ctx: ctx, f: target.NewCurve(), net: newApproximant(), inner: target.Domain.Inner}
 	}

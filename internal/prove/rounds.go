@@ -15,6 +15,7 @@ type Options struct {
 	Threads     int                 // 0 means every core
 	Progress    func(share float64) // told what share of the domain is settled; may be nil
 	VerdictOnly bool                // stop as soon as the verdict is known, however loose the bound
+	Lookup      bool                // where every output is a broken line, the bound need only cover their tables
 }
 
 // The work goes in rounds of tasks, and tasks learn from each other only between rounds,

@@ -22,7 +22,7 @@ func rowResults(ctx context.Context, net *network.Network, rows []float64, toler
 	const rowsPerTask = 256
 	inputs, width := net.Inputs(), net.Inputs()+net.Outputs()
 	count, threads := len(rows)/width, parallel.Threads(options.Threads)
-	newEvaluator, evaluators := rowEvaluatorsOf(net), make([]rowEvaluator, threads)
+	newEvaluator, evaluators := rowEvaluatorsOf(net, options), make([]rowEvaluator, threads)
 	learnt := make([][]findings, (count+rowsPerTask-1)/rowsPerTask)
 	parallel.For(threads, len(learnt), func(thread, task int) {
 		if evaluators[thread] == nil {
@@ -73,11 +73,11 @@ func (f *findings) addRow(row int, value interval.Interval, rounding, target flo
 // rowEvaluator reports each output at a point: an enclosure, and how far rounding can take the result from it.
 type rowEvaluator func(x []float64, report func(output int, value interval.Interval, rounding float64))
 
-func rowEvaluatorsOf(net *network.Network) func() rowEvaluator {
+func rowEvaluatorsOf(net *network.Network, options Options) func() rowEvaluator {
 	var makers []func() approximant
 	if net.Inputs() == 1 {
 		for output := range net.Outputs() {
-			makers = append(makers, approximantsOf(net, output))
+			makers = append(makers, approximantsOf(net, output, options))
 		}
 	}
 	return func() rowEvaluator {

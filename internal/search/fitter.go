@@ -17,6 +17,7 @@ type fitter struct {
 	goal
 	base      prove.Tolerance
 	precision network.Precision
+	lookup    bool
 	caution   float64
 
 	reserve construct.Line // what the last line needed
@@ -85,6 +86,9 @@ func (f *fitter) rounding(d *draft) ([]float64, error) {
 	line, ok := brokenline.Of(net, 0)
 	if !ok {
 		return nil, overflow(d.X[len(d.X)-1])
+	}
+	if f.lookup {
+		line = line.ByLookup()
 	}
 	needed, spare := make([]float64, len(d.X)), 1+0.02*math.Sqrt(f.caution)
 	for i, x := range d.X {

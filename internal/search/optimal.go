@@ -29,7 +29,7 @@ func optimal(ctx context.Context, goals []goal, options *Options) (*Outcome, err
 			if options.Tolerances != nil {
 				base = options.Tolerances[i]
 			}
-			s.fitters = append(s.fitters, &fitter{goal: g, base: base, precision: options.Precision, caution: caution})
+			s.fitters = append(s.fitters, &fitter{goal: g, base: base, precision: options.Precision, lookup: options.Lookup, caution: caution})
 		}
 		outcome, err := s.run()
 		if caution >= maxCaution || !worthRetrying(err) {

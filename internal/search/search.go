@@ -23,6 +23,7 @@ type Options struct {
 	Activation network.Activation // of the hidden layer; Optimal, Uniform and Table always use ReLU
 	Seed       uint64
 	Precision  network.Precision
+	Lookup     bool // a broken line need only keep the tolerance as a table
 	Threads    int
 	Progress   func(stage string, share float64) // may be nil; a share below 0 is unknown
 }
@@ -34,7 +35,7 @@ func (o *Options) report(stage string, share float64) {
 }
 
 func (o *Options) proofOptions() prove.Options {
-	return prove.Options{Threads: o.Threads, Progress: func(share float64) { o.report("proving", share) }}
+	return prove.Options{Threads: o.Threads, Lookup: o.Lookup, Progress: func(share float64) { o.report("proving", share) }}
 }
 
 // Outcome is a network with its proof.
