@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/slant-nn/slant"
+	"github.com/slant-nn/slant/internal/figure"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+// readPlotData reads rows in a model's order of columns and classes. A model that learned a table finds its columns
+// by name. For any other, the last columns are the targets.
+func (a *app) readPlotData(ctx context.Context, path string, m figure.Model, flags *tableFlags) (*slant.Table, error) {
+	choices, err := flags.options()
+	if err != nil {
+		return nil, err
+	}
+	r, inputs, outputs := m.Report, m.Network.Inputs(), m.Network.Outputs()
+	if r.Classes != nil {
+		outputs = 1
+	}
+	options := slant.TableOptions{DropBadRows: choices.DropBad, DecimalMark: choices.Decimal, Classify: r.Classes != nil}
+	if r.Formulas == nil && len(r.Inputs) == inputs && len(r.Outputs) == outputs && !arePictures(path) {
+		options.Like = &slant.Table{InputNames: r.Inputs, TargetNames: r.Outputs, Classes: r.Classes}
+	}
+	for i := 0; outputs > 1 && i < outputs; i++ {
+		options.Targets = append(options.Targets, strconv.Itoa(inputs+1+i))
+	}
+	data, err := a.readData(ctx, path, "", options)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range data.Notes {
+		a.warn("%s", note)
+	}
+	if r.Classes == nil && data.Classes != nil {
+		return nil, fmt.Errorf("%s has labels, and the model gives numbers", path)
+	}
+	if given := len(data.Inputs) / (len(data.Targets) / outputs); given != inputs {
+		return nil, fmt.Errorf("%s has %s in a row, and the model takes %d", path, words.Count(given, "input"), inputs)
+	}
+	reorder(data, r.Inputs)
+	if r.Classes == nil {
+		return data, nil
+	}
+	places := make([]int, len(data.Classes))
+	for i, class := range data.Classes {
+		if places[i] = slices.Index(r.Classes, class); places[i] < 0 {
+			return nil, fmt.Errorf("%s has the class %q, which the model lacks", path, words.Shorten(class))
+		}
+	}
+	for i, label := range data.Targets {
+		data.Targets[i] = float64(places[int(label)])
+	}
+	data.Classes = r.Classes
+	return data, nil
+}
+
+// reorder puts the inputs in the order of some names, if the table has them all.
+func reorder(data *slant.Table, names []string) {
+	if slices.Equal(data.InputNames, names) || !slices.Equal(slices.Sorted(slices.Values(data.InputNames)), slices.Sorted(slices.Values(names))) {
+		return
+	}
+	places, before := make([]int, len(names)), make([]float64, len(names))
+	for i, name := range names {
+		places[i] = slices.Index(data.InputNames, name)
+	}
+	for row := range slices.Chunk(data.Inputs, len(names)) {
+		copy(before, row)
+		for i, place := range places {
+			row[i] = before[place]
+		}
+	}
+	data.InputNames = names
+}
