@@ -81,7 +81,7 @@ func realActivation(activation network.Activation, z *big.Float) *big.Float {
 	case network.Tanh:
 		return Tanh(z)
 	default:
-		return z
+		return realBrokenLine(activation, z)
 	}
 }
 

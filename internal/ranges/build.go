@@ -158,11 +158,7 @@ func (b *builder) activate(sum form, s *shape) (form, error) {
 	// The sum is within slack of z = factor·t + constant. Each hinge is written in z, and has slope 1 at most.
 	z := t.Scale(factor).Shift(sum.constant)
 	b.addConstant(s.constant)
-	drift := s.drift(z.Add(interval.Around(0, slack)))
-	if math.IsInf(drift, 0) {
-		return form{}, s.refusal()
-	}
-	b.addSlack(1, drift)
+	b.addSlack(1, s.drift(z.Add(interval.Around(0, slack))))
 	for _, h := range s.hinges {
 		sign := float64(h.side)
 		if h.side == Straight {

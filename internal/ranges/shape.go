@@ -17,10 +17,9 @@ const maxShapeSteps, maxShapeCorners = 200, 66
 
 // shape is an activation as a constant plus hinges.
 type shape struct {
-	activation network.Activation
-	constant   interval.Interval
-	hinges     []hinge
-	drifter    *formula.Drifter // nil if the shape is exact
+	constant interval.Interval
+	hinges   []hinge
+	drifter  *formula.Drifter // nil if the shape is exact
 }
 
 type hinge struct {
@@ -29,18 +28,18 @@ type hinge struct {
 }
 
 func newShape(a network.Activation) (*shape, error) {
-	s := &shape{activation: a}
+	s := &shape{}
 	switch {
 	case a == network.Identity:
 		s.hinges = []hinge{{side: Straight, weight: interval.Point(1)}}
 	case a == network.ReLU:
 		s.hinges = []hinge{{side: Right, weight: interval.Point(1)}}
 	case a.Named():
-		return nil, s.refusal()
+		return nil, &NotLinear{a}
 	default:
 		line := readPolyline(a.Formula().Steps())
 		if line == nil {
-			return nil, s.refusal()
+			return nil, &NotLinear{a}
 		}
 		s.constant, s.hinges = line.hinges()
 		s.drifter = a.Formula().Drifter(network.Float64)
@@ -56,18 +55,12 @@ func (n *NotLinear) Error() string {
 		words.Shorten(n.Activation.String()), maxShapeCorners-1, maxShapeSteps)
 }
 
-func (s *shape) refusal() error { return &NotLinear{s.activation} }
-
 // drift bounds how far the shape, whose constants were rounded to float64, is from the activation on z.
 func (s *shape) drift(z interval.Interval) float64 {
 	if s.drifter == nil {
 		return 0
 	}
-	computed := s.drifter.Over(z, 0)
-	if computed.Jumps {
-		return math.Inf(1)
-	}
-	return computed.Drift
+	return s.drifter.Over(z, 0).Drift
 }
 
 type corner struct{ x, y *big.Rat }
