@@ -86,10 +86,19 @@ func (s *cSyntax) scratch(c *code, name string, length int) {
 }
 func (s *cSyntax) declare(c *code, name, value string)    { c.linef("%s %s = %s;", s.float, name, value) }
 func (*cSyntax) declareIndex(c *code, name, value string) { c.linef("size_t %s = %s;", name, value) }
-func (*cSyntax) index(entry string) string                { return entry }
-func (*cSyntax) whole(number string) string               { return "(long)" + number }
 func (*cSyntax) statement(c *code, text string)           { c.linef("%s;", text) }
 func (*cSyntax) when(c *code, condition, then string)     { c.linef("if (%s) %s;", condition, then) }
+
+// bucket clamps as an integer: compilers do that without a branch, which inputs past the last knot would make unpredictable.
+func (s *cSyntax) bucket(c *code, table string, last int) string {
+	const far = 1e9 // a long holds it
+	s.when(c, "!(position > "+s.number(-far)+")", "position = 0")
+	s.when(c, "position > "+s.number(far), "position = "+s.number(far))
+	c.linef("long bucket = (long)position;")
+	c.linef("bucket = bucket < 0 ? 0 : bucket;")
+	c.linef("bucket = bucket > %d ? %[1]d : bucket;", last)
+	return table + "[bucket]"
+}
 
 // advance is arithmetic, since a branch here cannot be predicted.
 func (*cSyntax) advance(c *code, condition string, step int) {

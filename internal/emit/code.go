@@ -42,8 +42,8 @@ type language interface {
 	scratch(c *code, name string, length int)
 	declare(c *code, name, value string)
 	declareIndex(c *code, name, value string)
-	index(entry string) string                   // of a table of indices, as an index
-	whole(number string) string                  // cut to an index
+	// bucket cuts position to a whole number from 0 to last, and gives the table's entry there.
+	bucket(c *code, table string, last int) string
 	advance(c *code, condition string, step int) // adds to the index i
 	loop(c *code, counter, from, below string)
 	statement(c *code, text string)

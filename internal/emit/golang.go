@@ -131,14 +131,18 @@ func (s *goSyntax) scratch(c *code, name string, length int) {
 }
 func (*goSyntax) declare(c *code, name, value string)      { c.linef("%s := %s", name, value) }
 func (*goSyntax) declareIndex(c *code, name, value string) { c.linef("%s := %s", name, value) }
-func (*goSyntax) index(entry string) string                { return "int(" + entry + ")" }
-func (*goSyntax) whole(number string) string               { return "int(" + number + ")" }
 func (*goSyntax) statement(c *code, text string)           { c.linef("%s", text) }
 
 func (*goSyntax) when(c *code, condition, then string) {
 	c.openf("if %s ", condition)
 	c.linef("%s", then)
 	c.end("")
+}
+
+func (s *goSyntax) bucket(c *code, table string, last int) string {
+	c.linef("position = min(max(position, 0), %d)", last)
+	s.when(c, "!(position >= 0)", "position = 0 // for NaN")
+	return "int(" + table + "[int(position)])"
 }
 
 func (s *goSyntax) advance(c *code, condition string, step int) {

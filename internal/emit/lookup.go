@@ -89,11 +89,8 @@ func (c *code) indexTable(name string, indices []int) {
 func (c *code) search(pieces, buckets string, g *grid, output int) {
 	first := "0"
 	if g.first != nil {
-		last := c.number(float64(len(g.first) - 1))
-		c.declare(c, "bucket", fmt.Sprintf("(%s) * %s", c.plus("x", -g.low), c.number(g.scale)))
-		c.when(c, "!(bucket > 0)", "bucket = 0")
-		c.when(c, "bucket > "+last, "bucket = "+last)
-		first = c.index(fmt.Sprintf("%s[%s]", buckets, c.whole("bucket")))
+		c.declare(c, "position", fmt.Sprintf("(%s) * %s", c.plus("x", -g.low), c.number(g.scale)))
+		first = c.bucket(c, buckets, len(g.first)-1)
 	}
 	c.declareIndex(c, "i", first)
 	for window := g.window; window > 1; window -= window / 2 {
