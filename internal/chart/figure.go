@@ -96,43 +96,55 @@ func (f *Figure) layout() layout {
 	return l
 }
 
-// stretched lays the figure out with each plotting area so many times as high as it asks.
-func (f *Figure) stretched(stretch float64) layout {
-	l := layout{Figure: f}
-	cell := func(row []*Panel) float64 {
-		return (f.Inner()+overhang+columnGap)/float64(len(row)) - columnGap - overhang
+// areaHeight is that of a plotting area of some width, made so many times as high as it asks.
+func (p *Panel) areaHeight(width, stretch float64) float64 {
+	if p.Aspect > 0 {
+		return max(p.Aspect*width*min(stretch, 1), min(leastHeight, p.Aspect*width))
 	}
-	height := func(p *Panel, width float64) float64 {
-		if p.Aspect > 0 {
-			return max(p.Aspect*width*min(stretch, 1), min(leastHeight, p.Aspect*width))
-		}
-		return max(p.Height*stretch, leastHeight)
-	}
-	// Rows of as many panels line their axes up. The ticks are chosen before the width is known, by an estimate.
+	return max(p.Height*stretch, leastHeight)
+}
+
+// areaWidth is what is left for each plotting area of a row, beside vertical axes that take some room in all.
+func (f *Figure) areaWidth(columns int, room float64) float64 {
+	return max((f.Inner()-room-float64(columns-1)*(overhang+columnGap))/float64(columns), leastHeight)
+}
+
+// yRuler chooses a panel's vertical ticks before its width is known, by an estimate.
+func (f *Figure) yRuler(p *Panel, columns int, stretch float64) ruler {
 	const usualLeft = 50
-	lefts := map[int]float64{}
+	return p.yRuler(p.areaHeight(f.areaWidth(columns, usualLeft*float64(columns)), stretch))
+}
+
+func (f *Figure) stretched(stretch float64) layout {
+	lefts := map[[2]int]float64{} // by the count of columns and the column, so that like rows line up
 	for _, row := range f.Rows {
-		for _, p := range row {
-			if p != nil {
-				lefts[len(row)] = max(lefts[len(row)], math.Ceil(p.leftRoom(height(p, cell(row)-usualLeft))))
+		for i, p := range row {
+			if key := [2]int{len(row), i}; p != nil && !p.Plain {
+				lefts[key] = max(lefts[key], math.Ceil(p.leftRoom(f.yRuler(p, len(row), stretch))))
 			}
 		}
 	}
-	y := f.border() + f.heading(nowhere{})
+	l, y := layout{Figure: f}, f.border()+f.heading(nowhere{})
 	for _, row := range f.Rows {
-		first, above, below := len(l.panels), 4.0, 0.0
+		room := 0.0
+		if !slices.ContainsFunc(row, func(p *Panel) bool { return p != nil && p.Plain }) {
+			for i := range row {
+				room += lefts[[2]int{len(row), i}]
+			}
+		}
+		first, x, above, below := len(l.panels), f.border(), 4.0, 0.0
 		for i, p := range row {
-			if p == nil {
+			at := placed{Panel: p, left: min(lefts[[2]int{len(row), i}], room)}
+			at.area = rectangle{left: x + at.left, width: f.areaWidth(len(row), room)}
+			if x = at.area.right() + overhang + columnGap; p == nil {
 				continue
 			}
-			at := placed{Panel: p, ys: p.yRuler(height(p, cell(row)-usualLeft))}
-			if !p.Plain {
-				at.left = lefts[len(row)]
-			}
-			at.area = rectangle{left: f.border() + float64(i)*(cell(row)+overhang+columnGap) + at.left, width: max(cell(row)-at.left, leastHeight)}
-			at.area.height, at.header = height(p, at.area.width), at.area
+			at.area.height, at.header, at.ys = p.areaHeight(at.area.width, stretch), at.area, f.yRuler(p, len(row), stretch)
 			if p.Aspect > 0 {
 				at.area.width = at.area.height / p.Aspect
+			}
+			if !slices.ContainsFunc(row[i+1:], (*Panel).hasHeader) {
+				at.header.width = f.border() + f.Inner() - at.header.left
 			}
 			at.header.height = p.header(nowhere{}, at.header)
 			above, below = max(above, at.header.height), max(below, at.area.height+p.bottomRoom())

@@ -181,6 +181,6 @@ func (b Band) legend() (string, func(canvas, rectangle)) {
 	return b.Name, func(c canvas, place rectangle) {
 		corners := place.corners()
 		c.fill(pen{ink: b.Ink, fade: bandFade}, corners)
-		c.stroke(b.edge(), corners[:2], []point{corners[3], corners[2]})
+		c.stroke(pen{ink: b.Ink, fade: 0.5, width: 0.8}, corners[:2], []point{corners[3], corners[2]})
 	}
 }

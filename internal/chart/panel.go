@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"image"
 	"slices"
 )
@@ -9,7 +10,7 @@ import (
 type Panel struct {
 	Title   string
 	X, Y    Axis
-	Colours *Colours // to show as a bar; may be nil
+	Colours *Colours // to show as a bar, which takes the Title if it has no label; may be nil
 	Layers  []Layer
 
 	// Height is that of the plotting area. Aspect, in its place, fixes the area's height over its width.
@@ -45,12 +46,11 @@ func (p *Panel) yRuler(height float64) ruler {
 	return p.Y.scale().ruler(height, down)
 }
 
-// leftRoom is what the vertical axis needs beside a plotting area of some height.
-func (p *Panel) leftRoom(height float64) (room float64) {
-	if p.Plain || p.Y.Silent {
-		return 0
+// leftRoom is what the vertical axis needs beside the plotting area.
+func (p *Panel) leftRoom(r ruler) (room float64) {
+	if p.Y.Silent {
+		return columnGap // keeps the horizontal axis's first number from its neighbour's last
 	}
-	r := p.yRuler(height)
 	for _, t := range r.ticks {
 		room = max(room, t.width(smallSize))
 	}
@@ -67,10 +67,17 @@ func (p *Panel) bottomRoom() float64 {
 	return tickGap + smallSize + lineHeight
 }
 
+func (p *Panel) hasHeader() bool {
+	return p != nil && (!p.Unnamed || p.Title != "" || p.Colours != nil)
+}
+
 // header draws what stands above the plotting area, from the top of a place down, and returns its height.
 func (p *Panel) header(c canvas, place rectangle) float64 {
-	y := place.top
-	for _, line := range wrap(p.Title, labelSize, place.width, 3) {
+	y, title := place.top, p.Title
+	if p.Colours != nil && p.Colours.Label == "" {
+		title = ""
+	}
+	for _, line := range wrap(title, labelSize, place.width, 3) {
 		c.write(writing{phrase: phrase{text: line}, at: point{place.left, y + labelSize}, size: labelSize, align: Left})
 		y += lineHeight
 	}
@@ -97,7 +104,9 @@ func (p *Panel) header(c canvas, place rectangle) float64 {
 		y += lineHeight
 	}
 	if p.Colours != nil {
-		y += p.Colours.bar(c, rectangle{place.left, y + 1, min(place.width, 320), barHeight})
+		bar := *p.Colours
+		bar.Label = cmp.Or(bar.Label, p.Title)
+		y += bar.bar(c, rectangle{place.left, y + 1, min(place.width, 320), barHeight})
 	}
 	if y > place.top {
 		y += 3

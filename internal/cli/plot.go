@@ -201,6 +201,9 @@ func (p *plotFlag) draw(net *slant.Network, report *slant.Report, data *slant.Ta
 	if p.path == "" {
 		return nil
 	}
+	if report.Scope != "" && net.Rows() != nil {
+		data = nil // the claim's own rows get its band
+	}
 	return p.write([]figure.Model{{Network: net, Report: report}}, figure.Options{Data: data, History: &p.history})
 }
 

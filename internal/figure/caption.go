@@ -124,12 +124,21 @@ func (s *subject) boundText(output int) string {
 	if s.Scope == scopeRows {
 		text += ", at the rows only"
 	}
+	if s.Evaluation != "" {
+		text += ", by " + s.Evaluation
+	}
 	return text
 }
 
-// sampledText words an error that has no band.
-func (s *subject) sampledText(errors []float64) string {
-	text := "largest sampled " + minus(words.About(largest(errors), 3))
+// sampledText words an error that has no band. It gives the largest if the errors are all that the legend speaks for.
+func (s *subject) sampledText(errors []float64, all bool) string {
+	text := "sampled"
+	if all {
+		text = "largest sampled " + minus(words.About(largest(errors), 3))
+	}
+	if s.Verdict == slant.Refuted {
+		text += "; the claim is refuted"
+	}
 	if s.hasBound() && s.Norm != 0 {
 		norm := fmt.Sprintf("%v-norm", s.Norm)
 		if s.Weight != "" {

@@ -107,11 +107,10 @@ func (d *drawing) drawRegions() {
 func (d *drawing) drawProbabilities(inputs []int, base []float64) {
 	for _, s := range d.subjects {
 		var stacks [][]*chart.Panel
-		for i, input := range inputs {
-			p := d.probabilityPanel(s, cut{side: d.window[input], input: input, base: base})
-			p.Unnamed, stacks = i > 0, append(stacks, []*chart.Panel{p})
+		for _, input := range inputs {
+			stacks = append(stacks, []*chart.Panel{d.probabilityPanel(s, cut{side: d.window[input], input: input, base: base})})
 		}
-		d.add(medium, stacks...)
+		d.addSlices(stacks)
 	}
 }
 
@@ -167,7 +166,7 @@ func (s *subject) confusions(given []int, labels []float64) *chart.Panel {
 	}
 	p := matrixPanel(s.Classes, s.Classes, n, shares)
 	p.X.Label, p.Y.Label, p.Aspect = "network's class", "true class", 1
-	p.Title = s.about(fmt.Sprintf("%s right of %d (%.4g%%)", words.Count(right, "row"), len(labels), math.Floor(1e4*float64(right)/float64(len(labels)))/100))
+	p.Title = s.about(fmt.Sprintf("%.4g%% right; %s wrong", 100*float64(right)/float64(len(labels)), words.Count(len(labels)-right, "row")))
 	for i, count := range counts {
 		if count > 0 && classes <= maxNamedClasses {
 			p.Add(cellLabel(strconv.Itoa(int(count)), i%n, n-1-i/n, shares[i]))

@@ -59,24 +59,12 @@ func (d *drawing) drawCurves() {
 			stacks[output] = append(stacks[output], stacked(stack))
 		}
 	}
-	for _, along := range stacks {
-		for _, stack := range along {
-			for level, p := range stack {
-				chart.Share(&p.Y, &along[0][level].Y)
-			}
-		}
-		for _, stack := range along[1:] {
-			for level, p := range stack {
-				chart.Share(&p.Y, &along[0][level].Y)
-				p.Unnamed = true
-			}
-		}
-	}
 	if len(inputs) == 1 {
-		stacks = [][][]*chart.Panel{slices.Concat(stacks...)}
+		d.add(medium, slices.Concat(stacks...)...)
+		return
 	}
 	for _, along := range stacks {
-		d.add(medium, along...)
+		d.addSlices(along)
 	}
 }
 
@@ -114,7 +102,7 @@ func (d *drawing) addNetworks(p *chart.Panel, profiles []profile, output int) {
 	for i, s := range d.subjects {
 		knots := s.bends(profiles[i], output, int(d.width()/7))
 		if len(knots.X) > 30 {
-			knots.Size = 4
+			knots.Size, knots.Rim = 3.8, false
 		}
 		if len(d.subjects) == 1 {
 			knots.Name = "knots"
@@ -160,7 +148,7 @@ func (d *drawing) errorPanel(s *subject, c cut, along profile, output int) *char
 	line.X, line.Y = along.broken(o.errors)
 	p.Add(zeroLine(c.low, c.high))
 	if o.allowed == nil {
-		line.Name += ", " + s.sampledText(o.errors)
+		line.Name += ", " + s.sampledText(o.errors, len(d.window.free()) == 1)
 		p.Y.Cover(largest(o.errors), -largest(o.errors))
 		p.Add(line)
 		return p
@@ -168,6 +156,9 @@ func (d *drawing) errorPanel(s *subject, c cut, along profile, output int) *char
 	band := chart.Band{Name: s.boundText(output), X: along.x, Low: make([]float64, len(along.x)), High: make([]float64, len(along.x)), Ink: s.ink}
 	for i, width := range o.allowed {
 		band.Low[i], band.High[i] = s.band(width)
+	}
+	if largest(o.errors) < largest(o.allowed)/20 && s.Relative == 0 && len(d.window.free()) == 1 { // too flat to read
+		line.Name += ", " + s.sampledText(o.errors, true)
 	}
 	p.Add(band, line)
 	return p

@@ -119,7 +119,9 @@ func (d *drawing) drawCurveData(xs []float64, observed [][]float64, predicted []
 		var stack []*chart.Panel
 		if d.shows(Function) {
 			p := c.panel(d.targetName(output), tall)
-			if p.Add(scatter("rows", xs, observed[output], chart.Muted)); d.Live {
+			marks := scatter("rows", xs, observed[output], chart.Muted)
+			marks.Size, marks.Fade = max(marks.Size, 4.5), (1+marks.Fade)/2 // to show from behind the line
+			if p.Add(marks); d.Live {
 				p.Y.Fix()
 			}
 			d.addNetworks(p, profiles, output)

@@ -153,7 +153,7 @@ func (s *subject) drawNeurons(p *chart.Panel, tiers []tier, width float64) {
 		}
 	}
 	if p.Add(labels...); written {
-		p.Add(chart.Marks{Name: "neuron, with its bias", Ink: chart.Muted})
+		p.Title = s.about("each neuron shows its bias")
 	}
 }
 

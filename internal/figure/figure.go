@@ -82,6 +82,7 @@ type drawing struct {
 type group struct {
 	stacks     [][]*chart.Panel
 	leastWidth float64 // of a stack
+	oneScale   bool    // the stacks share their vertical axes and their legends
 }
 
 // Draw returns the figure of some models that have the same numbers of inputs and outputs.
@@ -97,7 +98,7 @@ func Draw(models []Model, options Options) (*chart.Figure, error) {
 		return nil, err
 	}
 	if d.History != nil && (options.View == "" || options.View == Auto) {
-		d.add(wide, d.History.stack()...)
+		d.add(wide, d.History.stack(true)...)
 	}
 	return d.figure(), nil
 }
@@ -199,8 +200,20 @@ const (
 // add appends a group.
 func (d *drawing) add(leastWidth float64, stacks ...[]*chart.Panel) {
 	if len(stacks) > 0 {
-		d.groups = append(d.groups, group{stacks, leastWidth})
+		d.groups = append(d.groups, group{stacks, leastWidth, false})
 	}
+}
+
+// addSlices appends stacks that show the same along different inputs.
+func (d *drawing) addSlices(stacks [][]*chart.Panel) {
+	for level := range stacks[0] {
+		var axes []*chart.Axis
+		for i, stack := range stacks {
+			stack[level].Unnamed, axes = i > 0, append(axes, &stack[level].Y)
+		}
+		chart.Share(axes...)
+	}
+	d.groups = append(d.groups, group{stacks, narrow, true})
 }
 
 // The widths of a figure that is given none: about a page of text, and more where three stacks stand side by side.
@@ -227,6 +240,7 @@ func (d *drawing) figure() *chart.Figure {
 				for column, stack := range stacks {
 					if level < len(stack) {
 						rows[level][column] = stack[level]
+						stack[level].Y.Silent = g.oneScale && column > 0
 					}
 				}
 			}

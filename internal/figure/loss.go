@@ -3,6 +3,7 @@ package figure
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/slant-nn/slant"
 	"github.com/slant-nn/slant/internal/chart"
@@ -38,7 +39,7 @@ func Loss(losses []float64, options Options) *chart.Figure {
 		r.epochs[i] = float64(i + 1)
 	}
 	d := &drawing{Options: options}
-	d.add(wide, (&History{[]*run{r}}).stack()...)
+	d.add(wide, (&History{[]*run{r}}).stack(false)...)
 	f := d.figure()
 	f.Title = "Loss while training"
 	return f
@@ -78,22 +79,24 @@ func (h *History) best() *run {
 	return best
 }
 
-// stack is the loss curve, or nothing if nothing was trained.
-func (h *History) stack() [][]*chart.Panel {
+// stack is the loss curve, or nothing if nothing was trained. It may be allowed a logarithmic axis of epochs.
+func (h *History) stack(logarithmic bool) [][]*chart.Panel {
 	if len(h.runs) == 0 {
 		return nil
 	}
 	best := h.best()
 	p := &chart.Panel{X: chart.Axis{Label: "epoch", Whole: true, Tight: true}, Y: chart.Axis{Label: "loss", Log: least(best.loss) > 0}, Height: half}
-	if p.Title = best.recipe; len(h.runs) > 1 {
-		p.Title = "the run with the least loss of " + words.Count(len(h.runs), "run") + ": " + best.recipe
+	if p.Title = strings.NewReplacer("[]", "no hidden layer", "[", "hidden widths ", "]", ",").Replace(best.recipe); len(h.runs) > 1 {
+		p.Title = "the best of " + words.Count(len(h.runs), "run") + ": " + p.Title
 	}
+	const manyEpochs = 200 // most of the fall then takes a small share of them
+	p.X.Log = logarithmic && slices.ContainsFunc(h.runs, func(r *run) bool { return slices.Max(r.epochs) > manyEpochs })
 	p.Y.Cover(best.loss...)
 	p.Y.Cover(best.heldOut...)
 	p.Y.Fix()
 	for _, r := range h.runs {
 		if r != best {
-			p.Add(chart.Line{Name: "other runs", X: r.epochs, Y: r.loss, Ink: chart.Guide, Width: 0.8, Fade: 0.3})
+			p.Add(chart.Line{Name: "other runs", X: r.epochs, Y: r.loss, Ink: chart.Guide, Width: 0.7, Fade: 0.4})
 		}
 	}
 	p.Add(chart.Line{Name: "rows learned from", X: best.epochs, Y: best.loss, Ink: chart.Blue, Width: 1.6})

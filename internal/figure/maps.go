@@ -56,7 +56,10 @@ func (d *drawing) drawMaps() {
 	}
 	for output := range d.outputs() {
 		var stacks [][]*chart.Panel
-		colours := chart.NewColours(first.outputName(output), chart.Rising)
+		colours := chart.NewColours("", chart.Rising)
+		if len(compared[0]) > 1 || first.formulas == nil {
+			colours.Label = first.outputName(output)
+		}
 		if d.shows(Function) && first.formulas != nil {
 			stacks = append(stacks, []*chart.Panel{g.heatPanel("formula", compared[0][output].wanted, colours, true)})
 		}
@@ -97,7 +100,7 @@ func (g grid) errorMap(s *subject, c *comparison, output int) *chart.Panel {
 	if s.net.Outputs() > 1 {
 		label += " in " + s.outputName(output)
 	}
-	colours, title := chart.NewColours(label, chart.Diverging), s.sampledText(c.errors)
+	colours, title := chart.NewColours(label, chart.Diverging), s.sampledText(c.errors, true)
 	if c.allowed != nil {
 		title = s.boundText(output)
 	}

@@ -2,8 +2,9 @@ package figure
 
 import (
 	"errors"
-	"fmt"
+	"math"
 	"slices"
+	"sort"
 
 	"github.com/slant-nn/slant"
 	"github.com/slant-nn/slant/internal/chart"
@@ -82,6 +83,47 @@ func (s sum) split(output int) (partOf []int, parts, steps int) {
 	return partOf, parts, steps
 }
 
+// addUnits adds each unit's weighted values along a cut to its line.
+func (s sum) addUnits(lines [][]float64, lineOf []int, weights []float64, c cut, xs []float64) {
+	units := make([]float64, len(weights))
+	for i := range xs {
+		s.units.EvalBatch(units, c.rows(xs[i:i+1]))
+		for unit, value := range units {
+			lines[lineOf[unit]][i] += weights[unit] * value
+		}
+	}
+}
+
+// addHinges is addUnits by running sums of the changes in slope, so its time does not multiply the units by the points.
+func (s sum) addHinges(lines [][]float64, lineOf []int, weights []float64, c cut, xs []float64) {
+	type affine struct{ start, slope float64 }
+	changes, first := make([][]affine, len(lines)), c.rows(xs[:1])
+	for i := range changes {
+		changes[i] = make([]affine, len(xs)+1)
+	}
+	for unit, hinge := range s.hinges {
+		z := affine{hinge.Bias, hinge.Weights[c.input]}
+		for i, w := range hinge.Weights {
+			z.start += w * first[i]
+		}
+		from, to := 0, sort.Search(len(xs), func(i int) bool { return (z.start+z.slope*(xs[i]-xs[0]) > 0) == (z.slope > 0) })
+		if z.slope > 0 {
+			from, to = to, len(xs)
+		}
+		on, off, w := &changes[lineOf[unit]][from], &changes[lineOf[unit]][to], weights[unit]
+		if from < to {
+			*on, *off = affine{on.start + w*z.start, on.slope + w*z.slope}, affine{off.start - w*z.start, off.slope - w*z.slope}
+		}
+	}
+	for line, values := range lines {
+		var running affine
+		for i, change := range changes[line][:len(xs)] {
+			running = affine{running.start + change.start, running.slope + change.slope}
+			values[i] += running.start + running.slope*(xs[i]-xs[0])
+		}
+	}
+}
+
 func (d *drawing) drawParts() error {
 	if err := d.window.unknown(); err != nil {
 		return err
@@ -94,10 +136,12 @@ func (d *drawing) drawParts() error {
 			return errors.New(s.about(err.Error()))
 		}
 		for output := range d.outputs() {
-			for i, input := range inputs {
-				p := d.partsPanel(s, whole, cut{side: d.window[input], input: input, base: base}, output)
-				p.Unnamed = i > 0
-				stacks = append(stacks, []*chart.Panel{p})
+			for _, input := range inputs {
+				stacks = append(stacks, []*chart.Panel{d.partsPanel(s, whole, cut{side: d.window[input], input: input, base: base}, output)})
+			}
+			if len(inputs) > 1 {
+				d.addSlices(stacks)
+				stacks = nil
 			}
 		}
 	}
@@ -108,21 +152,22 @@ func (d *drawing) drawParts() error {
 func (d *drawing) partsPanel(s *subject, whole sum, c cut, output int) *chart.Panel {
 	partOf, parts, steps := whole.split(output)
 	each := max(1, (parts+maxParts-1)/maxParts)
-	count := min(int(d.width()/2), max(32, 20*d.affordable(s)/(s.Units+100)))
+	count, evaluate := int(d.width()/2), whole.addHinges
+	if whole.hinges == nil {
+		count, evaluate = min(count, max(32, d.affordable(s))), whole.addUnits
+	}
 	xs := append(c.spread(count), s.landmarks(c, s.crossings(c), count)...)
 	slices.Sort(xs)
-
-	lines := make([][]float64, 1+(parts+each-1)/each) // the constant first
+	lines, neuron := make([][]float64, 1+(parts+each-1)/each), whole.outputs[output] // the constant first
 	for i := range lines {
 		lines[i] = make([]float64, len(xs))
 	}
-	neuron, rows, units := whole.outputs[output], c.rows(xs), make([]float64, len(partOf))
+	for unit, part := range partOf {
+		partOf[unit] = (part + each) / each
+	}
+	evaluate(lines, partOf, neuron.Weights, c, xs)
 	for i := range xs {
-		whole.units.EvalBatch(units, rows[i*len(c.base):(i+1)*len(c.base)])
-		lines[0][i] = neuron.Bias
-		for unit, value := range units {
-			lines[(partOf[unit]+each)/each][i] += neuron.Weights[unit] * value
-		}
+		lines[0][i] += neuron.Bias
 	}
 
 	p := c.panel(s.outputName(output), tall)
@@ -138,14 +183,33 @@ func (d *drawing) partsPanel(s *subject, whole sum, c cut, output int) *chart.Pa
 		name += " of the last hidden layer"
 	}
 	if each > 1 {
-		name += fmt.Sprintf(", %d to a line", each)
+		name += ", summed into " + words.Count(len(lines)-1, "line")
 	}
-	for i, line := range lines[1:] {
-		p.Add(chart.Line{Name: name, X: xs, Y: line, Ink: chart.Hue(1 + i%(chart.Hues-1)), Width: 1.2, Fade: 0.1})
+	p.Add(chart.Line{Name: s.about("network, the sum"), X: xs, Y: s.eval(c.rows(xs))[output], Ink: chart.Blue, Width: 4, Fade: 0.45})
+	var slants []chart.Layer
+	for i, ys := range lines[1:] {
+		line := chart.Line{Name: name, X: xs, Y: ys, Ink: chart.Hue(1 + i%(chart.Hues-1)), Width: 1.3}
+		if steps == parts { // their level stretches lie on one another, and would hide the slants
+			bold := line
+			bold.Y, bold.Width = rising(ys), 2
+			slants, line.Width, line.Fade = append(slants, bold), 0.9, 0.3
+		}
+		p.Add(line)
 	}
+	p.Add(slants...)
 	if largest(lines[0]) > 0 {
 		p.Add(chart.Line{Name: "constant", X: xs, Y: lines[0], Ink: chart.Muted, Width: 1, Dashed: true})
 	}
-	p.Add(chart.Line{Name: s.about("their sum"), X: xs, Y: s.eval(rows)[output], Ink: chart.Blue, Width: 2.2})
 	return p
+}
+
+// rising keeps the values that differ from a neighbour, and makes the others NaN.
+func rising(values []float64) []float64 {
+	kept, level := slices.Clone(values), 1e-9*largest(values)
+	for i, v := range values {
+		if math.Abs(values[max(i-1, 0)]-v) <= level && math.Abs(values[min(i+1, len(values)-1)]-v) <= level {
+			kept[i] = math.NaN()
+		}
+	}
+	return kept
 }

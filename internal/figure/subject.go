@@ -29,15 +29,23 @@ type subject struct {
 	ink  chart.Ink
 }
 
+// report takes what is claimed from the model's Report, and what the network is from the network.
+func (m Model) report() slant.Report {
+	own := m.Network.Describe()
+	if m.Report == nil {
+		return own
+	}
+	r := *m.Report
+	r.Units, r.Shape, r.Activation, r.Precision, r.Architecture = own.Units, own.Shape, own.Activation, own.Precision, own.Architecture
+	r.Inputs, r.Outputs, r.Classes, r.Picture, r.Span = own.Inputs, own.Outputs, own.Classes, own.Picture, own.Span
+	r.Pieces = cmp.Or(r.Pieces, own.Pieces)
+	return r
+}
+
 // study reads the models, and settles the data and the window.
 func (d *drawing) study(models []Model) error {
 	for i, m := range models {
-		s := &subject{net: m.Network, ink: chart.Hue(i)}
-		if m.Report == nil {
-			s.Report = m.Network.Describe()
-		} else {
-			s.Report = *m.Report
-		}
+		s := &subject{Report: m.report(), net: m.Network, ink: chart.Hue(i)}
 		if len(models) > 1 {
 			s.name = cmp.Or(m.Name, fmt.Sprint("network ", i+1))
 		}

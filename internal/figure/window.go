@@ -53,6 +53,11 @@ func (s *side) widen(low, high float64) {
 	}
 }
 
+func (s *side) pad(share float64) {
+	room := share*s.high - share*s.low
+	s.low, s.high = max(s.low-room, -math.MaxFloat64), min(s.high+room, math.MaxFloat64)
+}
+
 func (s side) axis() chart.Axis {
 	axis := chart.Axis{Label: s.name, Tight: true}
 	axis.Cover(s.low, s.high)
@@ -92,6 +97,9 @@ func (d *drawing) frame() error {
 	if d.Data != nil {
 		for i, x := range d.Data.Inputs {
 			d.window[i%inputs].widen(x, x)
+		}
+		for i := 0; inputs == 2 && i < inputs; i++ { // so that no mark lies on a map's edge
+			d.window[i].pad(0.04)
 		}
 		for i := 0; !named && len(d.Data.InputNames) == inputs && i < inputs; i++ {
 			d.window[i].name = d.Data.InputNames[i]
@@ -158,14 +166,15 @@ func (w window) contains(row []float64) bool {
 }
 
 // base is the point that slices pass through, and notes where the inputs that are not drawn are held.
-// It is off the centre, through which a product such as x*y*z is 0 along every axis.
+// It is off the centre, through which a product such as x*y*z is 0 along every axis,
+// and off the halves and quarters, at which a sawtooth has no error.
 func (d *drawing) base(drawn int) []float64 {
 	const tries = 4096
 	inputs := len(d.window)
 	point := make([]float64, inputs)
 	for try := range tries {
 		for i, s := range d.window {
-			share := 0.75
+			share := 0.7
 			if try > 0 { // points that spread evenly, outward from the centre at first
 				_, share = math.Modf(float64(try) * math.Pow(2, float64(i+1)/float64(inputs+1)))
 				share = 0.5 + (math.Round(share*100)/100-0.5)*min(1, float64(try+5)/10)
