@@ -1,8 +1,8 @@
-// Command shapes shows what one neuron can learn from pictures, and what needs a hidden layer.
+// Command shapes shows what one neuron can learn from pictures, what needs a hidden layer, and what convolution adds.
 //
 // It draws triangles and circles into folders of PNG files, first near the middle of the picture and
-// then anywhere in it. On each set it trains one neuron by Rosenblatt's rule, and a hidden layer by
-// backpropagation, and prints a table of their accuracy on pictures that they have not seen.
+// then anywhere in it. On each set it trains one neuron by Rosenblatt's rule, and a hidden layer and a convolutional
+// network by backpropagation, and prints a table of their accuracy on pictures that they have not seen.
 package main
 
 import (
@@ -24,10 +24,10 @@ type scene struct {
 	train, test int     // pictures of each class
 }
 
-var scenes = []scene{{"centred", 1, 200, 500}, {"moving", 4, 1000, 500}}
+var scenes = []scene{{"centred", 1, 200, 500}, {"moving", 4, 1000, 500}, {"few", 4, 100, 500}}
 
-// outcome is what the two learners made of a scene.
-type outcome struct{ neuron, hidden slant.Report }
+// outcome is what the learners made of a scene.
+type outcome struct{ neuron, hidden, convolutional slant.Report }
 
 func main() {
 	keep := flag.String("keep", "", "leave the pictures in this `folder`")
@@ -45,14 +45,14 @@ func run(folder string, seed uint64) (err error) {
 		}
 		defer os.RemoveAll(folder)
 	}
-	fmt.Println("| shapes | training pictures | one neuron | 32 hidden units |")
-	fmt.Println("| --- | --- | --- | --- |")
+	fmt.Println("| shapes | training pictures | one neuron | 32 hidden units | convolutional |")
+	fmt.Println("| --- | --- | --- | --- | --- |")
 	for _, s := range scenes {
 		o, err := s.learn(context.Background(), filepath.Join(folder, s.name), seed)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %d | %s | %s |\n", s.name, o.hidden.Rows, describe(o.neuron), describe(o.hidden))
+		fmt.Printf("| %s | %d | %s | %s | %s |\n", s.name, o.hidden.Rows, describe(o.neuron), describe(o.hidden), describe(o.convolutional))
 	}
 	return nil
 }
@@ -78,6 +78,11 @@ func (s scene) learn(ctx context.Context, folder string, seed uint64) (o outcome
 		return o, err
 	}
 	_, o.hidden, err = slant.Fit(ctx, train, slant.FitOptions{Hidden: []int{32}, Epochs: 60, Test: test, Seed: seed})
+	if err != nil {
+		return o, err
+	}
+	const shown = 10_000 // pictures, counting repeats, which take about a second
+	_, o.convolutional, err = slant.Fit(ctx, train, slant.FitOptions{Architecture: slant.CNN, Epochs: shown / o.hidden.Rows, Test: test, Seed: seed})
 	return o, err
 }
 

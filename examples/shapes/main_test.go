@@ -25,3 +25,13 @@ func TestMovingShapesNeedAHiddenLayer(t *testing.T) {
 		t.Errorf("one neuron: %s; a hidden layer: %s", describe(o.neuron), describe(o.hidden))
 	}
 }
+
+func TestConvolutionLearnsMovingShapesFromFewPictures(t *testing.T) {
+	o, err := scenes[2].learn(t.Context(), t.TempDir(), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if *o.convolutional.Test.Accuracy < max(0.98, *o.hidden.Test.Accuracy) {
+		t.Errorf("a hidden layer: %s; convolution: %s", describe(o.hidden), describe(o.convolutional))
+	}
+}

@@ -91,8 +91,8 @@ func forward[T kernel.Float](t *tape.Tape[T], n *net, x tape.Value[T], dropped f
 			kernel.Affine(x.Data[channel*plane:][:plane], 1, T(-mean))
 		}
 		x = convolve(t, s, n.front[i], x)
-		// A rising function keeps the largest in its place, so it can wait for the pool and have less to do.
-		if rises(s.Activation) && i+1 < len(front) && front[i+1].Kind == model.Pool {
+		// A ReLU can wait for the pool, and have less to do. Other rising functions would hide from the pool which number it kept.
+		if s.Activation == network.ReLU && i+1 < len(front) && front[i+1].Kind == model.Pool {
 			i++
 			x = pool(t, &front[i], x)
 		}
@@ -105,8 +105,4 @@ func forward[T kernel.Float](t *tape.Tape[T], n *net, x tape.Value[T], dropped f
 		x = t.Dense(l, n.shape.Network.Layers[i].Activation, x)
 	}
 	return x
-}
-
-func rises(a network.Activation) bool {
-	return a == network.ReLU || a == network.Tanh || a == network.Sigmoid
 }

@@ -53,8 +53,10 @@ func testPython(t *testing.T) string {
 	return python
 }
 
-// agreeWithRuntime imports each file and compares it with ONNX Runtime, all of whose optimisations are on.
-func agreeWithRuntime(t *testing.T, files map[string][]byte) {
+type runtimeRows struct{ Inputs, Outputs []float64 }
+
+// runInRuntime runs each file on random rows in ONNX Runtime, all of whose optimisations are on.
+func runInRuntime(t *testing.T, files map[string][]byte) map[string]runtimeRows {
 	t.Helper()
 	python := testPython(t)
 	folder, names := t.TempDir(), map[string]string{}
@@ -68,14 +70,24 @@ func agreeWithRuntime(t *testing.T, files map[string][]byte) {
 	command := exec.CommandContext(t.Context(), python, slices.AppendSeq([]string{"testdata/run.py"}, maps.Keys(names))...) //nolint:gosec // the tester's own Python
 	command.Stderr = t.Output()
 	printed, err := command.Output()
-	var results map[string]struct{ Inputs, Outputs []float64 }
+	var results map[string]runtimeRows
 	if err != nil || json.Unmarshal(printed, &results) != nil || len(results) != len(files) {
 		t.Fatalf("ONNX Runtime failed: %v", err)
 	}
+	named := map[string]runtimeRows{}
 	for path, result := range results {
-		m, err := Read(bytes.NewReader(files[names[path]]))
+		named[names[path]] = result
+	}
+	return named
+}
+
+// agreeWithRuntime imports each file and compares it with ONNX Runtime.
+func agreeWithRuntime(t *testing.T, files map[string][]byte) {
+	t.Helper()
+	for name, result := range runInRuntime(t, files) {
+		m, err := Read(bytes.NewReader(files[name]))
 		if err != nil {
-			t.Errorf("%s: %v", names[path], err)
+			t.Errorf("%s: %v", name, err)
 			continue
 		}
 		var got, allowed []float64
@@ -83,11 +95,11 @@ func agreeWithRuntime(t *testing.T, files map[string][]byte) {
 			got, allowed = append(got, m.Network.Apply(x)...), append(allowed, allowance(m.Network, x)...)
 		}
 		if len(got) != len(result.Outputs) {
-			t.Fatalf("%s: %d outputs, want %d", names[path], len(got), len(result.Outputs))
+			t.Fatalf("%s: %d outputs, want %d", name, len(got), len(result.Outputs))
 		}
 		for i, want := range result.Outputs {
 			if !(math.Abs(got[i]-want) <= allowed[i]) {
-				t.Errorf("%s: output %d is %v, want %v ± %.1g", names[path], i, got[i], want, allowed[i])
+				t.Errorf("%s: output %d is %v, want %v ± %.1g", name, i, got[i], want, allowed[i])
 				break
 			}
 		}

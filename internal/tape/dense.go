@@ -38,7 +38,7 @@ func (t *Tape[T]) Learn(l Linear, delta, x kernel.Matrix[T]) {
 	t.Release(mark)
 }
 
-// Activate applies σ in place, to a value that no other operation has yet taken.
+// Activate applies σ in place, to a value that no recorded step will read.
 func (t *Tape[T]) Activate(activation network.Activation, y Value[T]) {
 	var slopes []T
 	switch activation {
