@@ -36,6 +36,7 @@ type TableOptions struct {
 	Classify bool     // the target is a label even if it is a number; text always is
 
 	// Like, in place of the fields above, takes the columns and classes of a table read before, as a test set must.
+	// Of any other table it takes the columns that have its names.
 	Like *Table
 
 	DropBadRows bool // skip rows with a bad or empty cell, with a note
@@ -46,10 +47,14 @@ type TableOptions struct {
 // A bad or empty cell is an error that gives its line and column.
 func ReadTable(r io.Reader, options TableOptions) (*Table, error) {
 	roles := table.Roles{Targets: options.Targets, Ignore: options.Ignore, Classify: options.Classify}
-	if options.Like != nil {
-		if roles.Like = options.Like.source; roles.Like == nil {
-			return nil, errors.New("the test set is a table, and the training set was not read from one")
-		}
+	switch like := options.Like; {
+	case like == nil:
+	case like.source != nil:
+		roles.Like = like.source
+	case len(like.InputNames) > 0 && len(like.TargetNames) > 0 && (like.Classes == nil || len(like.TargetNames) == 1):
+		roles.Like = table.Named(like.InputNames, like.TargetNames, like.Classes)
+	default:
+		return nil, errors.New("the test set is a table, and the training set was not read from one")
 	}
 	if mark := options.DecimalMark; mark != 0 && mark != '.' && mark != ',' {
 		return nil, fmt.Errorf("the decimal mark is %q, and must be a point or a comma", mark)

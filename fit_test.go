@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -142,5 +143,13 @@ func TestFitRefusesBadTables(t *testing.T) {
 	}
 	if _, _, err := slant.Fit(t.Context(), saddleTable(), slant.FitOptions{Test: rootTable()}); err == nil || !strings.Contains(err.Error(), "same columns") {
 		t.Errorf("another test table: %v", err)
+	}
+}
+
+func TestReadTableLikeOneMadeByHand(t *testing.T) {
+	like := &slant.Table{InputNames: []string{"a", "b"}, TargetNames: []string{"y"}, Classes: []string{"2", "7"}}
+	got, err := slant.ReadTable(strings.NewReader("y,b,id,a\n7.0,1,5,3\n2,4,6,8\n"), slant.TableOptions{Like: like})
+	if err != nil || !slices.Equal(got.Inputs, []float64{3, 1, 8, 4}) || !slices.Equal(got.Targets, []float64{1, 0}) {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -156,6 +156,12 @@ func (r *reader) plan(roles Roles) (*Table, *labels, error) {
 	return t, &labels{index: map[string]int{}, numeric: t.numericLabels, asked: roles.Classify}, nil
 }
 
+// Named returns a table of no rows, for Roles.Like. Its columns are found by their names alone.
+func Named(inputs, targets, classes []string) *Table {
+	numeric := !slices.ContainsFunc(classes, func(class string) bool { return !isNumber([]byte(class)) })
+	return &Table{InputNames: inputs, TargetNames: targets, Classes: classes, numericLabels: numeric}
+}
+
 func (r *reader) planLike(like *Table) (*Table, *labels, error) {
 	t := &Table{InputNames: like.InputNames, TargetNames: like.TargetNames, columns: len(r.columns), numericLabels: like.numericLabels}
 	wanted := slices.Concat(like.InputNames, like.TargetNames)
