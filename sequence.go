@@ -5,6 +5,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/slant-nn/slant/internal/dnc"
 	"github.com/slant-nn/slant/internal/kernel"
 	"github.com/slant-nn/slant/internal/lstm"
 	"github.com/slant-nn/slant/internal/model"
@@ -41,7 +42,11 @@ func (s *Sequences) Add(input, target [][]float64) error {
 // newRunner takes a recurrent model.
 func newRunner[T kernel.Float](m *model.Model) *sequence.Runner[T] {
 	runner := &sequence.Runner[T]{Widths: sequence.Widths{Inputs: m.InputCount(), Outputs: m.Network.Outputs()}, Scaling: sequence.ScalingOf(m)}
-	runner.Machine = lstm.Load[T](m)
+	if m.Front[0].Kind == model.DNC {
+		runner.Machine = dnc.Load[T](m)
+	} else {
+		runner.Machine = lstm.Load[T](m)
+	}
 	return runner
 }
 

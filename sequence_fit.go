@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/slant-nn/slant/internal/dnc"
 	"github.com/slant-nn/slant/internal/lstm"
 	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/network"
@@ -32,6 +33,9 @@ func FitSequences(ctx context.Context, data *Sequences, options FitOptions) (net
 		return nil, report, err
 	}
 	fit := lstm.Fit
+	if options.Architecture == DNC {
+		fit = dnc.Fit
+	}
 	fitted, err := fit(ctx, &data.set, wanted)
 	if err != nil {
 		return nil, report, err
@@ -42,10 +46,11 @@ func FitSequences(ctx context.Context, data *Sequences, options FitOptions) (net
 	net = wrap(fitted.Model)
 	report = net.Describe()
 	report.Rows, report.Notes = len(data.set.List), append(fitted.Notes, sequenceNotes(&data.set, fitted.Model)...)
-	report.Training = &Training{Optimizer: Optimizer(fitted.Optimizer), Epochs: fitted.Epochs, Stop: string(fitted.Stop), Members: 1}
+	report.Training = &Training{Optimizer: Optimizer(fitted.Optimizer), Epochs: fitted.Epochs, Stop: string(fitted.Stop), Members: 1, Refitted: fitted.Unrefitted != nil}
 	var failures [3]error
-	report.Train, failures[0] = measureSequences(fitted.Model, &data.set, fitted.Train)
-	report.Validation, failures[1] = measureSequences(fitted.Model, &data.set, fitted.Held)
+	set := cmp.Or(fitted.Set, &data.set)
+	report.Train, failures[0] = measureSequences(fitted.Model, set, fitted.Train)
+	report.Validation, failures[1] = measureSequences(cmp.Or(fitted.Unrefitted, fitted.Model), set, fitted.Held)
 	if test := options.TestSequences; test != nil {
 		report.Test, failures[2] = measureSequences(fitted.Model, &test.set, test.set.Taught())
 	}

@@ -9,12 +9,17 @@ import (
 
 // A DNC's own weights are those of its controller, an LSTM. It gives the controller's outputs, and then what the heads have read.
 
-// MaxSlots limits a memory, whose links grow as the square of its slots.
-const MaxSlots = 1024
+const (
+	// MaxSlots limits a memory, whose links grow as the square of its slots. It also limits a slot's width.
+	MaxSlots = 512
+	// MaxReads limits the read heads.
+	MaxReads = 64
+)
 
 // Memory is the memory of a DNC, and the layer that turns the controller's outputs into commands for the heads.
 type Memory struct {
 	Slots, Width, Reads int
+	Steps               int       // for each doubling of these that a sequence needs, the slots double, up to MaxSlots
 	Weights, Bias       []float64 // a row for each bias
 }
 
@@ -24,8 +29,8 @@ func (m *Memory) String() string {
 
 func (s *Stage) validateDNC(precision network.Precision) error {
 	m := s.Memory
-	if min(m.Slots, m.Width, m.Reads) < 1 || max(m.Slots, m.Width, m.Reads) > MaxSlots {
-		return fmt.Errorf("the memory's slots, width and reads must each be from 1 to %d", MaxSlots)
+	if min(m.Slots, m.Steps, m.Width, m.Reads) < 1 || max(m.Slots, m.Width) > MaxSlots || m.Reads > MaxReads {
+		return fmt.Errorf("the memory needs from 1 to %d slots, a width in the same range, from 1 to %d reads, and at least 1 step", MaxSlots, MaxReads)
 	}
 	if want := s.Cells() + m.Reads*m.Width; s.Outputs != want {
 		return fmt.Errorf("it has %d outputs, and its cells and reads make %d", s.Outputs, want)

@@ -180,6 +180,7 @@ func memory(m **model.Memory) value {
 	fields := func(m *model.Memory, weights *matrix) []field {
 		return []field{
 			required("slots", count(&m.Slots)),
+			required("steps", count(&m.Steps)),
 			required("width", count(&m.Width)),
 			required("reads", count(&m.Reads)),
 			required("weights", rows(weights)),

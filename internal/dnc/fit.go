@@ -1,0 +1,140 @@
+package dnc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/sequence"
+	"github.com/slant-nn/slant/internal/teach"
+	"github.com/slant-nn/slant/internal/train"
+	"github.com/slant-nn/slant/internal/words"
+)
+
+const (
+	// budget is the work of all starts together: three to four minutes of one core.
+	budget = 1.2e12
+
+	usualBatch = 2 * lanes
+	// A tenth of the sequences is held out, up to mostHeld. Of fewer than leastToHold, none can be spared.
+	heldShare, mostHeld, leastToHold = 0.1, 1000, 50
+
+	// A loss per number this low means that the task is solved: no bit is in doubt, or the error is 0.5% of the spread.
+	bitsGoal, numbersGoal = 2e-4, 1e-5
+	// agreement is the factor within which two starts have found the same thing, most likely the noise in the targets.
+	agreement  = 1.03
+	mostStarts = 6
+)
+
+// fitting is a set on its way to a model.
+type fitting struct {
+	set         *sequence.Set
+	options     teach.Options
+	scaling     sequence.Scaling
+	train, held []int32 // shortest first
+	longest     int
+	goal        float64
+	left        float64 // of the budget
+}
+
+// outcome is the best of one start.
+type outcome struct {
+	teach.Result
+	shape *shape
+}
+
+// Fit trains a computer on a set that has passed its Check. Once ctx is done it returns the best one so far.
+//
+// Unless the options count the epochs, it starts afresh until the task is solved, starts agree, or the budget is spent.
+func Fit(ctx context.Context, set *sequence.Set, options teach.Options) (sequence.Fitted, error) {
+	f, err := newFitting(set, options)
+	if err != nil {
+		return sequence.Fitted{}, err
+	}
+	var starts []outcome // the best first
+	for len(starts) == 0 || f.worthAnother(ctx, starts) {
+		next, err := f.try(ctx, len(starts))
+		if err != nil && len(starts) == 0 {
+			return sequence.Fitted{}, err
+		} else if err != nil { // more heads took it past the limit on weights
+			break
+		}
+		starts = append(starts, next)
+		slices.SortStableFunc(starts, func(a, b outcome) int { return cmp.Compare(a.Loss, b.Loss) })
+	}
+	best := starts[0]
+	if ctx.Err() != nil {
+		best.Stop = train.StopOf(ctx)
+	}
+	fitted := sequence.Fitted{Model: f.model(best.shape, best.Params), Result: best.Result, Train: f.train, Held: f.held}
+	if len(starts) > 1 {
+		fitted.Notes = append(fitted.Notes, fmt.Sprintf("kept the best of %s", words.Count(len(starts), "start")))
+	}
+	return fitted, nil
+}
+
+func newFitting(set *sequence.Set, options teach.Options) (f *fitting, err error) {
+	f = &fitting{set: set, options: options, goal: numbersGoal, left: budget}
+	if f.scaling, err = sequence.NewScaling(set); f.scaling.Bits {
+		f.goal = bitsGoal
+	}
+	taught, share := set.Taught(), 0.0
+	if len(taught) >= leastToHold {
+		share = min(heldShare, mostHeld/float64(len(taught)))
+	}
+	f.train, f.held = options.Split(len(taught), share)
+	for _, listed := range [][]int32{f.train, f.held} {
+		for i, n := range listed {
+			listed[i], f.longest = taught[n], max(f.longest, f.span(taught[n]))
+		}
+		f.sort(listed)
+	}
+	return f, err
+}
+
+func (f *fitting) span(index int32) int { return f.set.List[index].Span() }
+
+func (f *fitting) sort(listed []int32) {
+	slices.SortStableFunc(listed, func(i, j int32) int { return f.span(i) - f.span(j) })
+}
+
+func (f *fitting) model(s *shape, params []float32) *model.Model {
+	return s.model(params, &f.scaling, f.options.Precision)
+}
+
+func (f *fitting) worthAnother(ctx context.Context, starts []outcome) bool {
+	best := starts[0].Loss
+	confirmed := len(starts) >= len(recipes) && starts[1].Loss <= agreement*best
+	return ctx.Err() == nil && f.options.Epochs == 0 && best > f.goal && !confirmed && len(starts) < mostStarts && f.left > budget/5
+}
+
+// try trains from the start of the given number.
+func (f *fitting) try(ctx context.Context, number int) (outcome, error) {
+	r := recipes[number%len(recipes)]
+	s, err := design(f.set.Widths, f.longest, r.heads, f.options.Hidden)
+	if err != nil {
+		return outcome{}, err
+	}
+	options := f.options
+	if options.Seed += uint64(number) << 32; options.Watch != nil {
+		options.Watch = func(e teach.Epoch) {
+			e.Run = number + 1
+			f.options.Watch(e)
+		}
+	}
+	trainer := teach.New(options, teach.Problem{
+		Layout: s.Layout, Shard: lanes,
+		Loss:  sequence.Loss(f.set, &f.scaling, math.MaxInt, func() sequence.Machine[float32] { return newMachine[float32](s) }),
+		Model: func(params []float32) *model.Model { return f.model(s, params) },
+	})
+	c := newCourse(f, s, r)
+	run := trainer.Start(s.start(rand.New(rand.NewPCG(options.Seed, math.MaxUint64))), teach.Plan{
+		Recipe: "a neural computer with " + words.Count(s.heads, "read head"), Train: f.train, Held: f.held,
+		Epochs: c.rounds, Batch: c.batch, Rate: r.rate, Clip: 1, Schedule: c.rate, Batches: c.batches,
+	})
+	return outcome{c.follow(ctx, run), s}, nil
+}
