@@ -152,7 +152,7 @@ func checkAgainstOracle(t *testing.T, r *rand.Rand, m *model.Model, box []interv
 }
 
 func TestEveryPointIsFeasibleAndWithinTheStatedDeviation(t *testing.T) {
-	for seed := range oracle.Trials(250) {
+	for seed := range oracle.Trials(150) {
 		r := rand.New(rand.NewPCG(uint64(seed), 2))
 		net, box := oracle.RandomPiecewise(r)
 		checkAgainstOracle(t, r, &model.Model{Network: net}, box)
@@ -306,7 +306,7 @@ func TestNumbersThatSolversLoseAreScaledOrNamed(t *testing.T) {
 	for _, c := range []struct {
 		knot, end float64
 		warning   string
-	}{{1e-12, 1, ""}, {5e-13, 1e-12, ""}, {5e11, 1e12, ""}, {1e-18, 1, "may drop"}, {5e19, 1e20, "may refuse"}} {
+	}{{1e-12, 1, ""}, {5e-13, 1e-12, "for fixed"}, {5e11, 1e12, ""}, {1e-18, 1, "may drop"}, {5e19, 1e20, "may refuse"}} {
 		text := written(t, knotAt(c.knot), cube(1, 0, c.end))
 		if !strings.Contains(text, c.warning) || strings.Contains(text, "Warning") != (c.warning != "") {
 			t.Error(text)

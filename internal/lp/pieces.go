@@ -30,9 +30,10 @@ type axis struct {
 	points       []float64
 	reads, terms int // how many sums read it, and their terms in it
 
-	fills, totals int     // the first of their columns, or 0
-	excess        float64 // of the rounded widths over the true ones, in all
-	deviation     float64 // bounds its distance from the node
+	fills, totals int       // the first of their columns, or 0
+	scales        []float64 // of each total: what 1 in its column stands for
+	excess        float64   // of the rounded widths over the true ones, in all
+	deviation     float64   // bounds its distance from the node
 }
 
 type encoder struct {
@@ -153,15 +154,17 @@ func (a *axis) width(piece int) interval.Interval {
 }
 
 // addTotals adds a column for each piece: how much of it and of those before is filled.
+// Each runs from 0 to 1, since a solver takes a narrow column for a fixed one.
 func (e *encoder) addTotals(node int) {
 	a, most := &e.axes[node], 0.0
 	a.totals = len(e.columns)
 	for i := range len(a.points) - 1 {
 		most = interval.AddUp(most, a.width(i).Hi)
-		total := e.addColumn("total", interval.Interval{Hi: most}, false, node+1, i+1)
-		entries := []entry{{total, -1}, {a.fills + i, a.width(i).Hi}}
+		a.scales = append(a.scales, most)
+		total := e.addColumn("total", unit, false, node+1, i+1)
+		entries := []entry{{total, -most}, {a.fills + i, a.width(i).Hi}}
 		if i > 0 {
-			entries = append(entries, entry{total - 1, 1})
+			entries = append(entries, entry{total - 1, a.scales[i-1]})
 		}
 		e.addScaled(row{label("add", node+1, i+1), entries, "=", 0})
 	}
@@ -201,10 +204,11 @@ func (l *linear) miss(factor, distance float64) {
 	l.deviation = interval.AddUp(l.deviation, interval.MulUp(factor, distance))
 }
 
-func (e *encoder) addEntry(sum *linear, column int, factor interval.Interval) {
+// add adds a multiple of a column that runs from 0 to 1.
+func (l *linear) add(column int, factor interval.Interval) {
 	centre, radius := factor.Ball()
-	sum.entries = append(sum.entries, entry{column, centre})
-	sum.miss(e.columns[column].span.Mag(), radius)
+	l.entries = append(l.entries, entry{column, centre})
+	l.miss(1, radius)
 }
 
 // readFills writes a broken line as its first value, and its rise on each piece.
@@ -216,7 +220,7 @@ func (e *encoder) readFills(sum *linear, a *axis, terms []ranges.Term) {
 		line.MoveTo(at)
 		slope := line.Slope()
 		steepest = max(steepest, slope.Mag())
-		e.addEntry(sum, a.fills+i, slope.Mul(a.width(i)))
+		sum.add(a.fills+i, slope.Mul(a.width(i)))
 	}
 	sum.miss(steepest, a.deviation)
 }
@@ -235,7 +239,7 @@ func (e *encoder) readTotals(sum *linear, a *axis, terms []ranges.Term) {
 			end = line.MoveTo(end)
 			factor = factor.Sub(line.Slope())
 		}
-		e.addEntry(sum, a.totals+point-1, factor)
+		sum.add(a.totals+point-1, factor.Scale(a.scales[point-1]))
 		if sum.miss(factor.Mag(), a.excess); point == last {
 			return
 		}

@@ -11,6 +11,9 @@ import (
 // HiGHS drops a coefficient at or below the first of these sizes, and refuses one at or above the second.
 const tinyNumber, hugeNumber = 1e-9, 1e15
 
+// narrowRange is a hundred times the usual tolerance of feasibility.
+const narrowRange = 1e-4
+
 // program is the constraints. Its columns are the inputs, the outputs, and then the units' own.
 type program struct {
 	inputs, outputs int

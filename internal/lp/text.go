@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -23,10 +24,32 @@ func (p *program) note(format string, values ...any) {
 
 // header says what the rows mean.
 func (p *program) header() []string {
-	binaries, tiny, huge := 0, 0, false
+	binaries := 0
 	for _, c := range p.columns {
-		if huge = huge || c.span.Mag() >= hugeNumber; c.binary {
+		if c.binary {
 			binaries++
+		}
+	}
+	closeness := "equal to the network's"
+	if p.deviation > 0 {
+		closeness = "within " + words.AtMost(p.deviation, 2) + " of the network's"
+	}
+	return slices.Concat([]string{
+		fmt.Sprintf("%s (%d binary) and %s. The objective is 0: replace it with your own.",
+			words.Count(len(p.columns), "variable"), binaries, words.Count(len(p.rows), "row")),
+		"In exact arithmetic, the rows make each output " + closeness + ".",
+		"A solver's feasibility and integrality tolerances add to that.",
+	}, p.notes, p.warnings())
+}
+
+// warnings name the numbers that a solver cannot be trusted with.
+func (p *program) warnings() (lines []string) {
+	tiny, huge := 0, false
+	for _, c := range p.columns {
+		huge = huge || c.span.Mag() >= hugeNumber
+		if width := c.span.Width(); width < narrowRange && width > 4*p.deviation {
+			lines = append(lines, fmt.Sprintf("Warning: %s varies by only %s, so a solver may take it for fixed. Measure it in a smaller unit.",
+				c.name, words.About(width, 2)))
 		}
 	}
 	for _, r := range p.rows {
@@ -36,16 +59,6 @@ func (p *program) header() []string {
 			}
 		}
 	}
-	closeness := "equal to the network's"
-	if p.deviation > 0 {
-		closeness = "within " + words.AtMost(p.deviation, 2) + " of the network's"
-	}
-	lines := append([]string{
-		fmt.Sprintf("%s (%d binary) and %s. The objective is 0: replace it with your own.",
-			words.Count(len(p.columns), "variable"), binaries, words.Count(len(p.rows), "row")),
-		"In exact arithmetic, the rows make each output " + closeness + ".",
-		"A solver's feasibility and integrality tolerances add to that.",
-	}, p.notes...)
 	if tiny > 0 {
 		lines = append(lines, fmt.Sprintf("Warning: a solver may drop coefficients of %s or less, and this file has %d. Loosen the tolerance, or rescale the inputs and outputs.",
 			words.Exact(tinyNumber), tiny))
@@ -64,7 +77,7 @@ type printer struct {
 
 func (p *program) write(ctx context.Context, w io.Writer, about []string) error {
 	out := &printer{Writer: bufio.NewWriter(w)}
-	for _, text := range append(append(about[:len(about):len(about)], ""), p.header()...) {
+	for _, text := range slices.Concat(about, []string{""}, p.header()) {
 		out.comment(text)
 	}
 	// Naming every input and output here puts them first, in order, and declares an input that no row uses.

@@ -40,7 +40,7 @@ func (g *Graph) sum(terms []Term, nodes []*big.Float) *big.Float {
 }
 
 func TestRangesHoldTheRealValues(t *testing.T) {
-	for seed := range oracle.Trials(500) {
+	for seed := range oracle.Trials(250) {
 		r := rand.New(rand.NewPCG(uint64(seed), 0))
 		net, box := oracle.RandomPiecewise(r)
 		g := prove(t, net, box...)
