@@ -160,10 +160,10 @@ func claimLines(r *slant.Report) (out lines) {
 		if r.Norm != 0 {
 			scope = strings.TrimSuffix(fmt.Sprintf("in the %v-norm weighted by %s", r.Norm, r.Weight), " weighted by ")
 		}
-		if r.Evaluation != "" {
-			scope += " as a table"
-		}
 		out.add(label, "error ≤ %s %s, of which rounding %s", words.AtMost(r.Bound, 4), scope, words.About(r.Rounding, 2))
+		if r.Evaluation != "" {
+			out.add("", "for the lookup table: a sum of the units may round more")
+		}
 	}
 	if r.Relative > 0 || r.Side != "" || len(slices.Compact(slices.Clone(r.Tolerance))) > 1 {
 		out.add("", "%s", toleranceText(r))
