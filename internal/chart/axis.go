@@ -72,9 +72,9 @@ func (a *Axis) scale() scale {
 	}
 	room, size := 0.0, max(math.Abs(s.from), math.Abs(s.to))
 	switch {
-	case s.from == s.to && (size < 1e-300 || a.Log || a.Whole):
+	case size < 1e-305, s.from == s.to && a.Whole, a.Log && s.to-s.from < 1e-9:
 		room = 1
-	case s.to-s.from <= 0x1p-50*size: // a constant, but for rounding
+	case s.to-s.from <= 0x1p-42*size: // a constant, but for rounding
 		room = size / 10
 	case !a.Tight:
 		room = margin*s.to - margin*s.from
@@ -233,6 +233,6 @@ func signed(number string) string { return strings.Replace(number, "-", "−", 1
 func (r ruler) fitted(name string, room float64) phrase {
 	label := r.label
 	label.text = strings.TrimPrefix(label.text, name)
-	label.text = strings.TrimSpace(shorten(name, labelSize, room-label.width(labelSize)) + label.text)
+	label.text = strings.TrimSpace(shorten(name, labelSize, max(room-label.width(labelSize), 3*labelSize)) + label.text)
 	return label
 }

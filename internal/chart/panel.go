@@ -173,6 +173,6 @@ func (p *Panel) drawAxes(c canvas, f frame, left float64, xs, ys ruler) {
 		c.write(writing{phrase: xs.fitted(p.X.Label, f.width), at: point{f.centre().x, f.bottom() + p.bottomRoom() - 2}, size: labelSize})
 	}
 	if !p.Y.Silent {
-		c.write(writing{phrase: ys.fitted(p.Y.Label, f.height+lineHeight), at: point{f.left - left + labelSize - 1, f.centre().y}, size: labelSize, upward: true})
+		c.write(writing{phrase: ys.fitted(p.Y.Label, f.height+2*rowGap), at: point{f.left - left + labelSize - 1, f.centre().y}, size: labelSize, upward: true})
 	}
 }

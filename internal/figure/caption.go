@@ -48,7 +48,9 @@ func (s *subject) title() string {
 func (d *drawing) caption() string {
 	var parts []string
 	if s := d.first(); len(d.subjects) == 1 {
-		parts = append(parts, s.size(), shapeText(s.Shape))
+		if parts = []string{s.size(), shapeText(s.Shape)}; s.Architecture != "" {
+			parts = []string{strings.ToUpper(string(s.Architecture)), words.Count(s.Units, "unit")}
+		}
 		if s.Pieces > 0 {
 			parts = append(parts, words.Count(s.Pieces, "piece"))
 		}

@@ -53,7 +53,7 @@ func (d *drawing) drawClassifiedData() error {
 		}
 	}
 	d.addMaps(stacks)
-	if d.View == Auto && d.first().Picture != nil {
+	if d.View == Auto && d.first().hasFilters() {
 		return d.drawFilters()
 	}
 	return nil

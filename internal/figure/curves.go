@@ -146,6 +146,9 @@ func (d *drawing) errorPanel(s *subject, c cut, along profile, output int) *char
 	}
 	line := chart.Line{Name: s.about("network − formula"), Ink: s.ink, Width: 1.1}
 	line.X, line.Y = along.broken(o.errors)
+	if turns(o.errors) > int(d.width()) {
+		line.Name, line.Fade = line.Name+" (envelope)", 0.4
+	}
 	p.Add(zeroLine(c.low, c.high))
 	if o.allowed == nil {
 		line.Name += ", " + s.sampledText(o.errors, len(d.window.free()) == 1)

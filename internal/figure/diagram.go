@@ -204,7 +204,7 @@ func (s *subject) drawBlocks(p *chart.Panel, width float64) {
 	texts, inks := []string{words.Count(s.net.Inputs(), "input")}, []chart.Ink{chart.Muted}
 	if s.Picture != nil {
 		texts[0] = fmt.Sprintf("%d×%d pixels, %s", s.Picture.Width, s.Picture.Height, words.Count(s.Picture.Channels, "channel"))
-	} else if s.Architecture != "" {
+	} else if s.isRecurrent() {
 		texts[0] += " at each step"
 	}
 	var kinds []string

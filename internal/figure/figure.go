@@ -133,7 +133,7 @@ func (d *drawing) suitableView() View {
 	switch s := d.first(); {
 	case d.Data != nil || d.On != nil:
 		return Auto
-	case s.Picture != nil:
+	case s.hasFilters():
 		return Filters
 	case s.Scope == scopeBits || s.Architecture != "" || d.window.unknown() != nil || s.formulas == nil && len(d.window) > maxSlices:
 		return Diagram
@@ -145,7 +145,7 @@ func (d *drawing) suitableView() View {
 func (d *drawing) drawFit() error {
 	s := d.first()
 	switch {
-	case slices.ContainsFunc(d.subjects, func(s *subject) bool { return s.Architecture == slant.LSTM || s.Architecture == slant.DNC }):
+	case slices.ContainsFunc(d.subjects, (*subject).isRecurrent):
 		return errors.New("a network for sequences is no function of one row: only its diagram can be drawn")
 	case d.Data == nil && s.Architecture != "":
 		return errors.New("a convolutional network has too many inputs to draw it as a function: give --data, or another view")

@@ -24,6 +24,11 @@ func (s *subject) filters() (filters []slant.Neuron, shape slant.PictureShape, n
 	return first.Neurons(), *s.Picture, "unit"
 }
 
+func (s *subject) hasFilters() bool {
+	filters, _, _ := s.filters()
+	return filters != nil
+}
+
 func (d *drawing) drawFilters() error {
 	for _, s := range d.subjects {
 		filters, shape, noun := s.filters()

@@ -132,6 +132,10 @@ func (d *drawing) affordable(s *subject) int {
 	return int(products / (s.weights() + 20*float64(s.Units) + 500))
 }
 
+func (s *subject) isRecurrent() bool {
+	return s.Architecture == slant.LSTM || s.Architecture == slant.DNC
+}
+
 func (s *subject) outputName(output int) string {
 	switch {
 	case s.formulas != nil:
