@@ -41,14 +41,13 @@ func formulate(ctx context.Context, m *model.Model, box []interval.Interval) (*p
 	}
 	graph, err := ranges.Prove(ctx, m.Network, box)
 	if curved := new(ranges.NotLinear); errors.As(err, &curved) {
+		limit := "An LP file holds only those"
 		if curved.Activation == network.Step {
-			return nil, fmt.Errorf("an LP file has no strict inequality, so it holds step units only in a network of logic (%w): %s", err, advice)
+			limit = "An LP file has no strict inequality, so it holds steps only in a network of logic"
 		}
-		return nil, fmt.Errorf("an LP file holds only linear pieces (%w): %s", err, advice)
+		return nil, fmt.Errorf("%w. %s: compile or fit again with the activation relu", err, limit)
 	} else if err != nil {
 		return nil, err
 	}
 	return p, p.addGraph(ctx, graph)
 }
-
-const advice = "compile or fit again with the activation relu"

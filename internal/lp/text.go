@@ -98,7 +98,9 @@ func (p *program) write(ctx context.Context, w io.Writer, about []string) error 
 		out.word(r.relation + " " + number(r.side))
 		out.endLine()
 	}
-	out.section("Bounds")
+	if slices.ContainsFunc(p.columns, func(c column) bool { return !c.binary }) {
+		out.section("Bounds")
+	}
 	var binaries []string
 	for _, c := range p.columns {
 		if c.binary {

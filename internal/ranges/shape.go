@@ -51,8 +51,11 @@ func newShape(a network.Activation) (*shape, error) {
 type NotLinear struct{ Activation network.Activation }
 
 func (n *NotLinear) Error() string {
-	return fmt.Sprintf("the activation %s is not a continuous broken line of at most %d pieces and %d operations",
-		words.Shorten(n.Activation.String()), maxShapeCorners-1, maxShapeSteps)
+	text := fmt.Sprintf("the activation %s is not a continuous broken line", words.Shorten(n.Activation.String()))
+	if n.Activation.Named() {
+		return text
+	}
+	return fmt.Sprintf("%s of at most %d pieces and %d operations", text, maxShapeCorners-1, maxShapeSteps)
 }
 
 // drift bounds how far the shape, whose constants were rounded to float64, is from the activation on z.
