@@ -1,0 +1,60 @@
+// @ts-check
+// Keeps the controls and the state in step. A control with a name stands for the state's field of that name.
+
+import { find, setValue } from "./dom.js";
+import { showRanges, watchRanges } from "./ranges.js";
+import { showSize, watchSize } from "./size.js";
+
+/** @import { State } from "./state.js" */
+
+/**
+ * Changes the state. The control is given if it is being typed in or dragged.
+ * @typedef {(change: Partial<State>, control?: EventTarget | null) => void} Edit
+ */
+
+const named = [...document.querySelectorAll("main [name]")].filter((c) => c instanceof HTMLInputElement || c instanceof HTMLSelectElement);
+const activationChoice = find("#activation-choice", HTMLSelectElement);
+const activationFormula = find("#activation", HTMLInputElement);
+
+/**
+ * @param {State} state
+ * @returns {void}
+ */
+export function showControls(state) {
+  const values = new Map(Object.entries(state));
+  for (const control of named) {
+    const value = values.get(control.name);
+    if (control instanceof HTMLInputElement && control.type !== "text") control.checked = value === true || value === control.value;
+    else setValue(control, String(value));
+  }
+  showRanges(state.ranges);
+  showSize(state);
+
+  // The box must not vanish under someone who is typing tanh(2*x) into it.
+  const listed = document.activeElement !== activationFormula && [...activationChoice.options].some(({ value }) => value && value === state.activation);
+  activationChoice.value = listed ? state.activation : "";
+  activationFormula.hidden = listed;
+
+  find("#formula-part", HTMLElement).hidden = state.source === "table";
+  find("#table-part", HTMLElement).hidden = state.source !== "table";
+  find("#file-name", HTMLElement).textContent = state.file || "No table yet";
+  find("#clamp-part", HTMLElement).hidden = !["c", "go"].includes(state.format);
+}
+
+/**
+ * @param {() => State} current
+ * @param {Edit} edit
+ * @returns {void}
+ */
+export function watchControls(current, edit) {
+  for (const control of named) {
+    control.addEventListener("input", () => {
+      const value = control instanceof HTMLInputElement && control.type === "checkbox" ? control.checked : control.value;
+      edit({ [control.name]: value }, control.type === "text" ? control : null);
+    });
+  }
+  activationChoice.addEventListener("input", () => edit({ activation: activationChoice.value || "x/(1+abs(x))" }));
+  find("#settings", HTMLFormElement).addEventListener("submit", (event) => event.preventDefault());
+  watchRanges(current, edit);
+  watchSize(current, edit);
+}

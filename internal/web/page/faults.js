@@ -1,0 +1,50 @@
+// @ts-check
+// Shows an error at the field that caused it.
+
+import { announce, find, make } from "./dom.js";
+
+/** @import { Fault } from "./server.js" */
+
+/** @type {Record<string, string | undefined>} */
+const verdicts = { impossible: "Impossible: ", unknown: "Not reached: ", refuted: "Refuted: " };
+
+/** @type {() => void} */
+let undo = () => {};
+
+/** @returns {void} */
+export function clearFault() {
+  undo();
+  undo = () => {};
+}
+
+/**
+ * @param {Fault} fault
+ * @returns {void}
+ */
+export function showFault({ message, field = "", verdict = "", input = "" }) {
+  clearFault();
+  const named = document.getElementById(field);
+  const group = named?.closest(".field");
+  const box = group && !group.closest("[hidden]") ? find(".error", HTMLElement, group) : find("#page-error", HTMLElement);
+  const control = named?.hidden ? group?.querySelector("select") : named;
+  const [problem = "", ...pointer] = message.split("\n");
+  box.replaceChildren(make("strong", "", verdicts[verdict] ?? ""), problem);
+  if (pointer.length > 0) box.append(Object.assign(make("pre", "", pointer.map((line) => line.slice(2)).join("\n")), { ariaHidden: "true" }));
+  box.hidden = false;
+  announce(`Error: ${verdicts[verdict] ?? ""}${problem}`);
+
+  const offer = find("#offer", HTMLButtonElement);
+  Object.assign(offer, { hidden: !input, value: input, textContent: `Make ${input} an input` });
+  // A table's error often names a flag, and these are the fields that stand for the flags.
+  if (control?.closest("#columns") || (field === "table" && message.includes(" --"))) find("#columns", HTMLDetailsElement).open = true;
+
+  const description = control?.getAttribute("aria-describedby");
+  control?.setAttribute("aria-invalid", "true");
+  control?.setAttribute("aria-describedby", box.id);
+  undo = () => {
+    box.hidden = offer.hidden = true;
+    control?.removeAttribute("aria-invalid");
+    if (description) control?.setAttribute("aria-describedby", description);
+    else control?.removeAttribute("aria-describedby");
+  };
+}

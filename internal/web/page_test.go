@@ -1,0 +1,275 @@
+package web
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/accessibility"
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+func TestPageInChromium(t *testing.T) {
+	chromium := startBrowser(t)
+	for _, c := range []struct {
+		name, fragment string
+		test           func(*tab)
+	}{
+		{"typing", "", typing},
+		{"dragging", "", dragging},
+		{"keyboard", "", keyboardAlone},
+		{"errors", "", errorsAtTheirFields},
+		{"tables", "", tables},
+		{"address", "formula=exp(t)&on=t=-1:1&goal=units&units=5&precision=float32", address},
+		{"comparison", "", comparing},
+		{"download", "format=json", downloading},
+		{"replacing", "", replacingWork},
+		{"presets", "", presets},
+		{"narrow and dark", "compare=true&format=c", narrowAndDark},
+	} {
+		t.Run(c.name, func(t *testing.T) { c.test(openTab(chromium, t, c.fragment)) })
+	}
+}
+
+func (p *tab) units() int {
+	p.t.Helper()
+	units, err := strconv.Atoi(strings.ReplaceAll(p.text("#network .value"), ",", ""))
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return units
+}
+
+const picturesScript = `all("#network img").map((image) => image.src)`
+
+func typing(p *tab) {
+	before := evaluate[[]string](p, picturesScript)
+	p.retype("#formula", "abs(x-1)")
+	p.shows("'abs(x-1)'")
+	after := evaluate[[]string](p, picturesScript)
+	if p.units() != 2 || p.text("#network .badge") != "Proved" || len(after) != 3 || slices.ContainsFunc(after, func(s string) bool { return slices.Contains(before, s) }) {
+		p.t.Errorf("%d pictures, and %s", len(after), p.text("#network"))
+	}
+	p.until(`$("#status").textContent.includes("Proved. Units: 2")`)
+
+	p.choose("#activation-choice", "")
+	p.retype("#activation", "tanh(2*x)") // on the way, this is a name in the list
+	p.shows("--activation 'tanh(2*x)'")
+	p.choose("#activation-choice", "relu")
+	p.choose("#precision", "float32")
+	p.shows("--tol 0.05 --precision float32")
+
+	p.retype("#formula", "x+y")
+	p.until(`text("#offer") === "Make y an input"`)
+	p.do(chromedp.KeyEvent(kb.Tab + kb.Enter))
+	p.shows("x+y --on 'x=0:2*pi' --on 'y=0:2*pi'")
+	p.click(`[aria-label="Remove y"]`)
+	p.complains("#formula", `unknown name "y"`)
+}
+
+func dragging(p *tab) {
+	before := p.units()
+	x, y, width := p.centre("#slider")
+	p.do(chromedp.DragAndDropXY(x-width/4, y, x+width, y, 20))
+	p.shows("--tol 1e-6 ")
+	if p.units() < 100*before {
+		p.t.Errorf("dragging took the units from %d to %d", before, p.units())
+	}
+	p.click("[value=units] + span")
+	p.shows("--units 9 ")
+	x, y, _ = p.centre("#slider")
+	p.do(chromedp.DragAndDropXY(x, y, 1, y, 10))
+	p.shows("--units 1 ")
+	evaluate[bool](p, "history.back(); true") // a whole drag is one step
+	p.shows("--units 9 ")
+}
+
+func keyboardAlone(p *tab) {
+	const focused = `document.activeElement.id || document.activeElement.name || document.activeElement.className`
+	keys := map[string]string{"slider": kb.ArrowRight + kb.ArrowRight, "goal": kb.ArrowRight, "precision": kb.ArrowDown}
+	for _, want := range strings.Fields("preset source formula add-range name-0 low-0 high-0 activation-choice precision goal size slider compare format download copy") {
+		p.do(chromedp.KeyEvent(kb.Tab))
+		if got := evaluate[string](p, focused); got != want {
+			p.t.Fatalf("Tab went to %q, not %q", got, want)
+		}
+		p.do(chromedp.KeyEvent(keys[want]))
+	}
+	p.shows("--units 11 --precision float32")
+	p.until(`$("#slider").ariaValueText === "11"`)
+
+	evaluate[bool](p, `navigator.clipboard.writeText = async (text) => { window.copied = text }; true`)
+	p.do(chromedp.KeyEvent(kb.Enter))
+	p.until(`window.copied === text("#command")`)
+	p.checkNames()
+}
+
+// checkNames looks at the page as a screen reader does.
+func (p *tab) checkNames() {
+	tree, err := chromedp.Call(p.ctx, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{})
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	checked := 0
+	for _, node := range tree.Nodes {
+		if !node.Ignored && slices.Contains(strings.Fields(`"textbox" "combobox" "slider" "button" "radio" "checkbox" "image"`), string(node.Role.Value)) {
+			if checked++; node.Name == nil || len(node.Name.Value) <= len(`"x"`) {
+				p.t.Errorf("a %s has no name", node.Role.Value)
+			}
+		}
+	}
+	if checked < 15 {
+		p.t.Errorf("a screen reader finds only %d controls and pictures", checked)
+	}
+}
+
+func errorsAtTheirFields(p *tab) {
+	for _, c := range []struct{ control, bad, says, good string }{
+		{"#formula", "sin(x))", "column 7", "sin(x)"},
+		{"#formula", "<b>x</b>", "<b>x</b>", "sin(x)"},
+		{"#name-0", "1", `"1"`, "x"},
+		{"#low-0", "q", "unknown name", "0"},
+		{"#high-0", "-1", "backwards", "2*pi"},
+		{"#size", "1e-30", "Not reached", "0.05"},
+	} {
+		p.retype(c.control, c.bad)
+		p.complains(c.control, c.says)
+		p.until(`text("#network .badge") === "" && $("#download").disabled && !$("b")`)
+		p.retype(c.control, c.good)
+		p.shows("'sin(x)' --on 'x=0:2*pi' --tol 0.05")
+		p.until(`!$("[aria-invalid]") && all(".error").every((e) => !e.checkVisibility())`)
+	}
+}
+
+func tables(p *tab) {
+	path := filepath.Join(p.t.TempDir(), "messy.csv")
+	if err := os.WriteFile(path, []byte(MessyTable), 0o600); err != nil {
+		p.t.Fatal(err)
+	}
+	p.click("[value=table] + span")
+	p.do(chromedp.SetUploadFiles("#table", []string{path}))
+	p.complains("#table", "--ignore id")
+	p.retype("#ignore", "id")
+	p.complains("#table", "line 6")
+	p.click("[name=dropBad]")
+	p.shows("slant fit messy.csv --ignore id --drop-bad-rows --hidden 9")
+	p.until(`text("#network .badge") === "Not proven" && text("#network .notes").includes("dropped 1 row")`)
+	p.checkNames()
+
+	drop := func(name, content string) {
+		evaluate[bool](p, fmt.Sprintf(`const dataTransfer = new DataTransfer(); dataTransfer.items.add(new File([%s], %q));
+			document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}))`, content, name))
+	}
+	drop("<i>.csv", strconv.Quote(strings.Replace(CurveTable, "level", "<i>level</i>", 1)))
+	p.shows("slant fit '<i>.csv' --pieces 9")
+	p.until(`text("#network .title") === "<i>level</i> in <i>.csv" && !$("i")`)
+	p.click("[value=tol] + span")
+	p.shows("--tol 0.05")
+	p.do(chromedp.Reload())
+	p.shows("slant fit '<i>.csv' --tol 0.05")
+	p.until(`text("#network .badge") === "Proved"`)
+
+	drop("huge.csv", fmt.Sprintf("new Uint8Array(%d)", maxTableBytes+1))
+	p.complains("#table", "over the 8 MiB")
+}
+
+func address(p *tab) {
+	const first, second = "'exp(t)' --on t=-1:1 --units 5 --precision float32", "'t^2+t/2' --on t=-1:1 --units 5 --precision float32"
+	p.shows(first)
+	p.retype("#formula", "t^2+t/2")
+	p.shows(second)
+	p.until(`location.hash.includes("formula=t^2%%2Bt/2&on=t=-1:1")`)
+	evaluate[bool](p, "history.back(); true")
+	p.shows(first)
+	p.until(`$("#formula").value === "exp(t)" && $("#name-0").value === "t" && $("#size").value === "5"`)
+	evaluate[bool](p, "history.forward(); true")
+	p.shows(second)
+	p.do(chromedp.Reload())
+	p.shows(second)
+
+	evaluate[string](p, `location.hash = "goal=nonsense&seed=-1&on=%&unknown=1"`)
+	p.complains("#name-0", "%")
+}
+
+func comparing(p *tab) {
+	evaluate[bool](p, `window.epochs = new Set();
+		new MutationObserver(() => text("#trained .badge") === "Training" && epochs.add(text("#trained .facts"))).observe($("#trained"), {subtree: true, childList: true}); true`)
+	p.click("#compare")
+	p.until(`$("#rivals").ariaBusy === "false" && epochs.size > 10`)
+	p.until(`all("#rivals .title").map((e) => e.textContent).join() === "Slant steps,Optimal,Trained" && all("#rivals .badge").every((e) => e.textContent === "Proved")`)
+	p.until(`all("#rivals img").length === 9 && all("#rivals img").every((image) => image.naturalWidth > 0)`)
+	p.until(`text("#trained .value") === text("#network .value") && $("#steps").offsetTop === $("#trained").offsetTop`)
+	p.checkNames()
+
+	before := p.text("#trained .facts")
+	p.emulate("prefers-reduced-motion", "reduce")
+	p.click("#retrain")
+	p.until(`$("#rivals").ariaBusy === "false" && $("#trained code").textContent.includes("--seed 1") && text("#trained .facts") !== %q`, before)
+}
+
+func (p *tab) emulate(feature, value string) {
+	if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: feature, Value: value}}}); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func downloading(p *tab) {
+	folder := p.t.TempDir()
+	if _, err := chromedp.CallBrowser(p.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder}); err != nil {
+		p.t.Fatal(err)
+	}
+	for _, format := range evaluate[[]string](p, `all("#format option").map((option) => option.value)`) {
+		p.choose("#format", format)
+		p.shows("-o network." + format)
+		p.click("#download")
+		want := p.File("export", Changes{"format": format})
+		eventually(p.t, "the "+format+" file arrived", func() bool {
+			saved, err := os.ReadFile(filepath.Join(folder, "network."+format))
+			return err == nil && bytes.Equal(saved, want)
+		})
+	}
+	p.choose("#format", "csv")
+	p.choose("#activation-choice", "tanh")
+	p.shows("--activation tanh -o network.csv")
+	p.click("#download")
+	p.complains("#format", "")
+}
+
+func replacingWork(p *tab) {
+	evaluate[string](p, `location.hash = "formula=sin(9*x*y*z)&on=x=0:3&on=y=0:3&on=z=0:3&activation=tanh&tol=1e-8"`)
+	eventually(p.t, "the search began", func() bool { return len(p.work.inside) == 1 })
+	evaluate[string](p, `location.hash = "formula=cos(x)"`)
+	p.shows("cos(x)")
+	eventually(p.t, "the search stopped", func() bool { return len(p.work.inside) == 0 })
+}
+
+func presets(p *tab) {
+	for _, name := range evaluate[[]string](p, `all("#preset option").slice(1).map((option) => option.value)`) {
+		p.choose("#preset", name)
+		p.settle()
+		if p.text("#network .badge") != "Proved" || p.text("#lesson") == "" {
+			p.t.Errorf("%s: %s", name, p.text("main"))
+		}
+	}
+}
+
+func narrowAndDark(p *tab) {
+	p.do(chromedp.EmulateViewport(320, 640))
+	p.until(`$("#rivals").ariaBusy === "false" && all("#rivals img").length === 9 && all("figure img").every((image) => Math.abs(image.naturalWidth - image.parentElement.clientWidth) <= 1)`)
+	p.until(`innerWidth === 320 && all("body *").every((e) => e.getBoundingClientRect().right <= innerWidth)`)
+
+	p.click("#compare")
+	p.until(`all("#network img").length === 3 && $("#network img").naturalWidth === $("#network .pictures").clientWidth`)
+	const look = `getComputedStyle(document.body).backgroundColor`
+	p.emulate("prefers-color-scheme", "light")
+	ground, light := evaluate[string](p, look), evaluate[[]string](p, picturesScript)
+	p.emulate("prefers-color-scheme", "dark")
+	p.until(look+` !== %q && $("#network img").src !== %q`, ground, light[0])
+}

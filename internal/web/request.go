@@ -1,0 +1,127 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/slant-nn/slant"
+)
+
+const (
+	maxInputs = 12
+	// maxUnits is for a size that is asked for. A tolerance may take as many as the command allows.
+	maxUnits = 10_000
+)
+
+// request is the state of the page, as typed, and the room that it has for pictures. page/state.js has its twin.
+type request struct {
+	Source  string        `json:"source"` // "formula" or "table"
+	Formula string        `json:"formula"`
+	Ranges  []slant.Range `json:"ranges"`
+
+	Table    string `json:"table"` // the key that its upload was given
+	File     string `json:"file"`
+	Target   string `json:"target"`
+	Ignore   string `json:"ignore"` // columns, parted by commas
+	Decimal  string `json:"decimal"`
+	DropBad  bool   `json:"dropBad"`
+	Classify bool   `json:"classify"`
+
+	Goal       string `json:"goal"` // "tol" or "units"
+	Tolerance  string `json:"tol"`
+	Units      string `json:"units"`
+	Activation string `json:"activation"`
+	Precision  string `json:"precision"`
+
+	Format string `json:"format"`
+	Clamp  bool   `json:"clamp"`
+
+	Compare   bool            `json:"compare"`
+	Optimizer slant.Optimizer `json:"optimizer"` // of the network that is trained for comparison
+	Seed      uint64          `json:"seed"`
+
+	View view `json:"view"`
+
+	// check sets one of these.
+	tolerance float64
+	units     int
+}
+
+func (r *request) fromTable() bool { return r.Source == "table" }
+
+func (r *request) target() slant.Target { return slant.Formula(r.Formula, r.Ranges...) }
+
+func (r *request) names() []string {
+	names := make([]string, len(r.Ranges))
+	for i, side := range r.Ranges {
+		names[i] = side.Name
+	}
+	return names
+}
+
+func (r *request) ignored() (columns []string) {
+	for column := range strings.SplitSeq(r.Ignore, ",") {
+		if column = strings.TrimSpace(column); column != "" {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// check tidies the text as the command does, and refuses what is beyond the page. The library judges the rest.
+func (r *request) check() error {
+	if err := r.tidy(); err != nil {
+		return err
+	}
+	switch {
+	case !r.fromTable() && r.Formula == "":
+		return at(fieldFormula, errors.New("type a formula, such as sin(x)"))
+	case !r.fromTable() && len(r.Ranges) > maxInputs:
+		return at(fieldFormula, fmt.Errorf("there are %d inputs, and the page takes %d; slant compile takes more", len(r.Ranges), maxInputs))
+	case r.Activation == "":
+		return at(fieldActivation, errors.New("type a formula in x, such as x/(1+abs(x))"))
+	case !slices.Contains([]string{"json", "onnx", "c", "go", "lp", "csv", "npz"}, r.Format):
+		return at(fieldFormat, errors.New("choose a format"))
+	}
+	return r.readSize()
+}
+
+func (r *request) tidy() error {
+	type text struct {
+		field string
+		value *string
+	}
+	texts := []text{
+		{fieldFormula, &r.Formula}, {fieldTable, &r.File}, {fieldTarget, &r.Target}, {fieldIgnore, &r.Ignore},
+		{fieldSize, &r.Tolerance}, {fieldSize, &r.Units}, {fieldActivation, &r.Activation},
+	}
+	for i := range r.Ranges {
+		side := &r.Ranges[i]
+		texts = append(texts, text{rangeField("name", i), &side.Name}, text{rangeField("low", i), &side.Low}, text{rangeField("high", i), &side.High})
+	}
+	for _, t := range texts {
+		// The text ends up in a command for pasting into a terminal, and a link can hold any.
+		if *t.value = strings.TrimSpace(strings.ReplaceAll(*t.value, "\t", " ")); strings.ContainsFunc(*t.value, unicode.IsControl) {
+			return at(t.field, errors.New("this holds a control character: type it afresh"))
+		}
+	}
+	return nil
+}
+
+func (r *request) readSize() (err error) {
+	if r.Goal == "units" {
+		if r.units, err = strconv.Atoi(r.Units); err != nil || r.units < 1 || r.units > maxUnits {
+			return at(fieldSize, fmt.Errorf("write a whole number from 1 to %d", maxUnits))
+		}
+		return nil
+	}
+	if r.tolerance, err = strconv.ParseFloat(r.Tolerance, 64); err != nil || !(r.tolerance > 0 && r.tolerance <= math.MaxFloat64/16) {
+		return at(fieldSize, errors.New("write a number above 0, such as 0.01 or 1e-4"))
+	}
+	return nil
+}
