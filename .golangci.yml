@@ -39,6 +39,8 @@ linters:
             - "**/internal/brokenline/*.go"
             - "**/internal/prove/*.go"
             - "**/internal/model/*.go"
+            - "**/internal/ranges/*.go"
+            - "**/internal/lp/*.go"
             - "!$test"
           allow:
             - $gostd
@@ -49,6 +51,7 @@ linters:
             - github.com/slant-nn/slant/internal/brokenline
             - github.com/slant-nn/slant/internal/prove
             - github.com/slant-nn/slant/internal/model
+            - github.com/slant-nn/slant/internal/ranges
             - github.com/slant-nn/slant/internal/parallel
             - github.com/slant-nn/slant/internal/words
         # The same for the proof of logic. Its SAT solver is not trusted: its answers are checked.
