@@ -66,15 +66,16 @@ type scale struct {
 }
 
 func (a *Axis) scale() scale {
+	const finest = 1e-307 // a subnormal step between ticks would not be round
 	s := scale{Axis: a}
 	if a.used {
 		s.from, s.to = s.straighten(a.low), s.straighten(a.high)
 	}
 	room, size := 0.0, max(math.Abs(s.from), math.Abs(s.to))
 	switch {
-	case size < 1e-305, s.from == s.to && a.Whole, a.Log && s.to-s.from < 1e-9:
+	case size < 1e-305, s.from == s.to && a.Whole, a.Log && (s.to-s.from < 1e-9 || a.high-a.low < finest):
 		room = 1
-	case s.to-s.from <= 0x1p-42*size: // a constant, but for rounding
+	case s.to-s.from <= max(0x1p-42*size, finest): // a constant, but for rounding
 		room = size / 10
 	case !a.Tight:
 		room = margin*s.to - margin*s.from
@@ -159,7 +160,7 @@ func (s scale) rulerOf(coarseness int) ruler {
 	case !s.Log:
 		return s.evenRuler(s.from, s.to, coarseness)
 	case s.to-s.from < 1:
-		return s.evenRuler(math.Pow(10, s.from), math.Pow(10, s.to), coarseness)
+		return s.evenRuler(math.Exp2(s.from*(math.Ln10/math.Ln2)), math.Exp2(s.to*(math.Ln10/math.Ln2)), coarseness)
 	case s.to-s.from >= 2.5:
 		return s.logRuler(int(decimal(digit, power)), 1)
 	case coarseness == 0:

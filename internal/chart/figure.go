@@ -68,6 +68,8 @@ type placed struct {
 	header rectangle
 	left   float64 // the room for the vertical axis
 	ys     ruler
+	row    int
+	widest float64 // that the area may be
 }
 
 // layout is a figure with every place settled.
@@ -82,18 +84,32 @@ func (f *Figure) layout() layout {
 	if f.Height == 0 {
 		return l
 	}
-	// The height rises with the stretch, but not evenly: a fixed aspect and the least height both stop it.
-	low, high := 0.0, 64.0
-	for range 14 {
-		if middle := (low + high) / 2; f.stretched(middle).height <= f.Height {
-			low = middle
-		} else {
-			high = middle
+	// New heights bring new ticks, which change the widths a little, so it takes a second round.
+	for round, stretch := 0, 1.0; round < 2 || round < 4 && l.height > f.Height; round++ {
+		room, low, high := f.Height-l.height+l.areas(stretch), 0.0, 64.0
+		for range 20 {
+			if stretch = (low + high) / 2; l.areas(stretch) <= room {
+				low = stretch
+			} else {
+				high = stretch
+			}
 		}
+		l, stretch = f.stretched(low), low
 	}
-	l = f.stretched(low)
 	l.height = max(l.height, f.Height)
 	return l
+}
+
+// areas is the height that the plotting areas would take at another stretch.
+func (l layout) areas(stretch float64) (total float64) {
+	tallest := make([]float64, len(l.Rows))
+	for _, p := range l.panels {
+		tallest[p.row] = max(tallest[p.row], p.areaHeight(p.widest, stretch))
+	}
+	for _, height := range tallest {
+		total += height
+	}
+	return total
 }
 
 // areaHeight is that of a plotting area of some width, made so many times as high as it asks.
@@ -125,7 +141,7 @@ func (f *Figure) stretched(stretch float64) layout {
 		}
 	}
 	l, y := layout{Figure: f}, f.border()+f.heading(nowhere{})
-	for _, row := range f.Rows {
+	for number, row := range f.Rows {
 		room := 0.0
 		if !slices.ContainsFunc(row, func(p *Panel) bool { return p != nil && p.Plain }) {
 			for i := range row {
@@ -134,8 +150,8 @@ func (f *Figure) stretched(stretch float64) layout {
 		}
 		first, x, above, below := len(l.panels), f.border(), 4.0, 0.0
 		for i, p := range row {
-			at := placed{Panel: p, left: min(lefts[[2]int{len(row), i}], room)}
-			at.area = rectangle{left: x + at.left, width: f.areaWidth(len(row), room)}
+			at := placed{Panel: p, left: min(lefts[[2]int{len(row), i}], room), row: number, widest: f.areaWidth(len(row), room)}
+			at.area = rectangle{left: x + at.left, width: at.widest}
 			if x = at.area.right() + overhang + columnGap; p == nil {
 				continue
 			}

@@ -89,8 +89,12 @@ func (h Heat) contour(place rectangle, level float64) (segments [][]point) {
 	for top := 0; top < rows-1; top += stride {
 		for left := 0; left < h.Columns-1; left += stride {
 			right, bottom := min(left+stride, h.Columns-1), min(top+stride, rows-1)
+			if below := func(x, y int) bool { return h.Values[y*h.Columns+x] < level }; below(left, top) == below(right, bottom) &&
+				below(left, top) == below(right, top) && below(left, top) == below(left, bottom) {
+				continue
+			}
 			corners := [5]image.Point{{left, top}, {right, top}, {right, bottom}, {left, bottom}, {left, top}}
-			var crossings []point
+			crossings := make([]point, 0, 4)
 			for i, a := range corners[:4] {
 				b := corners[i+1]
 				u, v := h.Values[a.Y*h.Columns+a.X]-level, h.Values[b.Y*h.Columns+b.X]-level
@@ -100,7 +104,7 @@ func (h Heat) contour(place rectangle, level float64) (segments [][]point) {
 				}
 			}
 			for ; len(crossings) >= 2; crossings = crossings[2:] {
-				segments = append(segments, crossings[:2])
+				segments = append(segments, []point{crossings[0], crossings[1]})
 			}
 		}
 	}

@@ -135,7 +135,11 @@ func TestPartsSumToTheNetwork(t *testing.T) {
 			rest := slices.Clone(lines[0].Y)
 			for _, line := range lines[1:] {
 				for i := 0; i < len(rest) && line.Width < 2; i++ { // the wider ones repeat the slants
-					rest[i] -= line.Y[i]
+					x := lines[0].X[i]
+					next, exact := slices.BinarySearch(line.X, x)
+					if rest[i] -= line.Y[next]; !exact {
+						rest[i] += (line.Y[next] - line.Y[next-1]) * (line.X[next] - x) / (line.X[next] - line.X[next-1])
+					}
 				}
 			}
 			if largest(rest) > 1e-10 || largest(lines[0].Y) < 0.1 {

@@ -23,8 +23,8 @@ type sum struct {
 
 var errNoParts = errors.New("the network is not a weighted sum of hidden units, so it has no parts to draw")
 
-func sumOf(net *slant.Network) (sum, error) {
-	layers := net.Layers()
+func sumOf(of *subject) (sum, error) {
+	layers := of.net.Layers()
 	end := len(layers)
 	for end > 0 && layers[end-1].Activation() == slant.Identity {
 		end--
@@ -39,7 +39,7 @@ func sumOf(net *slant.Network) (sum, error) {
 	}
 	s := sum{units: units, outputs: layers[end].Neurons()}
 	if end == 1 && layers[0].Activation() == slant.ReLU {
-		s.hinges = layers[0].Neurons()
+		s.hinges = of.neuronsOf(0)
 	}
 	if end == len(layers)-1 && s.outputs != nil {
 		return s, nil
@@ -83,43 +83,50 @@ func (s sum) split(output int) (partOf []int, parts, steps int) {
 	return partOf, parts, steps
 }
 
-// addUnits adds each unit's weighted values along a cut to its line.
-func (s sum) addUnits(lines [][]float64, lineOf []int, weights []float64, c cut, xs []float64) {
+// unitLines adds each unit's weighted values along a cut to its line.
+func (s sum) unitLines(lines []chart.Line, lineOf []int, weights []float64, c cut, xs []float64) {
+	for i := range lines {
+		lines[i].X, lines[i].Y = xs, make([]float64, len(xs))
+	}
 	units := make([]float64, len(weights))
 	for i := range xs {
 		s.units.EvalBatch(units, c.rows(xs[i:i+1]))
 		for unit, value := range units {
-			lines[lineOf[unit]][i] += weights[unit] * value
+			lines[lineOf[unit]].Y[i] += weights[unit] * value
 		}
 	}
 }
 
-// addHinges is addUnits by running sums of the changes in slope, so its time does not multiply the units by the points.
-func (s sum) addHinges(lines [][]float64, lineOf []int, weights []float64, c cut, xs []float64) {
+// hingeLines is unitLines by running sums of the changes in slope, so its time does not multiply the units by the points.
+// A line gets only the points next to its bends.
+func (s sum) hingeLines(lines []chart.Line, lineOf []int, weights []float64, c cut, xs []float64) {
 	type affine struct{ start, slope float64 }
-	changes, first := make([][]affine, len(lines)), c.rows(xs[:1])
-	for i := range changes {
-		changes[i] = make([]affine, len(xs)+1)
+	members := make([][]int, len(lines))
+	for unit, line := range lineOf {
+		members[line] = append(members[line], unit)
 	}
-	for unit, hinge := range s.hinges {
-		z := affine{hinge.Bias, hinge.Weights[c.input]}
-		for i, w := range hinge.Weights {
-			z.start += w * first[i]
+	changes, first := make([]affine, len(xs)+1), c.rows(xs[:1])
+	for line, units := range members {
+		clear(changes)
+		for _, unit := range units {
+			z := affine{s.hinges[unit].Bias, s.hinges[unit].Weights[c.input]}
+			for i, w := range s.hinges[unit].Weights {
+				z.start += w * first[i]
+			}
+			from, to := 0, sort.Search(len(xs), func(i int) bool { return (z.start+z.slope*(xs[i]-xs[0]) > 0) == (z.slope > 0) })
+			if z.slope > 0 {
+				from, to = to, len(xs)
+			}
+			if on, off, w := &changes[from], &changes[to], weights[unit]; from < to {
+				*on, *off = affine{on.start + w*z.start, on.slope + w*z.slope}, affine{off.start - w*z.start, off.slope - w*z.slope}
+			}
 		}
-		from, to := 0, sort.Search(len(xs), func(i int) bool { return (z.start+z.slope*(xs[i]-xs[0]) > 0) == (z.slope > 0) })
-		if z.slope > 0 {
-			from, to = to, len(xs)
-		}
-		on, off, w := &changes[lineOf[unit]][from], &changes[lineOf[unit]][to], weights[unit]
-		if from < to {
-			*on, *off = affine{on.start + w*z.start, on.slope + w*z.slope}, affine{off.start - w*z.start, off.slope - w*z.slope}
-		}
-	}
-	for line, values := range lines {
 		var running affine
-		for i, change := range changes[line][:len(xs)] {
-			running = affine{running.start + change.start, running.slope + change.slope}
-			values[i] += running.start + running.slope*(xs[i]-xs[0])
+		for i, x := range xs {
+			running = affine{running.start + changes[i].start, running.slope + changes[i].slope}
+			if i == 0 || i == len(xs)-1 || changes[i] != (affine{}) || changes[i+1] != (affine{}) {
+				lines[line].X, lines[line].Y = append(lines[line].X, x), append(lines[line].Y, running.start+running.slope*(x-xs[0]))
+			}
 		}
 	}
 }
@@ -131,7 +138,7 @@ func (d *drawing) drawParts() error {
 	base, inputs := d.base(1), d.sliced()
 	var stacks [][]*chart.Panel
 	for _, s := range d.subjects {
-		whole, err := sumOf(s.net)
+		whole, err := sumOf(s)
 		if err != nil {
 			return errors.New(s.about(err.Error()))
 		}
@@ -152,22 +159,19 @@ func (d *drawing) drawParts() error {
 func (d *drawing) partsPanel(s *subject, whole sum, c cut, output int) *chart.Panel {
 	partOf, parts, steps := whole.split(output)
 	each := max(1, (parts+maxParts-1)/maxParts)
-	count, evaluate := int(d.width()/2), whole.addHinges
+	count, evaluate := int(d.width()/2), whole.hingeLines
 	if whole.hinges == nil {
-		count, evaluate = min(count, max(32, d.affordable(s))), whole.addUnits
+		count, evaluate = min(count, max(32, d.affordable(s))), whole.unitLines
 	}
 	xs := append(c.spread(count), s.landmarks(c, s.crossings(c), count)...)
 	slices.Sort(xs)
-	lines, neuron := make([][]float64, 1+(parts+each-1)/each), whole.outputs[output] // the constant first
-	for i := range lines {
-		lines[i] = make([]float64, len(xs))
-	}
+	lines, neuron := make([]chart.Line, 1+(parts+each-1)/each), whole.outputs[output] // the constant first
 	for unit, part := range partOf {
 		partOf[unit] = (part + each) / each
 	}
 	evaluate(lines, partOf, neuron.Weights, c, xs)
-	for i := range xs {
-		lines[0][i] += neuron.Bias
+	for i := range lines[0].Y {
+		lines[0].Y[i] += neuron.Bias
 	}
 
 	p := c.panel(s.outputName(output), tall)
@@ -187,18 +191,18 @@ func (d *drawing) partsPanel(s *subject, whole sum, c cut, output int) *chart.Pa
 	}
 	p.Add(chart.Line{Name: s.about("network, the sum"), X: xs, Y: s.eval(c.rows(xs))[output], Ink: chart.Blue, Width: 4, Fade: 0.45})
 	var slants []chart.Layer
-	for i, ys := range lines[1:] {
-		line := chart.Line{Name: name, X: xs, Y: ys, Ink: chart.Hue(1 + i%(chart.Hues-1)), Width: 1.3}
+	for i, part := range lines[1:] {
+		line := chart.Line{Name: name, X: part.X, Y: part.Y, Ink: chart.Hue(1 + i%(chart.Hues-1)), Width: 1.3}
 		if steps == parts { // their level stretches lie on one another, and would hide the slants
 			bold := line
-			bold.Y, bold.Width = rising(ys), 2
+			bold.Y, bold.Width = rising(part.Y), 2
 			slants, line.Width, line.Fade = append(slants, bold), 0.9, 0.3
 		}
 		p.Add(line)
 	}
 	p.Add(slants...)
-	if largest(lines[0]) > 0 {
-		p.Add(chart.Line{Name: "constant", X: xs, Y: lines[0], Ink: chart.Muted, Width: 1, Dashed: true})
+	if largest(lines[0].Y) > 0 {
+		p.Add(chart.Line{Name: "constant", X: lines[0].X, Y: lines[0].Y, Ink: chart.Muted, Width: 1, Dashed: true})
 	}
 	return p
 }

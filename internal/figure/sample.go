@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -55,7 +56,9 @@ func (s *subject) crossings(c cut) (found []crossing) {
 		ends = make([]float64, 2*head.Outputs())
 		head.EvalBatch(ends, rows)
 	}
-	for _, neuron := range layers[first].Neurons() {
+	neurons := s.neuronsOf(first)
+	found = make([]crossing, 0, len(neurons))
+	for _, neuron := range neurons {
 		offset, slope := neuron.Bias, 0.0
 		for i, w := range neuron.Weights {
 			offset, slope = offset+w*ends[i], slope+w*(ends[len(ends)/2+i]-ends[i])
@@ -64,7 +67,7 @@ func (s *subject) crossings(c cut) (found []crossing) {
 			found = append(found, crossing{at, math.Abs(1 / slope)})
 		}
 	}
-	slices.SortFunc(found, func(a, b crossing) int { return int(math.Copysign(1, a.at-b.at)) })
+	slices.SortFunc(found, func(a, b crossing) int { return cmp.Compare(a.at, b.at) })
 	return slices.CompactFunc(found, func(a, b crossing) bool { return a.at == b.at })
 }
 
@@ -139,7 +142,10 @@ func (d *drawing) profile(s *subject, c cut, crossings []crossing) profile {
 			}
 		}
 	}
-	if len(p.knots) < sparse && slices.ContainsFunc(p.outputs, func(o comparison) bool { return max(turns(o.errors), turns(o.network)) > sparse/8 }) {
+	swings := func(o comparison) bool {
+		return turns(o.network) > sparse/8 || d.shows(Error) && turns(o.errors) > sparse/8
+	}
+	if len(p.knots) < sparse/8 && slices.ContainsFunc(p.outputs, swings) { // many knots and their midpoints find the peaks anyway
 		sample(dense / len(d.sliced()))
 	} else if len(marks) > before {
 		sample(sparse)

@@ -27,6 +27,8 @@ type subject struct {
 	name string // empty if it is the only one
 	net  *slant.Network
 	ink  chart.Ink
+
+	neurons map[int][]slant.Neuron // by layer; each copy is dear
 }
 
 // report takes what is claimed from the model's Report, and what the network is from the network.
@@ -45,7 +47,7 @@ func (m Model) report() slant.Report {
 // study reads the models, and settles the data and the window.
 func (d *drawing) study(models []Model) error {
 	for i, m := range models {
-		s := &subject{Report: m.report(), net: m.Network, ink: chart.Hue(i)}
+		s := &subject{Report: m.report(), net: m.Network, ink: chart.Hue(i), neurons: map[int][]slant.Neuron{}}
 		if len(models) > 1 {
 			s.name = cmp.Or(m.Name, fmt.Sprint("network ", i+1))
 		}
@@ -86,6 +88,13 @@ func (d *drawing) compare() error {
 		}
 	}
 	return nil
+}
+
+func (s *subject) neuronsOf(layer int) []slant.Neuron {
+	if s.neurons[layer] == nil {
+		s.neurons[layer] = s.net.Layers()[layer].Neurons()
+	}
+	return s.neurons[layer]
 }
 
 // eval gives one column of values for each output.
