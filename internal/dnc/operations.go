@@ -9,21 +9,22 @@ import (
 
 // grid sees each column of a value, which is one sequence's share, as a matrix of its own.
 type grid[T kernel.Float] struct {
-	data, grad kernel.Stack[T]
-	learns     bool
+	data, grad kernel.Stack[T] // grad is empty for a constant
 }
 
-func matrix[T kernel.Float](v tape.Value[T], rows int) grid[T] {
-	g := grid[T]{data: kernel.StackOf(v.Data, rows, v.Rows/rows, v.Cols), learns: v.Grad != nil}
-	if g.learns {
-		g.grad = kernel.StackOf(v.Grad, rows, v.Rows/rows, v.Cols)
+func gridOf[T kernel.Float](v *tape.Value[T], rows, cols int) grid[T] {
+	g := grid[T]{data: kernel.StackOf(v.Data, rows, cols, v.Cols)}
+	if v.Grad != nil {
+		g.grad = kernel.StackOf(v.Grad, rows, cols, v.Cols)
 	}
 	return g
 }
 
-func column[T kernel.Float](v tape.Value[T]) grid[T] { return matrix(v, v.Rows) }
+func matrix[T kernel.Float](v tape.Value[T], rows int) grid[T] { return gridOf(&v, rows, v.Rows/rows) }
 
-func row[T kernel.Float](v tape.Value[T]) grid[T] { return matrix(v, 1) }
+func column[T kernel.Float](v tape.Value[T]) grid[T] { return gridOf(&v, v.Rows, 1) }
+
+func row[T kernel.Float](v tape.Value[T]) grid[T] { return gridOf(&v, 1, v.Rows) }
 
 func zeros[T kernel.Float](t *tape.Tape[T], rows, batch int) tape.Value[T] {
 	v := t.New(rows, batch)
@@ -50,10 +51,10 @@ type products[T kernel.Float] struct {
 }
 
 func (p *products[T]) Backward(*tape.Tape[T]) {
-	if p.a.learns {
+	if !p.a.grad.Empty() {
 		kernel.AddProducts(p.a.grad, p.delta, p.b.data, p.scale)
 	}
-	if p.b.learns {
+	if !p.b.grad.Empty() {
 		kernel.AddProducts(p.b.grad, p.delta, p.a.data, p.scale)
 	}
 }

@@ -28,8 +28,10 @@ func (o *Overwrite[T]) need(down, across int) {
 func (o *Overwrite[T]) Apply(after, before []T, batch int) {
 	rows, cols := o.shape(batch, after, before)
 	if useAVX2 {
-		overwriteAVX2(isSingle[T](), batch, address(after), address(before),
-			address(o.Weight), address(o.Erase), address(o.Fade), address(o.Value), rows, cols)
+		for i := 0; i < rows; i += strip {
+			overwriteAVX2(isSingle[T](), batch, address(after[i*cols*batch:]), address(before[i*cols*batch:]),
+				address(o.Weight[i*batch:]), address(o.Erase), address(o.Fade), address(o.Value), min(strip, rows-i), cols)
+		}
 		return
 	}
 	for i := range rows {
@@ -49,9 +51,11 @@ func (o *Overwrite[T]) Backward(sums *Overwrite[T], delta, before []T, batch int
 	rows, cols := o.shape(batch, delta, before)
 	sums.need(rows*batch, cols*batch)
 	if useAVX2 {
-		overwriteBackwardAVX2(isSingle[T](), batch, address(delta), address(before),
-			address(o.Weight), address(o.Erase), address(o.Fade), address(o.Value),
-			address(sums.Weight), address(sums.Erase), address(sums.Fade), address(sums.Value), rows, cols)
+		for i := 0; i < rows; i += strip {
+			overwriteBackwardAVX2(isSingle[T](), batch, address(delta[i*cols*batch:]), address(before[i*cols*batch:]),
+				address(o.Weight[i*batch:]), address(o.Erase), address(o.Fade), address(o.Value),
+				address(sums.Weight[i*batch:]), address(sums.Erase), address(sums.Fade), address(sums.Value), min(strip, rows-i), cols)
+		}
 		return
 	}
 	for i := range rows {

@@ -1,61 +1,81 @@
 package kernel
 
+import (
+	"math"
+	"unsafe"
+)
+
+// strip is how many rows of a stack are walked down together. Each is then read from end to end, which the processor foresees.
+const strip = 8
+
 // Stack is a small matrix for each sample of a batch. An entry is a run of numbers, one for each
 // sample, so work on whole stacks fills vectors whatever the matrices' shapes.
 //
 // In a product, a stack of one row or one column is repeated to fit the others.
-// Results below [Tiny] are zero.
 type Stack[T Float] struct {
-	data              []T
-	rows, cols, batch int
-	rowStep, colStep  int // 0 where there is one row, or one column
+	// Four words stay in registers, and most products are too short to hide the copying of more.
+	first        *T
+	down, across axis
+	batch        int
 }
+
+// axis has a step of 0 if its count is 1.
+type axis struct{ count, step int32 }
+
+func (a axis) fits(count int32) bool { return a.count == count || a.count == 1 }
 
 // StackOf sees data as rows of cols entries, each of batch numbers. No size may be 0.
 func StackOf[T Float](data []T, rows, cols, batch int) Stack[T] {
-	if rows < 1 || cols < 1 || batch < 1 {
-		panic("kernel: a stack is empty")
+	if min(rows, cols, batch) < 1 || rows*cols*batch > min(len(data), math.MaxInt32) {
+		panic("kernel: the stack does not fit its slice")
 	}
-	need(data, rows*cols*batch)
-	return Stack[T]{data, rows, cols, batch, min(rows-1, 1) * cols * batch, min(cols-1, 1) * batch}
+	return Stack[T]{&data[0], axis{int32(rows), int32(min(rows-1, 1) * cols * batch)}, axis{int32(cols), int32(min(cols-1, 1) * batch)}, batch}
 }
 
 // T is the transpose, as a view of the same numbers.
-func (s Stack[T]) T() Stack[T] {
-	return Stack[T]{s.data, s.cols, s.rows, s.batch, s.colStep, s.rowStep}
+func (s Stack[T]) T() Stack[T] { return Stack[T]{s.first, s.across, s.down, s.batch} }
+
+// Empty reports whether s is the zero value.
+func (s Stack[T]) Empty() bool { return s.first == nil }
+
+func (s Stack[T]) at(i, j int32) *byte {
+	return (*byte)(unsafe.Add(unsafe.Pointer(s.first), int(i*s.down.step+j*s.across.step)*SizeOf[T]()))
 }
 
-func (s *Stack[T]) at(i, j int) []T { return s.data[i*s.rowStep+j*s.colStep:][:s.batch] }
-
-func (s *Stack[T]) fits(rows, cols, batch int) bool {
-	return (s.rows == rows || s.rows == 1) && (s.cols == cols || s.cols == 1) && s.batch == batch
-}
+func (s Stack[T]) entry(i, j int32) []T { return unsafe.Slice((*T)(unsafe.Pointer(s.at(i, j))), s.batch) }
 
 // AddProducts adds scale·a[i,j]·b[i,j] to dst[i,j], for every i and j that any of the three has.
 // So a dst of one column gets the sums of rows, and a column times a row is their outer product.
-// The operands must not overlap dst.
+// The operands must not overlap dst. Results below [Tiny] are zero.
 func AddProducts[T Float](dst, a, b Stack[T], scale T) {
-	rows, cols := max(dst.rows, a.rows, b.rows), max(dst.cols, a.cols, b.cols)
-	if !dst.fits(rows, cols, dst.batch) || !a.fits(rows, cols, dst.batch) || !b.fits(rows, cols, dst.batch) {
+	rows, cols := max(dst.down.count, a.down.count, b.down.count), max(dst.across.count, a.across.count, b.across.count)
+	if !dst.down.fits(rows) || !a.down.fits(rows) || !b.down.fits(rows) ||
+		!dst.across.fits(cols) || !a.across.fits(cols) || !b.across.fits(cols) || a.batch != dst.batch || b.batch != dst.batch {
 		panic("kernel: the stacks of a product do not fit together")
 	}
-	if cols == 1 || dst.rows < rows && dst.cols == cols { // the inner loop is to be the long one, or the sum
-		dst, a, b, rows, cols = dst.T(), a.T(), b.T(), cols, rows
-	}
 	if !useAVX2 {
-		addProductsGo(&dst, &a, &b, rows, cols, scale)
+		addProductsGo(dst, a, b, rows, cols, scale)
 		return
 	}
-	size := SizeOf[T]()
-	addProductsAVX2(isSingle[T](), dst.batch, address(dst.data), address(a.data), address(b.data), address([]T{scale}), rows, cols,
-		dst.rowStep*size, dst.colStep*size, a.rowStep*size, a.colStep*size, b.rowStep*size, b.colStep*size)
+	together := cols
+	if cols == 1 || dst.down.count < rows && dst.across.count == cols { // the inner loop is to be the long one, or the sum
+		if together = rows; cols > 2*strip {
+			together = strip
+		}
+		dst, a, b, rows, cols = dst.T(), a.T(), b.T(), cols, rows
+	}
+	bytes := func(along axis) int { return int(along.step) * SizeOf[T]() }
+	for j := int32(0); j < cols; j += together {
+		addProductsAVX2(isSingle[T](), dst.batch, dst.at(0, j), a.at(0, j), b.at(0, j), address([]T{scale}), int(rows), int(min(together, cols-j)),
+			bytes(dst.down), bytes(dst.across), bytes(a.down), bytes(a.across), bytes(b.down), bytes(b.across))
+	}
 }
 
-func addProductsGo[T Float](dst, a, b *Stack[T], rows, cols int, scale T) {
+func addProductsGo[T Float](dst, a, b Stack[T], rows, cols int32, scale T) {
 	for i := range rows {
 		for j := range cols {
-			sum := dst.at(i, j)
-			x, y := a.at(i, j)[:len(sum)], b.at(i, j)[:len(sum)]
+			sum := dst.entry(i, j)
+			x, y := a.entry(i, j)[:len(sum)], b.entry(i, j)[:len(sum)]
 			for k := range sum {
 				sum[k] = flush(sum[k] + scale*x[k]*y[k])
 			}

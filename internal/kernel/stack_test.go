@@ -32,9 +32,9 @@ func TestAddProductsRepeatsAndSums(t *testing.T) {
 }
 
 func testAddProducts[T Float](t *testing.T) {
-	const rows, cols = 5, 7
+	const rows, cols = strip + 3, 2*strip + 1
 	random := newRandom()
-	for trial := range 1000 {
+	for trial := range 400 {
 		batch := batches[trial%len(batches)]
 		var data [3]fenced[T]
 		var stacks [3]Stack[T]
@@ -63,7 +63,7 @@ func TestOverwriteAndItsGradient(t *testing.T) {
 }
 
 func testOverwrite[T Float](t *testing.T) {
-	const rows, cols = 3, 5
+	const rows, cols = strip + 1, 3
 	random := newRandom()
 	for _, batch := range batches {
 		draw := func(n int) fenced[T] { return newFenced[T](n*batch, random.Float64) }
