@@ -74,9 +74,16 @@ func sequenceLines(r *slant.Report, net *slant.Network) (out lines) {
 	usual := reportLines(r)
 	out = append(out, usual[0])
 	out.add("method", "%s trained through time by %s", r.Architecture, r.Training.Optimizer)
-	out.add("stopped", "after %s: %s", words.Count(r.Training.Epochs, "epoch"), stopTexts[r.Training.Stop])
+	reason := stopTexts[r.Training.Stop]
+	if right := r.Train.Accuracy; r.Training.Stop == "converged" && right != nil && *right == 1 {
+		reason = "every bit is right"
+	}
+	out.add("stopped", "after %s: %s", words.Count(r.Training.Epochs, "epoch"), reason)
 	out.addSequenceFigures("train", r.Train)
 	out.addSequenceFigures("validation", r.Validation)
+	if r.Training.Refitted {
+		out.add("", "each of these sequences was scored before it was learned from")
+	}
 	out.addSequenceFigures("test", r.Test)
 	return append(out, usual[1:]...)
 }

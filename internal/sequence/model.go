@@ -12,8 +12,10 @@ import (
 type Fitted struct {
 	Model *model.Model
 	teach.Result
-	Train, Held []int32  // the sequences that it learned from, and those that it never did
-	Notes       []string // for people
+	Train, Held []int32      // the sequences that it learned from, and those that were held out
+	Set         *Set         // what those lists are of, if not the set that was given
+	Unrefitted  *model.Model // if Model went on to learn from Held, as it was before
+	Notes       []string     // for people
 }
 
 // Model puts recurrent stages under a linear layer, whose slices it takes over, and makes the whole work in the user's units.

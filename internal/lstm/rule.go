@@ -1,0 +1,101 @@
+package lstm
+
+import (
+	"context"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/sequence"
+	"github.com/slant-nn/slant/internal/train"
+)
+
+const (
+	// ruleCells fill one vector. So few can follow a rule, but can hardly learn the answers by heart.
+	ruleCells                        = 8
+	ruleBatch, ruleSteps, ruleRounds = 8, 4000, 6
+	// learnedLoss is far below that of data with one wrong bit in a hundred.
+	learnedLoss = 0.01
+	// mostJudges limits the sequences that are held out to choose by.
+	mostJudges = 1000
+)
+
+// seekRule looks for a small network that gets every bit right by a rule that holds for longer sequences too.
+// Many starts learn the shorter half of the sequences, and are judged on the longer half. The best then learns from all.
+// If that fails, found is false, and best is only the best of those starts.
+func (s *school) seekRule(ctx context.Context, set *sequence.Set, listed []int32) (best *trial, found bool) {
+	order := slices.Clone(listed)
+	slices.SortStableFunc(order, func(i, j int32) int { return set.List[i].Span() - set.List[j].Span() })
+	half := (len(order) + 1) / 2
+	shorter := lesson{set, order[:half], thinned(order[half:], mostJudges)}
+	allowed := guessingErrors(set, shorter.held) / 4
+	var promising []*trial
+	for round := 0; round < ruleRounds && (round < 2 || promising[0].heldOut.Perfect < 1); round++ {
+		trials := s.ruleTrials(shorter)
+		s.run(ctx, trials...)
+		best = slices.MinFunc(append(trials, promising...), byLoss)
+		for _, t := range trials {
+			if t.Loss <= learnedLoss && 1-t.heldOut.Accuracy <= allowed {
+				promising = append(promising, t)
+			}
+		}
+		if slices.SortStableFunc(promising, byLoss); ctx.Err() != nil || promising == nil {
+			return best, false
+		}
+	}
+	for _, t := range promising[:min(3, len(promising))] {
+		if polished, exact := s.polish(ctx, t, order); exact || ctx.Err() != nil {
+			return polished, exact
+		}
+	}
+	return best, false
+}
+
+// ruleTrials are one round's. Their rates are high, because gates that learn fast end up fully open or shut, and only then does a count stay exact.
+func (s *school) ruleTrials(l lesson) (trials []*trial) {
+	for _, way := range []struct {
+		start start
+		haste float64
+	}{{counting, 4}, {brief, 4}, {counting, 2}, {spread, 2}} {
+		r := s.recipe(ruleCells, way.start)
+		r.rate *= way.haste
+		trials = append(trials, &trial{recipe: r, lesson: l, batch: ruleBatch, steps: ruleSteps, work: second})
+	}
+	return trials
+}
+
+// polish goes on from a trial with more sequences, and reports whether every bit of them is then right.
+func (s *school) polish(ctx context.Context, t *trial, listed []int32) (polished *trial, exact bool) {
+	polished = &trial{recipe: t.recipe, lesson: lesson{set: t.set, train: listed}, from: t, batch: t.batch, steps: ruleSteps, work: 3 * second}
+	polished.rate, polished.decay = t.rate/2, 0
+	if polished.check(t.hidden) != nil {
+		return t, false
+	}
+	if s.run(ctx, polished); ctx.Err() != nil {
+		return t, false
+	}
+	polished.Stop = train.Converged
+	return polished, s.measure(polished, listed).Perfect == 1
+}
+
+// thinned keeps at most so many, evenly spaced, with the last among them.
+func thinned(listed []int32, most int) (kept []int32) {
+	for i := len(listed) - 1; i >= 0; i -= (len(listed) + most - 1) / most {
+		kept = append(kept, listed[i])
+	}
+	return kept
+}
+
+// guessingErrors is the share of the bits that is wrong if each output always gives its commoner value.
+func guessingErrors(set *sequence.Set, listed []int32) float64 {
+	ones, steps, wrong := make([]float64, set.Outputs), 0.0, 0.0
+	for _, index := range listed {
+		s := &set.List[index]
+		steps += float64(len(s.Scored))
+		for i, y := range s.Target {
+			ones[i%len(ones)] += y
+		}
+	}
+	for _, count := range ones {
+		wrong += min(count, steps-count)
+	}
+	return wrong / steps / float64(len(ones))
+}
