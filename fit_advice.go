@@ -2,6 +2,7 @@ package slant
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -21,6 +22,8 @@ func (f *fitting) advice(report *Report) []string {
 	if y := f.rows.Y; f.rows.Targets == 1 && slices.Contains(y, 0) && slices.Contains(y, 1) &&
 		!slices.ContainsFunc(y, func(y float64) bool { return y != 0 && y != 1 }) {
 		notes = append(notes, fmt.Sprintf("%q is always 0 or 1, and was learned as a quantity: if it is a label, say --classify", f.model.Outputs[0]))
+	} else if f.options.Architecture == CNN && f.rows.Targets == 1 && !slices.ContainsFunc(y, func(y float64) bool { return y != math.Trunc(y) }) {
+		notes = append(notes, fmt.Sprintf("%q is always a whole number, and was learned as a quantity: if it is a label, say --classify", f.model.Outputs[0]))
 	}
 	if report.Validation != nil {
 		if i := slices.IndexFunc(report.Validation.R2, func(r2 float64) bool { return r2 <= 0 }); i >= 0 {

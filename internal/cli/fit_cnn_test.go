@@ -10,7 +10,7 @@ func TestConvolutional(t *testing.T) {
 	)
 	runSteps(t, map[string]string{
 		"m/train-images-idx3-ubyte": pictures, "m/train-labels-idx1-ubyte": labels, "x.bin": pictures, "y.bin": labels,
-		"t.csv": "9,0,0,0,up\n0,0,0,9,down\n", "p/a/1.png": "junk", "p/b/1.png": "junk",
+		"t.csv": "9,0,0,0,up\n0,0,0,9,down\n", "n.csv": "9,0,7\n0,9,3\n", "p/a/1.png": "junk", "p/b/1.png": "junk",
 	}, []step{
 		{fit + "m/train-images-idx3-ubyte --test x.bin --test-labels y.bin -o m.onnx", exitDone, []string{"a convolutional network of relu", "test       accuracy 100.00%"}},
 		{"eval m.onnx x.bin", exitDone, []string{"label\n7\n3\n"}},
@@ -23,6 +23,7 @@ func TestConvolutional(t *testing.T) {
 		{"eval t.json t.csv", exitDone, []string{"up\ndown\n"}},
 		{"show t.json", exitDone, []string{"learned on column1 from 0 to 9"}},
 		{fit + "t.csv --shape 2x1x2", exitDone, []string{"accuracy 100.00%"}},
+		{fit + "n.csv --shape 1x2", exitDone, []string{"RMSE", "if it is a label, say --classify"}},
 		{"eval t.json x.bin", exitBadInput, []string{"was not fitted to pictures"}},
 		{fit + "t.csv", exitBadInput, []string{"say --shape HxW"}},
 		{fit + "t.csv --shape 3x3", exitBadInput, []string{"1×3×3 do not make the table's 4 inputs"}},
