@@ -57,8 +57,10 @@ func (n *Network) Save(path string) error {
 func (n *Network) Export(ctx context.Context, w io.Writer, extension string, options ExportOptions) (report Report, err error) {
 	defer report.timeSince(time.Now())
 	e := &export{net: n, model: n.model, extension: strings.ToLower(extension), options: options, report: n.Describe()}
-	if n.proven && n.model.Claim != nil {
-		e.report.Verdict = Proved
+	if e.ranges = spanOf(n.model); n.model.Claim != nil {
+		if e.ranges = n.model.Claim.Domain; n.proven {
+			e.report.Verdict = Proved
+		}
 	}
 	write, err := e.writer()
 	if err != nil {
@@ -75,6 +77,8 @@ type export struct {
 	extension string
 	options   ExportOptions
 	report    Report
+	ranges    []model.Range // where the claim holds, or else the table's span
+	narrowed  bool          // the export covers less than those
 }
 
 func (e *export) writer() (func(context.Context, io.Writer) error, error) {
@@ -110,24 +114,25 @@ func (e *export) code(ctx context.Context, w io.Writer) (err error) {
 	if e.extension == ".go" {
 		f.Name, f.Package, write = cmp.Or(e.options.Name, "Net"), cmp.Or(e.options.Package, "main"), emit.Go
 	}
+	if err := e.confirm(ctx, true); err != nil {
+		return err
+	}
 	if e.options.Clamp {
 		if f.Clamp, err = e.box(); err != nil {
 			return err
 		}
-	}
-	if err := e.confirm(ctx, true); err != nil {
-		return err
 	}
 	f.About = e.about(func(i int) string { return fmt.Sprintf("in[%d]", i) }, func(i int) string { return fmt.Sprintf("out[%d]", i) })
 	return write(w, f)
 }
 
 func (e *export) program(ctx context.Context, w io.Writer) error {
-	box, err := e.box()
-	if err != nil {
+	// The rows are in real arithmetic, which either kind of claim covers.
+	if err := e.confirm(ctx, e.report.Evaluation == model.ByLookup); err != nil {
 		return err
 	}
-	if err := e.confirm(ctx, false); err != nil {
+	box, err := e.box()
+	if err != nil {
 		return err
 	}
 	outputs := outputNames(e.net.Outputs())
@@ -142,6 +147,9 @@ func (e *export) knots(ctx context.Context, w io.Writer) error {
 	if _, isLine := brokenline.KnotsOf(e.model.Network, interval.Interval{}); !isLine {
 		return notLine
 	}
+	if err := e.confirm(ctx, true); err != nil {
+		return err
+	}
 	box, err := e.box()
 	if err != nil {
 		return err
@@ -149,9 +157,6 @@ func (e *export) knots(ctx context.Context, w io.Writer) error {
 	knots, _ := brokenline.KnotsOf(e.model.Network, box[0])
 	if math.IsInf(knots.Gap, 1) {
 		return errors.New("the line's values overflow float64 in this range")
-	}
-	if err := e.confirm(ctx, true); err != nil {
-		return err
 	}
 	if r := &e.report; r.Verdict == Proved {
 		r.Bound, r.Rounding = interval.AddUp(r.Bound, knots.Gap), interval.AddUp(r.Rounding, knots.Gap)
@@ -180,54 +185,13 @@ func (e *export) confirm(ctx context.Context, table bool) error {
 	proof, err := verify(ctx, e.net, Target{}, VerifyOptions{Threads: e.options.Threads}, table)
 	r.Verdict, r.Bound, r.Rounding, r.Worst, r.Evaluation = proof.Verdict, proof.Bound, proof.Rounding, proof.Worst, proof.Evaluation
 	r.Formulas, r.Where, r.Notes, r.PiecesLowerBound = proof.Formulas, proof.Where, proof.Notes, 0
+	if err == nil {
+		err = e.confirmRanges(ctx)
+	}
 	if err != nil {
 		return fmt.Errorf("the model's claim could not be confirmed: %w", err)
 	}
 	return nil
-}
-
-// box returns the inputs' ranges.
-func (e *export) box() ([]interval.Interval, error) {
-	known, given := spanOf(e.model), e.options.Domain
-	if e.model.Claim != nil {
-		known = e.model.Claim.Domain
-	}
-	switch {
-	case given == nil && known == nil:
-		return nil, errors.New("the model does not say where its inputs lie: give a range for each, such as --on x=0:1")
-	case given != nil && len(given) != e.net.Inputs():
-		return nil, fmt.Errorf("the model has %s, and needs a range (--on) for each: it has %d", words.Count(e.net.Inputs(), "input"), len(given))
-	}
-	box := make([]interval.Interval, e.net.Inputs())
-	for i, side := range known {
-		box[i] = interval.Interval{Lo: side.Proven[0], Hi: side.Proven[1]}
-	}
-	if given == nil {
-		return box, nil
-	}
-	if len(e.model.Inputs) == 0 {
-		named := *e.model
-		named.Inputs = (&problem{ranges: given}).names()
-		e.model = &named
-	}
-	for i, name := range e.model.Inputs {
-		at := slices.IndexFunc(given, func(r Range) bool { return r.Name == name })
-		if at < 0 || slices.Index(e.model.Inputs, name) != i {
-			return nil, fmt.Errorf("the input %q needs one range, such as --on '%s=0:1'", name, words.Shorten(name))
-		}
-		side, err := given[at].read()
-		if err != nil {
-			return nil, err
-		}
-		if e.model.Claim == nil {
-			box[i] = side.Outer
-		} else if box[i].Contains(side.Inner.Lo) && box[i].Contains(side.Inner.Hi) {
-			box[i] = interval.Interval{Lo: max(side.Outer.Lo, box[i].Lo), Hi: min(side.Outer.Hi, box[i].Hi)}
-		} else {
-			return nil, fmt.Errorf("the range of %s goes beyond that of the model's claim, %s to %s", name, known[i].Low, known[i].High)
-		}
-	}
-	return box, nil
 }
 
 // evaluationOf is what a claim says of a network that was proven with or without prove.Options.Lookup.

@@ -45,8 +45,12 @@ func (e *export) aboutInput(i int) string {
 	switch {
 	case r.Scope == model.ScopeBits:
 		parts = append(parts, "0 or 1")
-	case r.Domain != nil:
-		name, parts = cmp.Or(name, r.Domain[i].Name), append(parts, "from "+r.Domain[i].Low+" to "+r.Domain[i].High)
+	case e.model.Claim != nil:
+		side := e.ranges[i]
+		name, parts = cmp.Or(name, side.Name), append(parts, "from "+side.Low+" to "+side.High)
+		if r.Scope == model.ScopeDomain && r.Verdict == Proved && roundedInward(side) {
+			parts = append(parts, "with an end rounded inward in float64, since the formula is undefined just outside")
+		}
 	case r.Span != nil:
 		parts = append(parts, "learned from "+r.Span[i].Low+" to "+r.Span[i].High)
 	}
@@ -76,6 +80,13 @@ var scopeTexts = map[string]string{
 	model.ScopeRows:   "at the table's rows, and nowhere else",
 }
 
+// heldScopeTexts replace them where the inputs are held in narrower ranges.
+var heldScopeTexts = map[string]string{
+	model.ScopeDomain: "in this domain as far as the held ranges reach",
+	model.ScopeLine:   "at the table's rows and on the line that joins them, as far as the held range reaches",
+	model.ScopeRows:   "at the table's rows within the held ranges, and nowhere else",
+}
+
 func (e *export) aboutProof() []string {
 	r := &e.report
 	switch {
@@ -87,6 +98,9 @@ func (e *export) aboutProof() []string {
 		return []string{"Proven: on every row of 0s and 1s, every output is exact."}
 	}
 	where := scopeTexts[r.Scope]
+	if e.narrowed {
+		where = heldScopeTexts[r.Scope]
+	}
 	if r.Norm != 0 {
 		where = strings.TrimSuffix(fmt.Sprintf("in the %v-norm on this domain, weighted by %s", r.Norm, r.Weight), ", weighted by ") + ", and not at each point"
 	}
@@ -98,10 +112,10 @@ func (e *export) aboutProof() []string {
 				limits[i] = strings.TrimPrefix(limits[i]+" + "+words.Exact(r.Relative)+"*|f|", "0 + ")
 			}
 		}
-		lines = append(lines, "Proven for each output f in turn: error <= "+strings.Join(limits, ", ")+".")
+		lines = append(lines, "Likewise for each output f in turn: error <= "+strings.Join(limits, ", ")+".")
 	}
 	if r.Side != "" {
-		lines = append(lines, "Proven: each output stays at or "+string(r.Side)+" its formula.")
+		lines = append(lines, "Likewise, each output stays at or "+string(r.Side)+" its formula.")
 	}
 	return lines
 }

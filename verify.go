@@ -78,7 +78,8 @@ func verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 	}
 	progress := stageReporter(options.Progress)
 	report.Evaluation = evaluationOf(net.model.Network, lookup)
-	limits := prove.Options{Threads: options.Threads, Lookup: lookup, Progress: func(share float64) { progress("proving", share) }}
+	// A sparse network is summed, though its dense form, which the prover sees, may be a table.
+	limits := prove.Options{Threads: options.Threads, Lookup: report.Evaluation == model.ByLookup, Progress: func(share float64) { progress("proving", share) }}
 
 	if len(target.Formulas) == 0 && claim.Scope != model.ScopeDomain {
 		err = verifyTable(ctx, net, tolerances, limits, &report)
