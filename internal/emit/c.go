@@ -49,10 +49,14 @@ func (s *cSyntax) file(c *code, about []string, body string) {
 	c.linef("#include <stddef.h>\n#include <stdint.h>\n")
 	c.linef("#if FLT_RADIX != 2 || %s_MANT_DIG != %d", s.limits, s.digits)
 	c.linef("#error \"This code needs %s to be IEEE 754 binary%d.\"\n#endif", s.float, s.bits)
-	c.linef("#if defined(FLT_EVAL_METHOD) && FLT_EVAL_METHOD == 2")
+	c.linef("#if defined(FLT_EVAL_METHOD) && (FLT_EVAL_METHOD == 2 || FLT_EVAL_METHOD < 0)")
 	c.linef("#error \"The x87 unit rounds twice: compile with -msse2 -mfpmath=sse.\"\n#endif")
 	c.linef("#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(_M_FP_FAST)")
 	c.linef("#error \"Fast math lets the compiler change the arithmetic that a bound was proven for.\"\n#endif\n")
+	if s.bits == 64 { // no macro tells of this option, which is common on microcontrollers
+		c.linef("/* An error here means that constants lose their digits: drop -fsingle-precision-constant. */")
+		c.linef("typedef char %s[sizeof 1.0 == sizeof(double) ? 1 : -1];\n", s.global("needs_double_constants"))
+	}
 	c.linef("%s;\n", s.signature(c))
 	c.text.WriteString(body)
 }

@@ -1,9 +1,12 @@
 package emit
 
 import (
+	"bytes"
 	"io"
 	"math"
 	"math/rand/v2"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -235,7 +238,7 @@ func TestNamesAreChecked(t *testing.T) {
 			t.Errorf("C took the name %q", name)
 		}
 	}
-	for _, names := range [][2]string{{"", "p"}, {"a b", "p"}, {"func", "p"}, {"math", "p"}, {"init", "p"}, {"F", "a;b"}, {"F", "_"}, {"F", "go"}} {
+	for _, names := range [][2]string{{"", "p"}, {"a b", "p"}, {"func", "p"}, {"math", "p"}, {"bool", "p"}, {"init", "p"}, {"F", "a;b"}, {"F", "_"}, {"F", "go"}} {
 		if Go(io.Discard, &Function{Network: net, Name: names[0], Package: names[1]}) == nil {
 			t.Errorf("Go took the name and package %q", names)
 		}
@@ -253,4 +256,28 @@ func FuzzComment(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestCRefusesOptionsThatVoidABound(t *testing.T) {
+	compiler, folder := needCompiler(t), t.TempDir()
+	var source bytes.Buffer
+	if err := C(&source, &Function{Network: alone(t, network.Float64, "x/10"), Name: "net"}); err != nil {
+		t.Fatal(err)
+	}
+	writeFile(t, folder, "net.c", source.Bytes())
+	for option, compiles := range map[string]bool{"-O3": true, "-ffast-math": false, "-fsingle-precision-constant": false} {
+		// A compiler that ignores an option warns of it.
+		if complaints, err := exec.Command(compiler, "-Werror", "-fsyntax-only", option, filepath.Join(folder, "net.c")).CombinedOutput(); (err == nil) != compiles {
+			t.Errorf("with %s: %v\n%s", option, err, complaints)
+		}
+	}
+}
+
+func TestAScaleThatOverflowsIsRefused(t *testing.T) {
+	layer := network.NewElementwise(network.Normalize, 1)
+	layer.Weights[0], layer.Variance[0] = 0x1p100, 0x1p-100
+	net := &network.Network{Precision: network.Float32, Layers: []network.Layer{layer}}
+	if C(io.Discard, &Function{Network: net, Name: "net"}) == nil || NumPy(io.Discard, net) == nil {
+		t.Error("a slope of 2^150 was written in float32")
+	}
 }

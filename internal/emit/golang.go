@@ -33,7 +33,7 @@ func Go(w io.Writer, f *Function) error {
 }
 
 // goNames are those that the generated file needs for something else.
-const goNames = "_ init main math float32 float64 int uint8 uint16 uint32 min max"
+const goNames = "_ init main math float32 float64 bool int uint8 uint16 uint32 min max"
 
 type goSyntax struct {
 	prefix, float string

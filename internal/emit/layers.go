@@ -1,7 +1,10 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,7 +15,7 @@ import (
 // layers writes a network layer by layer, and says so.
 func (c *code) layers() (method string, err error) {
 	net := c.Network
-	if err := checkSize(net); err != nil {
+	if err := cmp.Or(checkSize(net), checkWritten(net)); err != nil {
 		return "", err
 	}
 	calls := map[network.Activation]string{}
@@ -136,6 +139,17 @@ func written(layer *network.Layer, precision network.Precision) *network.Layer {
 		scale.Weights[i], scale.Bias[i] = precision.Round(slope), precision.Round(offset)
 	}
 	return &scale
+}
+
+// checkWritten refuses an elementwise layer whose constants overflow once they are multiplied out.
+func checkWritten(net *network.Network) error {
+	overflows := func(x float64) bool { return !(math.Abs(x) <= net.Precision.Max()) }
+	for i := range net.Layers {
+		if layer := written(&net.Layers[i], net.Precision); slices.ContainsFunc(layer.Weights, overflows) || slices.ContainsFunc(layer.Bias, overflows) {
+			return fmt.Errorf("layer %d scales or shifts by more than %v can hold", i+1, net.Precision)
+		}
+	}
+	return nil
 }
 
 func (c *code) layer(i int, from, to, activation string) {

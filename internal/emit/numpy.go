@@ -14,6 +14,9 @@ import (
 
 // NumPy writes an .npz archive: W0, b0, W1, ... and each layer's activation. An elementwise layer has a diagonal W.
 func NumPy(w io.Writer, net *network.Network) error {
+	if err := checkWritten(net); err != nil {
+		return err
+	}
 	dense, err := withNeurons(net).Densified()
 	if err != nil {
 		return err
