@@ -1,6 +1,8 @@
 package formula
 
 import (
+	"math"
+
 	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/taylor"
 )
@@ -26,7 +28,11 @@ func (e *Evaluator) EncloseAs(point, box []interval.Interval) interval.Interval 
 // SwitchesOnce reports whether all the floors and conditions that may change on a box do so together, and once.
 func (e *Evaluator) SwitchesOnce(box ...interval.Interval) bool {
 	e.Enclose(box...)
-	switches := map[int]bool{} // by what they test, whatever its sign
+	type crossing struct {
+		tested int     // whatever its sign
+		level  float64 // likewise
+	}
+	switches := map[crossing]bool{}
 	for _, in := range e.tape {
 		if in.op <= opInput {
 			continue
@@ -39,7 +45,11 @@ func (e *Evaluator) SwitchesOnce(box ...interval.Interval) bool {
 			if e.tape[in.a].op == opNeg {
 				in.a = e.tape[in.a].a
 			}
-			switches[in.a] = true
+			at := crossing{tested: in.a}
+			if in.op == opFloor {
+				at.level = math.Abs(math.Floor(argument.Hi))
+			}
+			switches[at] = true
 		}
 	}
 	return len(switches) == 1

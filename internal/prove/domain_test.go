@@ -43,3 +43,11 @@ func TestJump(t *testing.T) {
 		}
 	}
 }
+
+func TestJumpsAtNeighbouringNumbersDoNotAdd(t *testing.T) {
+	f, cell := parse(t, "floor(2^52*(x-1)) - floor(-(2^52*(x-1)))"), interval.Interval{Lo: 1, Hi: interval.Next(1)}
+	// It is 0 at 1, 1 just past that, and 2 at the next number.
+	if size, found := prove.Jump(f, prove.Domain{Outer: cell, Inner: cell}, cell, prove.Tolerance{Absolute: 0.75}); found {
+		t.Errorf("two jumps of 1 were taken for one of %v", size)
+	}
+}
