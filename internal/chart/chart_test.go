@@ -253,6 +253,14 @@ func TestPNGHasEachLayerInItsPlace(t *testing.T) {
 	}
 }
 
+func TestAHugePNGIsRefused(t *testing.T) {
+	f := single()
+	f.Width, f.Rows[0][0].Aspect = 4000, 10
+	if _, err := f.PNG(io.Discard); err == nil || !strings.Contains(err.Error(), "limit is 100 million") {
+		t.Error(err)
+	}
+}
+
 func TestAContourFollowsItsLevel(t *testing.T) {
 	const side = 60
 	h := Heat{Columns: side}

@@ -30,7 +30,7 @@ func (m Marks) draw(c canvas, f frame) {
 	const fewMarks, shades = 5000, 5
 	cell := 0.5
 	if len(m.X) > fewMarks {
-		cell = max(m.Size*0.7, 1.5)
+		cell = max(m.Size*0.7, 1.4)
 	}
 	var places []point
 	var counts []int
@@ -50,6 +50,9 @@ func (m Marks) draw(c canvas, f frame) {
 	var byShade [shades][]point
 	for i, p := range places {
 		shade := min(int(math.Log2(float64(counts[i]))), shades-1)
+		if shade >= 2 && len(m.X) > fewMarks { // at the centres of their cells they leave no holes
+			p = point{(math.Floor(p.x/cell) + 0.5) * cell, (math.Floor(p.y/cell) + 0.5) * cell}
+		}
 		byShade[shade] = append(byShade[shade], p)
 	}
 	for shade, centres := range byShade {

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"image"
 	"image/png"
 	"io"
@@ -17,9 +18,15 @@ import (
 // Density is how many of a PNG's pixels span one of the figure's.
 const Density = 2
 
+// maxPixels keeps a PNG within 400 MB while it is drawn.
+const maxPixels = 100e6
+
 // PNG writes the figure, and returns the characters that the font lacks, for which it drew boxes.
 func (f *Figure) PNG(w io.Writer) (lacking []rune, err error) {
 	l := f.layout()
+	if pixels := f.Width * l.height * Density * Density; pixels > maxPixels {
+		return nil, fmt.Errorf("the picture would have %.0f million pixels, and the limit is %.0f million: make it narrower, or an SVG", pixels/1e6, maxPixels/1e6)
+	}
 	r := &raster{theme: f.theme(), sheet: image.NewRGBA(image.Rect(0, 0, int(f.Width*Density), int(l.height*Density)))}
 	l.draw(r)
 	return r.lacking, png.Encode(w, r.sheet)

@@ -119,7 +119,7 @@ func (a *app) plot(ctx context.Context, paths []string, f *plotFlags) error {
 	}
 	defer cancel()
 	for i, m := range models {
-		if view := f.options.View; m.Report.Scope != "" && (view == figure.Auto || view == figure.Error) {
+		if f.showsClaim(m) {
 			a.reprove(proving, paths[i], m, f.work.threads)
 		}
 	}
@@ -132,6 +132,14 @@ func (a *app) plot(ctx context.Context, paths []string, f *plotFlags) error {
 	}
 	a.report = models[0].Report
 	return a.print(lines{}.withSaved(f.picture.path))
+}
+
+// showsClaim reports whether the picture may have a model's bound in it.
+func (f *plotFlags) showsClaim(m figure.Model) bool {
+	if f.options.View != figure.Auto && f.options.View != figure.Error {
+		return false
+	}
+	return m.Report.Scope == scopeBits || m.Report.Formulas != nil && f.data == "" || m.Network.Rows() != nil
 }
 
 // reprove gives a saved claim the verdict of a fresh proof. A claim that is not settled stays a claim.

@@ -37,6 +37,9 @@ func (d *drawing) visibleRows(targets int) (rows []float64, columns [][]float64,
 	return rows, columns, nil
 }
 
+// crowd is the number of rows beyond which their marks hide what is behind them.
+const crowd = 5000
+
 // scatter makes marks smaller and fainter as they grow in number.
 func scatter(name string, x, y []float64, ink chart.Ink) chart.Marks {
 	crowding := min(max(math.Log10(float64(len(x)))-1.5, 0), 3) / 3
@@ -105,7 +108,7 @@ func (d *drawing) dataMap(g grid, s *subject, output int, rows []float64) *chart
 	p := g.heatPanel(s.label(), s.eval(g.rows)[output], chart.NewColours(d.targetName(output), chart.Rising), true)
 	free := d.window.free()
 	marks := scatter("", column(rows, len(d.window), free[0]), column(rows, len(d.window), free[1]), chart.Black)
-	if marks.Size *= 0.7; len(marks.X) <= 5000 { // more would hide the map
+	if marks.Size *= 0.7; len(marks.X) <= crowd {
 		p.Title += ", and where the rows lie"
 		p.Add(marks)
 	}
@@ -120,7 +123,9 @@ func (d *drawing) drawCurveData(xs []float64, observed [][]float64, predicted []
 		if d.shows(Function) {
 			p := c.panel(d.targetName(output), tall)
 			marks := scatter("rows", xs, observed[output], chart.Muted)
-			marks.Size, marks.Fade = max(marks.Size, 4.5), (1+marks.Fade)/2 // to show from behind the line
+			if marks.Fade = (1 + marks.Fade) / 2; len(xs) <= crowd {
+				marks.Size = max(marks.Size, 4.5) // to show from behind the line
+			}
 			if p.Add(marks); d.Live {
 				p.Y.Fix()
 			}

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"image/color"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -90,16 +91,16 @@ func TestTheLossCurveIsOfTheBestRecipe(t *testing.T) {
 		history.Watch(slant.Epoch{Run: 2, Recipe: "[4] by lm", Number: epoch, Loss: 1 / float64(epoch)})
 	}
 	f := drawn(t, Options{History: &history}, Model{Network: slant.XorGate()})
-	says(t, f, "the best of 2 runs: hidden widths 4, by lm", "!held out")
+	says(t, f, "the best of 2 runs: hidden widths 4, by lm", "!validation")
 	p := f.Panels()[1]
-	if _, high := p.Y.Range(); high != 1 || len(lineNamed(t, p, "learned").X) > 400 {
-		t.Errorf("the axis reaches %g, with %d points", high, len(lineNamed(t, p, "learned").X))
+	if _, high := p.Y.Range(); high != 1 || len(lineNamed(t, p, "training").X) > 400 {
+		t.Errorf("the axis reaches %g, with %d points", high, len(lineNamed(t, p, "training").X))
 	}
 
 	history = History{}
 	options := quickly
 	options.Watch, options.Validation = history.Watch, 0.25
-	says(t, drawn(t, Options{History: &history}, fitted(t, sampled(1, wave), options)), "rows held out")
+	says(t, drawn(t, Options{History: &history}, fitted(t, sampled(1, wave), options)), "validation")
 	for _, losses := range [][]float64{nil, {0}, {1, math.NaN(), 0.5}} {
 		if text := svgOf(t, Loss(losses, Options{Width: 320})); !strings.Contains(text, "epoch") {
 			t.Errorf("%v has no axis", losses)
@@ -134,6 +135,13 @@ func TestADiagramStaysSmall(t *testing.T) {
 	deep := drawn(t, Options{View: Diagram}, compiled(t, "x^2", "x=0:1", slant.CompileOptions{Tolerance: 1e-10, Depth: slant.AnyDepth}))
 	if boxes := layersOf[chart.Box](deep.Panels()...); len(boxes) != 15 || !strings.Contains(svgOf(t, deep), "more layers") {
 		t.Errorf("a deep network has %d boxes", len(boxes))
+	}
+}
+
+func TestAFiltersChannelsBecomeColours(t *testing.T) {
+	pixels := coloured([]float64{2, 0, -2, 0, 0, 2}, slant.PictureShape{Channels: 3, Height: 1, Width: 2}, 2)
+	if pixels.At(0, 0) != (color.NRGBA{255, 0, 128, 255}) || pixels.At(1, 0) != (color.NRGBA{128, 128, 255, 255}) {
+		t.Errorf("got %v", pixels)
 	}
 }
 

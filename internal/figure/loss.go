@@ -99,9 +99,9 @@ func (h *History) stack(logarithmic bool) [][]*chart.Panel {
 			p.Add(chart.Line{Name: "other runs", X: r.epochs, Y: r.loss, Ink: chart.Guide, Width: 0.7, Fade: 0.4})
 		}
 	}
-	p.Add(chart.Line{Name: "rows learned from", X: best.epochs, Y: best.loss, Ink: chart.Blue, Width: 1.6})
+	p.Add(chart.Line{Name: "training", X: best.epochs, Y: best.loss, Ink: chart.Blue, Width: 1.6})
 	if !math.IsInf(least(best.heldOut), 1) {
-		p.Add(chart.Line{Name: "rows held out", X: best.epochs, Y: best.heldOut, Ink: chart.Red, Width: 1.6})
+		p.Add(chart.Line{Name: "validation", X: best.epochs, Y: best.heldOut, Ink: chart.Red, Width: 1.6})
 	}
 	return [][]*chart.Panel{{p}}
 }

@@ -17,7 +17,7 @@ type grid struct {
 func (d *drawing) grid() grid {
 	const coarsest = 48
 	free, base := d.window.free(), d.base(2)
-	g := grid{x: d.window[free[0]], y: d.window[free[1]], columns: 400}
+	g := grid{x: d.window[free[0]], y: d.window[free[1]], columns: min(400, int(d.width()/2))}
 	if d.Live {
 		g.columns = 96
 	}
@@ -61,7 +61,11 @@ func (d *drawing) drawMaps() {
 			colours.Label = first.outputName(output)
 		}
 		if d.shows(Function) && first.formulas != nil {
-			stacks = append(stacks, []*chart.Panel{g.heatPanel("formula", compared[0][output].wanted, colours, true)})
+			title := "formula"
+			if slices.ContainsFunc(d.subjects, func(s *subject) bool { return s.texts[output] != first.texts[output] }) {
+				title = first.about(title)
+			}
+			stacks = append(stacks, []*chart.Panel{g.heatPanel(title, compared[0][output].wanted, colours, true)})
 		}
 		if d.Live {
 			colours.Fix()

@@ -132,7 +132,9 @@ func (s sum) hingeLines(lines []chart.Line, lineOf []int, weights []float64, c c
 }
 
 func (d *drawing) drawParts() error {
-	if err := d.window.unknown(); err != nil {
+	if d.first().Architecture != "" {
+		return errNoParts
+	} else if err := d.window.unknown(); err != nil {
 		return err
 	}
 	base, inputs := d.base(1), d.sliced()
@@ -192,8 +194,8 @@ func (d *drawing) partsPanel(s *subject, whole sum, c cut, output int) *chart.Pa
 	p.Add(chart.Line{Name: s.about("network, the sum"), X: xs, Y: s.eval(c.rows(xs))[output], Ink: chart.Blue, Width: 4, Fade: 0.45})
 	var slants []chart.Layer
 	for i, part := range lines[1:] {
-		line := chart.Line{Name: name, X: part.X, Y: part.Y, Ink: chart.Hue(1 + i%(chart.Hues-1)), Width: 1.3}
-		if steps == parts { // their level stretches lie on one another, and would hide the slants
+		line := chart.Line{Name: name, X: part.X, Y: part.Y, Ink: chart.Hue(1 + i%(chart.Hues-2)), Width: 1.3} // the blues are left to the sum
+		if steps == parts {                                                                                    // their level stretches lie on one another, and would hide the slants
 			bold := line
 			bold.Y, bold.Width = rising(part.Y), 2
 			slants, line.Width, line.Fade = append(slants, bold), 0.9, 0.3

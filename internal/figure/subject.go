@@ -80,6 +80,9 @@ func (d *drawing) compare() error {
 			return fmt.Errorf("%s has %s and %s, and %s has %d and %d, so they cannot share axes", first.name,
 				words.Count(first.net.Inputs(), "input"), words.Count(first.net.Outputs(), "output"), s.name, s.net.Inputs(), s.net.Outputs())
 		}
+		if !slices.Equal(s.Inputs, first.Inputs) && slices.Equal(slices.Sorted(slices.Values(s.Inputs)), slices.Sorted(slices.Values(first.Inputs))) {
+			return fmt.Errorf("%s and %s take their inputs in different orders, so they cannot share axes", first.name, s.name)
+		}
 		if !slices.Equal(s.Classes, first.Classes) {
 			return fmt.Errorf("%s and %s have different classes, so they cannot share axes", first.name, s.name)
 		}
