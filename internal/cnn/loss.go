@@ -27,7 +27,7 @@ func (f *fitting) loss(s *teach.Shard) (sum, count float64) {
 	kernel.Copy(x.Matrix(), kernel.View(rows, pictures, table.Inputs).T())
 	switch {
 	case table.Classes == 0:
-		sum = t.SquaredError(forward(t, f.net, x, 0, nil), targets, nil)
+		sum = t.SquaredError(forward(t, f.net, x, 0, nil), targets)
 	case t.Recording():
 		sum = smoothedCrossEntropy(t, forward(t, f.net, x, dropped, s.Random), targets)
 	default:

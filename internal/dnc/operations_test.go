@@ -34,7 +34,7 @@ func checkOperation(t *testing.T, rows []int, operation func(t *recorder, operan
 			operands = append(operands, times(r, r.Param(p), ones(r, 1, batch)))
 		}
 		y := operation(r, operands)
-		return r.SquaredError(y, tapetest.Random(len(y.Data), 2), nil)
+		return r.SquaredError(y, tapetest.Random(len(y.Data), 2))
 	})
 }
 

@@ -22,7 +22,7 @@ func TestSteadyStateDoesNotAllocate(t *testing.T) {
 			y := x
 			for range steps {
 				y = on.Dense(layer, network.Tanh, on.Stack(y, x))
-				on.BitLoss(y, x.Data, nil)
+				on.SquaredError(y, x.Data)
 			}
 			on.Backward()
 		}

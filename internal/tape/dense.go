@@ -21,21 +21,13 @@ type dense[T kernel.Float] struct {
 }
 
 func (d *dense[T]) Backward(t *Tape[T]) {
-	t.Learn(d.Linear, d.y.GradMatrix(), d.x.Matrix())
-	if d.x.Grad != nil {
-		kernel.MulAdd(d.x.GradMatrix(), t.Param(d.Weights).Matrix().T(), d.y.GradMatrix())
-	}
-}
-
-// Learn adds to the gradient of a layer that took x, given the derivatives by its sums. It is for backward rules.
-func (t *Tape[T]) Learn(l Linear, delta, x kernel.Matrix[T]) {
-	kernel.MulAdd(t.Param(l.Weights).GradMatrix(), delta, x.T())
-	mark := t.Mark()
-	_, cols := delta.Dims()
-	ones := t.Zeros(cols)
+	weights, delta, ones := t.Param(d.Weights), d.y.GradMatrix(), t.Zeros(d.y.Cols)
 	kernel.Affine(ones, 1, 1)
-	kernel.MulAdd(t.Param(l.Bias).GradMatrix(), delta, kernel.View(ones, cols, 1))
-	t.Release(mark)
+	kernel.MulAdd(weights.GradMatrix(), delta, d.x.Matrix().T())
+	kernel.MulAdd(t.Param(d.Bias).GradMatrix(), delta, kernel.View(ones, len(ones), 1))
+	if d.x.Grad != nil {
+		kernel.MulAdd(d.x.GradMatrix(), weights.Matrix().T(), delta)
+	}
 }
 
 // Activate applies σ in place, to a value that no recorded step will read.

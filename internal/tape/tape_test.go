@@ -16,15 +16,13 @@ func TestEveryOperationAgainstFiniteDifferences(t *testing.T) {
 	for _, cols := range []int{1, 5, 19} {
 		var layout tape.Layout
 		x, first, second := layout.Linear(cols, 4).Weights, layout.Linear(4, 3), layout.Linear(5, 3)
-		targets, weights, labels, bits := tapetest.Random(3*cols, 1), make([]float64, cols), make([]float64, cols), make([]float64, 3*cols)
+		targets, labels := tapetest.Random(3*cols, 1), make([]float64, cols)
 		for i := range cols {
-			weights[i], labels[i], bits[i*i%len(bits)] = float64((i+1)%3), float64(i%3), 1
+			labels[i] = float64(i % 3)
 		}
 		for name, loss := range (losses{
-			"squares":  func(t *tape.Tape[float64], y tape.Value[float64]) float64 { return t.SquaredError(y, targets, nil) },
-			"weighted": func(t *tape.Tape[float64], y tape.Value[float64]) float64 { return t.SquaredError(y, targets, weights) },
-			"bits":     func(t *tape.Tape[float64], y tape.Value[float64]) float64 { return t.BitLoss(y, bits, weights) },
-			"classes":  func(t *tape.Tape[float64], y tape.Value[float64]) float64 { return t.CrossEntropy(y, labels) },
+			"squares": func(t *tape.Tape[float64], y tape.Value[float64]) float64 { return t.SquaredError(y, targets) },
+			"classes": func(t *tape.Tape[float64], y tape.Value[float64]) float64 { return t.CrossEntropy(y, labels) },
 		}) {
 			for _, activation := range []network.Activation{network.Identity, network.ReLU, network.Tanh, network.Sigmoid, network.GELU} {
 				t.Run(name+"/"+activation.String(), func(t *testing.T) {
@@ -42,8 +40,7 @@ func TestLossesHaveTheirTextbookValues(t *testing.T) {
 	var on tape.Tape[float64]
 	y := tape.Constant([]float64{0, 1000, math.Log(3), -1000}, 2, 2)
 	for name, c := range map[string][2]float64{
-		"squares": {on.SquaredError(y, []float64{2, math.NaN(), math.Log(3), 0}, []float64{3, 0}), 6},
-		"bits":    {on.BitLoss(y, []float64{1, 0, 0, 0}, nil), (math.Log(2) + math.Log(4) + 1000) / 2},
+		"squares": {on.SquaredError(y, []float64{2, 1004, math.Log(3), -1000}), 10},
 		"classes": {on.CrossEntropy(y, []float64{0, 1}), math.Log(4) + 2000},
 	} {
 		if !(math.Abs(c[0]-c[1]) < 1e-9) {
@@ -56,6 +53,6 @@ func TestConstantsGetNoGradient(t *testing.T) {
 	var layout tape.Layout
 	layer, x := layout.Linear(4, 2), tape.Constant(tapetest.Random(6, 1), 2, 3)
 	tapetest.Check(t, tapetest.Random(layout.Size, 2), func(t *tape.Tape[float64]) float64 {
-		return t.SquaredError(t.Dense(layer, network.Tanh, t.Stack(x, x)), x.Data, nil)
+		return t.SquaredError(t.Dense(layer, network.Tanh, t.Stack(x, x)), x.Data)
 	})
 }

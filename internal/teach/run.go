@@ -21,7 +21,6 @@ type Run struct {
 	optimizer *backprop.Optimizer[float32]
 	random    *rand.Rand
 	kept      Result
-	idle      int // epochs since the kept loss fell
 }
 
 func (r *Run) batches() [][]int32 {
@@ -96,10 +95,7 @@ func (r *Run) keep(ctx context.Context, loss float64) {
 		r.kept.Stop = train.Diverged
 		return
 	}
-	if r.idle++; judged < r.kept.Loss {
-		r.idle = 0
-	}
-	if r.idle == 0 || len(r.Held) == 0 {
+	if judged < r.kept.Loss || len(r.Held) == 0 {
 		r.kept.Loss = judged
 		copy(r.kept.Params, r.params)
 	}

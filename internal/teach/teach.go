@@ -96,11 +96,6 @@ type Plan struct {
 	Decay         float64 // as in AdamW
 	Clip          float64 // the longest gradient that a step follows in full; 0 for any
 
-	// The run stops once Patience epochs have not lowered the kept loss, or that is at most Goal.
-	// Zero turns either off, and so do the user's Epochs, and a Validation of 0.
-	Patience int
-	Goal     float64
-
 	// These may be nil.
 	Schedule func(done float64) float64                          // the factor on Rate; [backprop.Cosine] by default
 	Batches  func(epoch, batch int, random *rand.Rand) [][]int32 // an epoch's, counted from 0; Train shuffled by default
@@ -122,9 +117,6 @@ type Result struct {
 func (t *Trainer) Start(params []float32, plan Plan) *Run {
 	t.runs++
 	plan.Epochs, plan.Batch = cmp.Or(t.options.Epochs, plan.Epochs), min(cmp.Or(t.options.Batch, plan.Batch), len(plan.Train))
-	if t.options.Epochs > 0 || t.options.Validation != nil && *t.options.Validation == 0 {
-		plan.Patience, plan.Goal = 0, 0
-	}
 	return &Run{
 		Trainer: t, Plan: plan, number: t.runs, params: params, optimizer: t.newOptimizer(&plan), random: rand.New(rand.NewPCG(t.options.Seed, uint64(t.runs))),
 		kept: Result{Params: slices.Clone(params), Loss: math.Inf(1), Optimizer: cmp.Or(t.options.Optimizer, train.Adam)},
@@ -134,19 +126,14 @@ func (t *Trainer) Start(params []float32, plan Plan) *Run {
 // Finish trains until there is a reason to stop. Once ctx is done it returns the best weights so far.
 func (r *Run) Finish(ctx context.Context) Result { return r.Advance(ctx, r.Epochs) }
 
-// Advance is Finish for at most so many more epochs. The result has no Stop if the run can go on, and going on changes its Params.
+// Advance is Finish for at most so many more epochs, so that the caller can stop early.
+// The result has no Stop if the run can go on, and going on changes its Params.
 func (r *Run) Advance(ctx context.Context, epochs int) Result {
 	for ; epochs > 0 && r.kept.Stop == ""; epochs-- {
 		if loss := r.epoch(ctx); r.kept.Stop == "" {
 			r.keep(ctx, loss)
 		}
-		switch {
-		case r.kept.Stop != "":
-		case r.Goal > 0 && r.kept.Loss <= r.Goal:
-			r.kept.Stop = train.Converged
-		case r.Patience > 0 && r.idle >= r.Patience:
-			r.kept.Stop = train.Plateau
-		case r.kept.Epochs >= r.Epochs:
+		if r.kept.Stop == "" && r.kept.Epochs >= r.Epochs {
 			r.kept.Stop = train.Epochs
 		}
 	}

@@ -25,7 +25,7 @@ func line(noise float32) (p Problem) {
 				y[i] += noise * float32(s.Random.NormFloat64())
 			}
 		}
-		return s.Tape.SquaredError(s.Tape.Dense(layer, network.Identity, tape.Constant(x, 1, len(x))), y, nil), float64(len(x))
+		return s.Tape.SquaredError(s.Tape.Dense(layer, network.Identity, tape.Constant(x, 1, len(x))), y), float64(len(x))
 	}
 	return p
 }
@@ -62,10 +62,8 @@ func TestReasonsToStop(t *testing.T) {
 		plan    Plan
 		want    train.Stop
 	}{
-		{train.Options{}, Plan{Epochs: 900, Goal: 0.1}, train.Converged},
-		{train.Options{}, Plan{Epochs: 900, Patience: 5}, train.Plateau},
-		{train.Options{Epochs: 300}, Plan{Epochs: 900, Patience: 5, Goal: 0.1}, train.Epochs},
-		{train.Options{Validation: new(0.0)}, Plan{Epochs: 300, Patience: 5, Goal: 0.1}, train.Epochs},
+		{train.Options{Epochs: 300}, Plan{Epochs: 900}, train.Epochs},
+		{train.Options{Validation: new(0.0)}, Plan{Epochs: 300}, train.Epochs},
 		{train.Options{Optimizer: train.SGD, Rate: 1e6}, Plan{Epochs: 900}, train.Diverged},
 	} {
 		r := start(Options{Options: c.options}, 1, c.plan).Finish(t.Context())
