@@ -1,6 +1,7 @@
 package lstm
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -31,7 +32,8 @@ func (s *school) seekRule(ctx context.Context, set *sequence.Set, listed []int32
 	for round := 0; round < ruleRounds && (round < 2 || promising[0].heldOut.Perfect < 1); round++ {
 		trials := s.ruleTrials(shorter)
 		s.run(ctx, trials...)
-		best = slices.MinFunc(append(trials, promising...), byLoss)
+		// By loss, a start that has learned nothing could beat one that is sometimes wrong and always sure.
+		best = slices.MaxFunc(slices.Concat(promising, trials), func(a, b *trial) int { return cmp.Compare(a.heldOut.Accuracy, b.heldOut.Accuracy) })
 		for _, t := range trials {
 			if t.Loss <= learnedLoss && 1-t.heldOut.Accuracy <= allowed {
 				promising = append(promising, t)

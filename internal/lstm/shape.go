@@ -3,6 +3,8 @@
 package lstm
 
 import (
+	"slices"
+
 	"github.com/slant-nn/slant/internal/kernel"
 	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/network"
@@ -52,8 +54,10 @@ func NewShape(widths sequence.Widths, hidden []int) *Shape {
 func (s *Shape) model(params []float32, scaling *sequence.Scaling, precision network.Precision) *model.Model {
 	front := make([]model.Stage, len(s.layers))
 	for i, l := range s.layers {
-		peepholes := tape.Of(params, l.peepholes)
-		front[i] = model.Stage{Kind: model.LSTM, Inputs: l.inputs, Outputs: l.cells, Peepholes: tape.Convert(make([]float64, len(peepholes)), peepholes)}
+		front[i] = model.Stage{Kind: model.LSTM, Inputs: l.inputs, Outputs: l.cells}
+		if peepholes := tape.Of(params, l.peepholes); slices.ContainsFunc(peepholes, func(p float32) bool { return p != 0 }) {
+			front[i].Peepholes = tape.Convert(make([]float64, len(peepholes)), peepholes)
+		}
 		front[i].Weights, front[i].Bias = tape.Saved(params, l.sums)
 	}
 	weights, bias := tape.Saved(params, s.output)

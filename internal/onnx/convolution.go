@@ -49,14 +49,22 @@ func encodeConvolutional(m *model.Model) (encoded, error) {
 
 var errChanged = errors.New("it is a convolutional network, and Slant reads one only exactly as it exported it: use the .json file")
 
-// readConvolutional guesses the model from a graph, and takes it only if that model's export is the graph, byte for byte.
-func (im *importer) readConvolutional(graph message) (*model.Model, error) {
+// readOwnConstants does not check the constants' names, which the comparison with an export does.
+func (im *importer) readOwnConstants(graph message) error {
 	for _, initializer := range graph.children(graphInitializer) {
 		t, err := im.readTensor(initializer)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		im.tensors[initializer.text(tensorName)] = t
+	}
+	return nil
+}
+
+// readConvolutional guesses the model from a graph, and takes it only if that model's export is the graph, byte for byte.
+func (im *importer) readConvolutional(graph message) (*model.Model, error) {
+	if err := im.readOwnConstants(graph); err != nil {
+		return nil, err
 	}
 	dims, nodes := graph.child(graphInput).child(valueType).child(typeTensor).child(typeShape).children(shapeDim), graph.children(graphNode)
 	if len(dims) != 4 || im.opset != writtenOpset {

@@ -57,7 +57,15 @@ func encodeTensor(name string, kind element, values []float64, dims ...int) enco
 
 // encodeRows declares a tensor of any number of rows.
 func encodeRows(name string, kind element, sizes ...int) encoded {
-	shape := encoded{}.bytes(shapeDim, encoded{}.text(dimName, "n"))
+	return encodeValue(name, kind, []string{"n"}, sizes...)
+}
+
+// encodeValue declares a tensor whose first sizes are left open, under the given names.
+func encodeValue(name string, kind element, open []string, sizes ...int) encoded {
+	var shape encoded
+	for _, size := range open {
+		shape = shape.bytes(shapeDim, encoded{}.text(dimName, size))
+	}
 	for _, size := range sizes {
 		shape = shape.bytes(shapeDim, encoded{}.integer(dimSize, int64(size)))
 	}

@@ -101,6 +101,9 @@ func (im *importer) readLayers(graph message) (*model.Model, error) {
 	if graph.text(graphName) == convolutionalName {
 		return im.readConvolutional(graph)
 	}
+	if graph.text(graphName) == lstmName {
+		return im.readLSTM(graph)
+	}
 	if err := im.readGraph(graph); err != nil {
 		return nil, err
 	}

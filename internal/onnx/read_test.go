@@ -189,6 +189,7 @@ func checkImport(t *testing.T, data []byte) {
 func FuzzRead(f *testing.F) {
 	f.Add(written(f, claimed()))
 	f.Add(written(f, convolutional(network.SiLU)))
+	f.Add(written(f, lstms()["peepholes"]))
 	f.Add(written(f, everyLayer()["float32-scale-step"]))
 	for text := range importable() {
 		f.Add([]byte(sketch(float32Element, text)))

@@ -46,6 +46,9 @@ func encodeModel(m *model.Model) (encoded, error) {
 	if !m.Plain() && !m.Recurrent() {
 		return encodeConvolutional(m)
 	}
+	if m.Architecture() == string(model.LSTM) {
+		return encodeLSTM(m)
+	}
 	if err := m.NeedPlain("an ONNX export"); err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func NewScaling(set *Set) (s Scaling, err error) {
 func standardise(set *Set, width int, name string, numbers func(*Sequence) []float64) (offset, scale []float64, err error) {
 	const widest = 1e30 // float32 must hold the scale times a weight
 	offset, scale = make([]float64, width), make([]float64, width)
-	count, quantity := 0.0, make([]bool, width)
+	count, quantity, varies := 0.0, make([]bool, width), make([]bool, width)
 	for i := range set.List {
 		for rest := numbers(&set.List[i]); len(rest) > 0; rest = rest[width:] {
 			count++
@@ -36,14 +36,14 @@ func standardise(set *Set, width int, name string, numbers func(*Sequence) []flo
 				shift := x - offset[j]
 				offset[j] += shift / count
 				scale[j] += shift * (x - offset[j])
-				quantity[j] = quantity[j] || x != 0 && x != 1
+				quantity[j], varies[j] = quantity[j] || x != 0 && x != 1, varies[j] || count > 1 && shift != 0
 			}
 		}
 	}
 	for j := range scale {
 		scale[j] = math.Sqrt(scale[j] / count)
 		switch {
-		case !(math.Abs(offset[j])+scale[j] <= widest) || scale[j] > 0 && scale[j] < 1/widest:
+		case !(math.Abs(offset[j])+scale[j] <= widest) || varies[j] && scale[j] < 1/widest:
 			return nil, nil, fmt.Errorf("number %d of the %s's steps is too large or too small to learn from: use units nearer 1", j+1, name)
 		case !quantity[j] && name == "input":
 			offset[j], scale[j] = 0, 1

@@ -1,0 +1,124 @@
+package sequence
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// adder gives the running sum of its one input.
+type adder struct{ delta []float64 }
+
+func (*adder) Load([]float64) {}
+
+func (*adder) Forward(b *Batch[float64], outputs []float64, _ bool) {
+	sums, row := make([]float64, b.Active[0]), 0
+	for _, active := range b.Active {
+		for i := range active {
+			sums[i] += b.X[row]
+			outputs[row] = sums[i]
+			row++
+		}
+	}
+}
+
+func (a *adder) Backward(_ *Batch[float64], delta, _ []float64) { a.delta = slices.Clone(delta) }
+
+func mustRead(t *testing.T, lines ...string) *Set {
+	t.Helper()
+	set, err := Read(strings.NewReader(strings.Join(lines, "\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set
+}
+
+func near(a, b float64) bool { return math.Abs(a-b) <= 1e-12*math.Abs(b) }
+
+func TestQuantitiesAreScoredInTheirUnits(t *testing.T) {
+	set := mustRead(t, `{"input": [3, 5, 9], "target": [null, 40, null]}`, `{"input": [1, 3, 7], "target": [20, null, 50]}`)
+	machine := new(adder)
+	r := Runner[float64]{Machine: machine, Widths: set.Widths, Scaling: &Scaling{
+		InputOffset: []float64{1}, InputScale: []float64{2}, OutputOffset: []float64{10}, OutputScale: []float64{10},
+	}}
+	// The sums are 1, 3 and 0, 1, 4, so only the second sequence's first target is missed, by 10.
+	if loss := r.Gradient(set, []int32{0, 1}, 2, []float64{}); loss != 0.5 || !slices.Equal(machine.delta, []float64{-2, 0, 0, 0, 0}) {
+		t.Errorf("the loss is %v, with slopes %v", loss, machine.delta)
+	}
+	if !slices.Equal(r.batch.Active, []int{2, 2, 1}) {
+		t.Errorf("the steps have %v rows", r.batch.Active)
+	}
+	if f := r.Measure(set, []int32{0, 1}); !near(f.RMSE[0], math.Sqrt(100.0/3)) || f.MaxError[0] != 10 || !near(f.R2[0], 1-300.0/1400) {
+		t.Errorf("got %+v", f)
+	}
+	got := make([]float64, 3)
+	if r.Eval(got, set.List[0].Input); !slices.Equal(got, []float64{20, 40, 80}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestBitsAreScoredSinglyAndBySequence(t *testing.T) {
+	set := mustRead(t, `{"input": [30], "target": [1]}`, `{"input": [-1, 3, -900], "target": [0, 0, 1]}`)
+	machine := new(adder)
+	r := Runner[float64]{Machine: machine, Widths: set.Widths, Scaling: &Scaling{InputOffset: []float64{0}, InputScale: []float64{1}, Bits: true}}
+	loss := math.Log1p(math.Exp(-30)) + math.Log1p(math.Exp(-1)) + math.Log1p(math.Exp(2)) + 898
+	if f := r.Measure(set, []int32{0, 1}); f.Accuracy != 0.5 || f.Perfect != 0.5 || !near(f.Loss, loss/4) {
+		t.Errorf("got %+v", f)
+	}
+	r.Gradient(set, []int32{0, 1}, 1, []float64{})
+	if want := []float64{1 / (1 + math.E), -1 / (1 + math.Exp(30)), 1 / (1 + math.Exp(-2)), -1}; !slices.EqualFunc(machine.delta, want, near) {
+		t.Errorf("the slopes are %v, want %v", machine.delta, want)
+	}
+}
+
+func TestScaling(t *testing.T) {
+	got, err := NewScaling(mustRead(t, `{"input": [[0, 1e9, 5], [1, 1000000004, 5]], "target": [0, 6]}`))
+	want := Scaling{InputOffset: []float64{0, 1e9 + 2, 5}, InputScale: []float64{1, 2, 1}, OutputOffset: []float64{3}, OutputScale: []float64{3}}
+	if err != nil || !reflect.DeepEqual(got, want) || !got.Float32Blurs() {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	for _, input := range []string{"1e300, -1e300", "0, 1e-40", "0, 1e-200"} {
+		if _, err := NewScaling(mustRead(t, `{"input": [`+input+`], "target": [0, 6]}`)); err == nil {
+			t.Errorf("%s was accepted", input)
+		}
+	}
+}
+
+func TestParts(t *testing.T) {
+	var set Set
+	for _, span := range []int32{1, 1, 1, 1, 9, 3, 3, 1} {
+		set.List = append(set.List, Sequence{Scored: []int32{span - 1}})
+	}
+	if got, want := slices.Collect(Parts(&set, set.Taught(), 3, 5)), [][]int32{{0, 1, 2}, {3}, {4}, {5}, {6, 7}}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestWindowsTeachEachTargetOnce(t *testing.T) {
+	const steps = 3000
+	series := Sequence{Input: make([]float64, steps)} // a step's input and target are its number
+	for step := range steps {
+		if series.Input[step] = float64(step); step%3 > 0 {
+			series.Target, series.Scored = append(series.Target, float64(step)), append(series.Scored, int32(step))
+		}
+	}
+	sparse := Sequence{series.Input, []float64{1}, []int32{steps - 1}}
+	cut := CutSeries(&Set{Widths: Widths{1, 1}, List: []Sequence{sparse, series}}, []int32{0, 1}, 0.1)
+	targets := func(listed ...[]int32) (all []float64) {
+		for _, index := range slices.Concat(listed...) {
+			s := cut.List[index]
+			for n, step := range s.Scored {
+				if all = append(all, s.Target[n]); s.Input[step] != s.Target[n] || step < min(Window, int32(s.Target[n])) {
+					t.Fatalf("the target of step %v is at step %d, whose input is %v", s.Target[n], step, s.Input[step])
+				}
+			}
+		}
+		return all
+	}
+	if _, longest := cut.Steps(cut.Windows); longest > 2*Window || !slices.Equal(cut.Whole, []int32{0}) || len(targets(cut.Tails)) != 200 ||
+		!slices.Equal(targets(cut.Windows, cut.Tails), series.Target) || !slices.Equal(targets(cut.Heads), targets(cut.Windows)) {
+		t.Errorf("got %v, %v, %v and %v, of up to %d steps", cut.Whole, cut.Windows, cut.Heads, cut.Tails, longest)
+	}
+}
