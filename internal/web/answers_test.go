@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -85,7 +86,7 @@ func provenError(t *testing.T, c *card) float64 {
 }
 
 func TestTheBoundOnShowIsRoundedUp(t *testing.T) {
-	_, report, err := slant.Compile(t.Context(), slant.Formula("sin(x)", On("x=0:2*pi")...), slant.CompileOptions{Tolerance: 0.05})
+	_, report, err := slant.Compile(t.Context(), slant.Formula("sin(x)", On("x=0:2*pi")...), slant.CompileOptions{Tolerance: 0.02})
 	if shown := provenError(t, NewSite(t).Cards("network", nil)[0]); err != nil || shown < report.Bound || shown > 1.001*report.Bound {
 		t.Errorf("the page shows %v for %v: %v", shown, report.Bound, err)
 	}
@@ -108,6 +109,30 @@ func TestComparisonIsAtEqualSizeAndHonest(t *testing.T) {
 		if !frame.Live || frame.Verdict != "" || slices.ContainsFunc(frame.Pictures, func(p picture) bool { return strings.Contains(p.SVG+p.Caption, "proven") }) {
 			t.Fatalf("a frame of training claims something: %v, %v", frame.Verdict, frame.Facts)
 		}
+	}
+}
+
+func TestTrainingIsStreamedAndStopsWithThePage(t *testing.T) {
+	s := NewSite(t)
+	ctx, leave := context.WithCancel(t.Context())
+	defer leave()
+	page := &leavingPage{httptest.NewRecorder(), leave}
+	s.handler().ServeHTTP(page, httptest.NewRequestWithContext(ctx, http.MethodPost, "http://localhost/private/compare", bytes.NewReader(Changes{}.body())))
+	all := s.answers(page.Body.Bytes())
+	if len(all) > 5 || all[len(all)-1].Card.Verdict == slant.Proved {
+		t.Errorf("the page left at the first frame, and yet %d cards were made", len(all))
+	}
+}
+
+// leavingPage goes away once it has been sent a frame of training.
+type leavingPage struct {
+	*httptest.ResponseRecorder
+	leave func()
+}
+
+func (p *leavingPage) Flush() {
+	if bytes.Contains(p.Body.Bytes(), []byte(`"live":true`)) {
+		p.leave()
 	}
 }
 

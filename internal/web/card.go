@@ -83,7 +83,7 @@ func proofFacts(r *slant.Report) []fact {
 	case r.Pieces == 0:
 		return append(facts, fact{"Rounding", words.About(r.Rounding, 2), "counted in the proven error"})
 	case fewestPieces(r):
-		return append(facts, fact{"Pieces", number(r.Pieces), "proven: no fewer will do"})
+		return append(facts, fact{"Pieces", number(r.Pieces), "proven the fewest"})
 	case r.PiecesLowerBound > 1:
 		return append(facts, fact{"Pieces", number(r.Pieces), "proven: it takes at least " + number(r.PiecesLowerBound)})
 	}

@@ -65,7 +65,7 @@ func typing(p *tab) {
 	p.shows("--activation 'tanh(2*x)'")
 	p.choose("#activation-choice", "relu")
 	p.choose("#precision", "float32")
-	p.shows("--tol 0.05 --precision float32")
+	p.shows("--tol 0.02 --precision float32")
 
 	p.retype("#formula", "x+y")
 	p.until(`text("#offer") === "Make y an input"`)
@@ -137,13 +137,13 @@ func errorsAtTheirFields(p *tab) {
 		{"#name-0", "1", `"1"`, "x"},
 		{"#low-0", "q", "unknown name", "0"},
 		{"#high-0", "-1", "backwards", "2*pi"},
-		{"#size", "1e-30", "Not reached", "0.05"},
+		{"#size", "1e-30", "Not reached", "0.02"},
 	} {
 		p.retype(c.control, c.bad)
 		p.complains(c.control, c.says)
 		p.until(`text("#network .badge") === "" && $("#download").disabled && !$("b")`)
 		p.retype(c.control, c.good)
-		p.shows("'sin(x)' --on 'x=0:2*pi' --tol 0.05")
+		p.shows("'sin(x)' --on 'x=0:2*pi' --tol 0.02")
 		p.until(`!$("[aria-invalid]") && all(".error").every((e) => !e.checkVisibility())`)
 	}
 }
@@ -171,9 +171,9 @@ func tables(p *tab) {
 	p.shows("slant fit '<i>.csv' --pieces 9")
 	p.until(`text("#network .title") === "<i>level</i> in <i>.csv" && !$("i")`)
 	p.click("[value=tol] + span")
-	p.shows("--tol 0.05")
+	p.shows("--tol 0.02")
 	p.do(chromedp.Reload())
-	p.shows("slant fit '<i>.csv' --tol 0.05")
+	p.shows("slant fit '<i>.csv' --tol 0.02")
 	p.until(`text("#network .badge") === "Proved"`)
 
 	drop("huge.csv", fmt.Sprintf("new Uint8Array(%d)", maxTableBytes+1))

@@ -45,7 +45,7 @@ func On(ranges ...string) (domain []slant.Range) {
 
 func (c Changes) body() []byte {
 	fields := Changes{
-		"source": "formula", "formula": "sin(x)", "ranges": On("x=0:2*pi"), "goal": "tol", "tol": "0.05", "units": "9",
+		"source": "formula", "formula": "sin(x)", "ranges": On("x=0:2*pi"), "goal": "tol", "tol": "0.02", "units": "9",
 		"activation": "relu", "precision": "float64", "format": "onnx", "optimizer": "adam", "view": view{Width: 860, Half: 420},
 	}
 	for name, value := range c {

@@ -30,6 +30,15 @@ export function showCard(place, card) {
 }
 
 /**
+ * @param {HTMLElement} code
+ * @param {Card} card
+ * @returns {void}
+ */
+export function showCommand(code, { command = "" }) {
+  code.replaceChildren(...command.split(/(\s+)/).map((word) => (word.trim() ? make("span", "", word) : word)));
+}
+
+/**
  * @param {Card} card
  * @returns {string} its figures, for a screen reader
  */

@@ -1,7 +1,7 @@
 // @ts-check
 // Sets networks of one size side by side, and plays the training of one.
 
-import { showCard, spoken } from "./card.js";
+import { showCard, showCommand, spoken } from "./card.js";
 import { announce, find, stamp } from "./dom.js";
 import { showFault } from "./faults.js";
 import { Latest } from "./latest.js";
@@ -68,7 +68,7 @@ function showRival(card) {
   showCard(place, card);
   place.classList.remove("waiting");
   find(".about", HTMLElement, place).textContent = card.about ?? "";
-  find("code", HTMLElement, place).textContent = card.command ?? "";
+  showCommand(find("code", HTMLElement, place), card);
   find(".recipe", HTMLElement, place).hidden = !card.command;
   find(".samples", HTMLElement, place).hidden = !card.samples;
   if (card.place === "trained" && !card.live) announce(`${card.title}: ${spoken(card)}`);

@@ -29,7 +29,7 @@ export function showFault({ message, field = "", verdict = "", input = "" }) {
   const control = named?.hidden ? group?.querySelector("select") : named;
   const [problem = "", ...pointer] = message.split("\n");
   box.replaceChildren(make("strong", "", verdicts[verdict] ?? ""), problem);
-  if (pointer.length > 0) box.append(Object.assign(make("pre", "", pointer.map((line) => line.slice(2)).join("\n")), { ariaHidden: "true" }));
+  if (pointer.length > 0) box.append(Object.assign(make("pre", "", pointer.map((line) => line.slice(2)).join("\n")), { ariaHidden: "true", tabIndex: -1 }));
   box.hidden = false;
   announce(`Error: ${verdicts[verdict] ?? ""}${problem}`);
 

@@ -2,7 +2,7 @@
 // Holds the state, and has everything else follow it.
 
 import { follow, record } from "./address.js";
-import { offerCopies, showCard, spoken } from "./card.js";
+import { offerCopies, showCard, showCommand, spoken } from "./card.js";
 import { compare, prepareComparison } from "./comparison.js";
 import { showControls, watchControls } from "./controls.js";
 import { announce, find } from "./dom.js";
@@ -84,7 +84,7 @@ function showNetwork(card) {
   setStale(false);
   showCard(network, card);
   rescale(card.spread ?? 0);
-  find("#command", HTMLElement).textContent = card.command ?? "";
+  showCommand(find("#command", HTMLElement), card);
   find("#column-names", HTMLElement).replaceChildren(...(card.columns ?? []).map((name) => new Option(name)));
   announce(spoken(card));
 }

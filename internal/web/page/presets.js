@@ -46,7 +46,7 @@ const presets = [
   },
   {
     name: "Multiplying two inputs",
-    lesson: "No unit multiplies, but x·y is a difference of two squares, and each square is a broken line along a diagonal.",
+    lesson: "No unit multiplies, but x·y is a difference of two squares, so ridges along the two diagonals come close.",
     state: { formula: "x*y", ranges: on("-1", "1", "xy"), tol: "0.05" },
   },
   {

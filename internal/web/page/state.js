@@ -35,7 +35,7 @@
 export const defaults = {
   source: "formula", formula: "sin(x)", ranges: [{ name: "x", low: "0", high: "2*pi" }],
   table: "", file: "", target: "", ignore: "", decimal: "", dropBad: false, classify: false,
-  goal: "tol", tol: "0.05", units: "9", activation: "relu", precision: "float64",
+  goal: "tol", tol: "0.02", units: "9", activation: "relu", precision: "float64",
   format: "onnx", clamp: false, compare: false, optimizer: "adam", seed: 0,
 };
 
