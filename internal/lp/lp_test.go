@@ -235,6 +235,19 @@ func TestConditions(t *testing.T) {
 	}
 }
 
+func TestAConditionsRowCutsOffNoPoint(t *testing.T) {
+	for condition, edge := range map[string]*big.Rat{
+		"x <= 0.3": big.NewRat(3, 10), "0.1*x <= 0.5": big.NewRat(5, 1), "x/3 >= -1": big.NewRat(-3, 1), "x + 1e17 - 1e17 <= 0.5": big.NewRat(1, 2),
+	} {
+		m := claimed(modelOf(dense(network.Identity, []float64{0}, 1)), model.ScopeDomain, "x")
+		m.Claim.Where = []string{condition}
+		r := read(t, written(t, m, cube(1, -6, 6))).rows[0]
+		if r.name != "where_1:" || edge.Mul(edge, rat(r.entries[0].factor)).Cmp(rat(r.side)) > 0 {
+			t.Errorf("%s became %v", condition, r)
+		}
+	}
+}
+
 func randomLogic(r *rand.Rand) *model.Model {
 	m := claimed(modelOf(), model.ScopeBits, "a", "b", "c")
 	for _, size := range [][2]int{{3, 4}, {4, 2}} {

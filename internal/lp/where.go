@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/slant-nn/slant/internal/formula"
+	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/taylor"
 )
 
 // addConditions adds a row for each linear condition of a claim, and names the others in the header.
@@ -27,8 +29,7 @@ func (p *program) addConditions(claim *model.Claim) error {
 		}
 		for _, condition := range conditions {
 			count++
-			r := row{name: label("where", count), relation: "<="}
-			if r.entries, r.side = linearize(condition.Steps()); len(r.entries) > 0 {
+			if r, linear := p.conditionRow(label("where", count), condition); linear {
 				p.addScaled(r)
 				p.note("The row %s is the condition %s.", r.name, condition)
 			} else {
@@ -39,8 +40,29 @@ func (p *program) addConditions(claim *model.Claim) error {
 	return nil
 }
 
-// linearize writes a formula as entries less a side, in float64. It has no entries unless it is linear.
-func linearize(steps []formula.Step) (entries []entry, side float64) {
+// conditionRow rounds the side outward by whatever the rounded factors miss, so that no point of the set is cut off.
+func (p *program) conditionRow(name string, condition *formula.Formula) (r row, linear bool) {
+	factors := linearize(condition.Steps())
+	excess, point := condition.Evaluator(taylor.NewSpace(0, 2)), make([]interval.Interval, p.inputs)
+	atZero := excess.Enclose(point...)
+	r = row{name: name, relation: "<=", side: -atZero.Lo}
+	for _, input := range slices.Sorted(maps.Keys(factors)) {
+		_, power := math.Frexp(p.columns[input].span.Mag())
+		point[input] = interval.Point(math.Ldexp(1, power)) // past the input's range, and exact in products
+		if !(math.Abs(factors[input])*point[input].Hi <= math.MaxFloat64) {
+			return r, false
+		}
+		missed := excess.Enclose(point...).Sub(atZero).Sub(point[input].Scale(factors[input]))
+		r.side, point[input] = interval.AddUp(r.side, missed.Mag()), interval.Interval{}
+		if factors[input] != 0 {
+			r.entries = append(r.entries, entry{input, factors[input]})
+		}
+	}
+	return r, len(r.entries) > 0 && math.Abs(r.side) <= math.MaxFloat64
+}
+
+// linearize gives a formula's factor for each input that it reads, in float64. It gives none unless the formula is linear.
+func linearize(steps []formula.Step) map[int]float64 {
 	// A step that is linear in its varying operands passes its own factor on to them.
 	factors, inputs := make([]float64, len(steps)), map[int]float64{}
 	factors[len(steps)-1] = 1
@@ -48,11 +70,9 @@ func linearize(steps []formula.Step) (entries []entry, side float64) {
 		factor, of := factors[i], step.Operands
 		constant := func(k int) bool { return steps[of[k]].Op == "constant" }
 		switch {
-		case factor == 0:
-		case step.Op == "constant":
-			side -= float64(factor * step.Value)
 		case step.Op == "input":
 			inputs[step.Input] += factor
+		case factor == 0 || step.Op == "constant":
 		case step.Op == "neg":
 			factors[of[0]] -= factor
 		case step.Op == "add":
@@ -68,17 +88,8 @@ func linearize(steps []formula.Step) (entries []entry, side float64) {
 		case step.Op == "div" && constant(1):
 			factors[of[0]] += factor / steps[of[1]].Value
 		default:
-			return nil, 0
+			return nil
 		}
 	}
-	size := math.Abs(side)
-	for _, input := range slices.Sorted(maps.Keys(inputs)) {
-		if size += math.Abs(inputs[input]); inputs[input] != 0 {
-			entries = append(entries, entry{input, inputs[input]})
-		}
-	}
-	if size <= math.MaxFloat64 {
-		return entries, side
-	}
-	return nil, 0
+	return inputs
 }
