@@ -68,8 +68,6 @@ func (c *code) linef(format string, args ...any) {
 	c.text.WriteByte('\n')
 }
 
-func (c *code) blank() { c.text.WriteByte('\n') }
-
 func (c *code) openf(format string, args ...any) {
 	c.linef(format+"{", args...)
 	c.depth++
