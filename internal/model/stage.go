@@ -19,8 +19,12 @@ const (
 	DNC         StageKind = "dnc"
 )
 
-// MaxStages limits the front of a model.
-const MaxStages = 100
+const (
+	// MaxStages limits the front of a model.
+	MaxStages = 100
+	// maxFrontWidth limits the outputs of all the stages, which evaluation holds together. Few weights can ask for many.
+	maxFrontWidth = 4 * MaxStageWidth
+)
 
 // Stage is a layer that the provers do not know. The file of each kind says which fields it has, and what they mean.
 type Stage struct {
@@ -123,9 +127,13 @@ func (m *Model) validateFront() error {
 	case slices.ContainsFunc(m.Network.Layers, func(l network.Layer) bool { return l.Kind != network.Dense }):
 		return fmt.Errorf("only dense layers may follow a %s layer", m.Front[len(m.Front)-1].Kind)
 	}
+	width := 0
 	for i := range m.Front {
 		if err := m.Front[i].validate(m.Network.Precision); err != nil {
 			return fmt.Errorf("layer %d: %w", i+1, err)
+		}
+		if width += m.Front[i].Outputs; width > maxFrontWidth {
+			return fmt.Errorf("layers 1 to %d have %d outputs together, and the limit is %d", i+1, width, maxFrontWidth)
 		}
 		if i > 0 {
 			if err := m.Front[i].follows(&m.Front[i-1]); err != nil {
