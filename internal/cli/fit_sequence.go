@@ -43,7 +43,7 @@ func (f *fitFlags) readForSequences(command *cobra.Command, path string) error {
 		return fmt.Errorf("--arch %s takes sequences as JSON Lines, and %s is a picture or a folder", o.Architecture, path)
 	case extension == "" || extension == ".json":
 	case o.Architecture == slant.DNC:
-		return fmt.Errorf("%s: a dnc can be saved only as .json", f.output.path)
+		return fmt.Errorf("%s: a dnc can be saved only as .json, since ONNX has no operator for its memory", f.output.path)
 	case extension != ".onnx":
 		return fmt.Errorf("%s: an lstm can be saved only as .json or .onnx", f.output.path)
 	case o.Precision == slant.Float64:

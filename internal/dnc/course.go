@@ -51,7 +51,7 @@ func newCourse(f *fitting, s *shape, r recipe) *course {
 		for batch := range slices.Chunk(f.train, c.batch) {
 			pass += c.work(batch)
 		}
-		updates := int(f.left / pass * float64(c.length))
+		updates := int(r.share * f.left / pass * float64(c.length))
 		c.length = max(1, min(max(c.length, shortestRound), longestRound, updates/leastRounds))
 		c.rounds = max(1, updates/c.length)
 		if r.curriculum && f.span(f.train[int(firstShare*float64(len(f.train)))]) < f.span(f.train[len(f.train)-1]) {
@@ -62,10 +62,10 @@ func newCourse(f *fitting, s *shape, r recipe) *course {
 	return c
 }
 
-// work is that of learning from sequences which are listed shortest first. A vector costs the same however few of its lanes are used.
+// work is that of learning from the listed sequences. A vector costs the same however few of its lanes are used.
 func (c *course) work(listed []int32) (sum float64) {
 	for shard := range slices.Chunk(listed, lanes) {
-		sum += c.stepWork * float64(max(len(shard), lanes/2)*c.span(shard[len(shard)-1]))
+		sum += c.stepWork * float64(max(len(shard), lanes/2)*c.span(slices.MaxFunc(shard, c.byLength)))
 	}
 	return sum
 }
@@ -98,14 +98,17 @@ func (c *course) batches(round, _ int, random *rand.Rand) (batches [][]int32) {
 	return batches
 }
 
-// deal cuts sequences into batches of like lengths, in a random order.
+// deal cuts sequences into batches. Those that run side by side have like lengths, so that few lanes idle.
+// But a batch has several such runs: with one length to a batch, each update undoes some of the last.
 func (c *course) deal(pool []int32, random *rand.Rand) [][]int32 {
 	pool = slices.Clone(pool)
 	random.Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
-	c.sort(pool)
-	batches := slices.Collect(slices.Chunk(pool, c.batch))
-	random.Shuffle(len(batches), func(i, j int) { batches[i], batches[j] = batches[j], batches[i] })
-	return batches
+	slices.SortStableFunc(pool, c.byLength)
+	size := min(lanes, c.batch)
+	odd := len(pool) % size
+	runs := slices.Collect(slices.Chunk(pool[odd:], size))
+	random.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
+	return slices.Collect(slices.Chunk(slices.Concat(append(runs, pool[:odd])...), c.batch))
 }
 
 // follow trains at the full rate until the task is solved or the loss stalls, and then lets the rate fall.

@@ -63,30 +63,31 @@ func newShape(z sizes) *shape {
 // seen counts the controller's outputs and the words that were read.
 func (s *sizes) seen() int { return s.cells + s.heads*s.word }
 
-// start returns random weights for a computer that already writes each step to a fresh slot, frees none, and looks
-// words up sharply. It need only learn what to write and where to read, which it finds in a few hundred steps.
-// From even odds on those gates, the slots blur together and the controller learns short sequences by heart.
-func (s *shape) start(random *rand.Rand) []float32 {
+// randomWeights leaves the biases at zero.
+func (s *shape) randomWeights(random *rand.Rand) []float32 {
 	params := kernel.Aligned[float32](s.Size)
 	for _, layer := range []tape.Linear{s.controller, s.commands, s.output} {
 		tape.Randomize(params, layer.Weights, 1, random)
 	}
-	// The few inputs would be drowned by the many recurrent values at the same scale.
-	weights, spread := tape.Of(params, s.controller.Weights), inputSpread(s.Inputs)
+	// The inputs get a scale of their own, or a few would be drowned by the many recurrent values.
+	weights, spread := tape.Of(params, s.controller.Weights), min(0.4, 1.1/math.Sqrt(float64(s.Inputs)))
 	for row := range gates * s.cells {
 		for j := range s.Inputs {
 			weights[row*s.controller.Weights.Cols+j] = float32(spread * random.NormFloat64())
 		}
 	}
+	return params
+}
+
+// prime sets the biases of a computer that writes each step to a fresh slot, frees none, and looks words up sharply.
+// It need only learn what to write and where to read. From even odds on those gates, the slots blur together.
+func (s *shape) prime(params []float32) {
 	bias := func(rows span, x float32) { kernel.Affine(tape.Of(params, s.commands.Bias)[rows.from:rows.to], 0, x) }
 	bias(s.rows.free, -4)
 	bias(s.rows.allocate, 3)
 	bias(s.rows.write, 2)
 	bias(s.rows.strengths, 3)
-	return params
 }
-
-func inputSpread(inputs int) float64 { return min(0.4, 1.1/math.Sqrt(float64(inputs))) }
 
 func (s *shape) model(params []float32, scaling *sequence.Scaling, precision network.Precision) *model.Model {
 	memory := &model.Memory{Slots: s.slots, Steps: s.steps, Width: s.word, Reads: s.heads}

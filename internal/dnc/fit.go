@@ -63,8 +63,7 @@ func Fit(ctx context.Context, set *sequence.Set, options teach.Options) (sequenc
 		} else if err != nil { // more heads took it past the limit on weights
 			break
 		}
-		starts = append(starts, next)
-		slices.SortStableFunc(starts, func(a, b outcome) int { return cmp.Compare(a.Loss, b.Loss) })
+		starts = ranked(starts, next)
 	}
 	best := starts[0]
 	if ctx.Err() != nil {
@@ -75,6 +74,10 @@ func Fit(ctx context.Context, set *sequence.Set, options teach.Options) (sequenc
 		fitted.Notes = append(fitted.Notes, fmt.Sprintf("kept the best of %s", words.Count(len(starts), "start")))
 	}
 	return fitted, nil
+}
+
+func ranked(starts []outcome, next outcome) []outcome {
+	return slices.SortedStableFunc(slices.Values(append(starts, next)), func(a, b outcome) int { return cmp.Compare(a.Loss, b.Loss) })
 }
 
 func newFitting(set *sequence.Set, options teach.Options) (f *fitting, err error) {
@@ -91,16 +94,14 @@ func newFitting(set *sequence.Set, options teach.Options) (f *fitting, err error
 		for i, n := range listed {
 			listed[i], f.longest = taught[n], max(f.longest, f.span(taught[n]))
 		}
-		f.sort(listed)
+		slices.SortStableFunc(listed, f.byLength)
 	}
 	return f, err
 }
 
 func (f *fitting) span(index int32) int { return f.set.List[index].Span() }
 
-func (f *fitting) sort(listed []int32) {
-	slices.SortStableFunc(listed, func(i, j int32) int { return f.span(i) - f.span(j) })
-}
+func (f *fitting) byLength(i, j int32) int { return f.span(i) - f.span(j) }
 
 func (f *fitting) model(s *shape, params []float32) *model.Model {
 	return s.model(params, &f.scaling, f.options.Precision)
@@ -131,8 +132,11 @@ func (f *fitting) try(ctx context.Context, number int) (outcome, error) {
 		Loss:  sequence.Loss(f.set, &f.scaling, math.MaxInt, func() sequence.Machine[float32] { return newMachine[float32](s) }),
 		Model: func(params []float32) *model.Model { return f.model(s, params) },
 	})
-	c := newCourse(f, s, r)
-	run := trainer.Start(s.start(rand.New(rand.NewPCG(options.Seed, math.MaxUint64))), teach.Plan{
+	c, params := newCourse(f, s, r), s.randomWeights(rand.New(rand.NewPCG(options.Seed, math.MaxUint64)))
+	if !options.Random {
+		s.prime(params)
+	}
+	run := trainer.Start(params, teach.Plan{
 		Recipe: "a neural computer with " + words.Count(s.heads, "read head"), Train: f.train, Held: f.held,
 		Epochs: c.rounds, Batch: c.batch, Rate: r.rate, Clip: 1, Schedule: c.rate, Batches: c.batches,
 	})

@@ -83,7 +83,7 @@ func TestLongerSequencesGetMoreSlots(t *testing.T) {
 
 func TestStepsDoNotAllocate(t *testing.T) {
 	s, set := newShape(small), noise(small.Widths, 7, 5, 3)
-	runner, listed, gradient := unscaled(newMachine[float32](s), s.start(rand.New(rand.NewPCG(1, 2)))), set.Taught(), make([]float32, s.Size)
+	runner, listed, gradient := unscaled(newMachine[float32](s), s.randomWeights(rand.New(rand.NewPCG(1, 2)))), set.Taught(), make([]float32, s.Size)
 	if count := testing.AllocsPerRun(100, func() { runner.Gradient(set, listed, 1, gradient) }); count > 1 { // the race detector empties pools at random
 		t.Errorf("a step allocates %v times", count)
 	}
@@ -94,7 +94,7 @@ func BenchmarkGradient(b *testing.B) {
 		b.Run(fmt.Sprint(slots, " slots"), func(b *testing.B) {
 			s := newShape(sizes{Widths: small.Widths, cells: 64, heads: 2, word: 16, slots: slots, steps: slots})
 			set, gradient := noise(s.Widths, slices.Repeat([]int{slots}, lanes)...), make([]float32, s.Size)
-			runner := unscaled(newMachine[float32](s), s.start(rand.New(rand.NewPCG(1, 2))))
+			runner := unscaled(newMachine[float32](s), s.randomWeights(rand.New(rand.NewPCG(1, 2))))
 			for b.Loop() {
 				runner.Gradient(set, set.Taught(), 1, gradient)
 			}
@@ -108,7 +108,7 @@ func BenchmarkEval(b *testing.B) {
 		b.Run(fmt.Sprint(slots, " slots"), func(b *testing.B) {
 			s := newShape(sizes{Widths: small.Widths, cells: 64, heads: 2, word: 16, slots: slots, steps: slots})
 			one := noise(s.Widths, slots).List[0]
-			runner := unscaled(newMachine[float32](s), s.start(rand.New(rand.NewPCG(1, 2))))
+			runner := unscaled(newMachine[float32](s), s.randomWeights(rand.New(rand.NewPCG(1, 2))))
 			for b.Loop() {
 				runner.Eval(one.Target, one.Input)
 			}

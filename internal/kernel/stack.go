@@ -42,7 +42,9 @@ func (s Stack[T]) at(i, j int32) *byte {
 	return (*byte)(unsafe.Add(unsafe.Pointer(s.first), int(i*s.down.step+j*s.across.step)*SizeOf[T]()))
 }
 
-func (s Stack[T]) entry(i, j int32) []T { return unsafe.Slice((*T)(unsafe.Pointer(s.at(i, j))), s.batch) }
+func (s Stack[T]) entry(i, j int32) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(s.at(i, j))), s.batch)
+}
 
 // AddProducts adds scale·a[i,j]·b[i,j] to dst[i,j], for every i and j that any of the three has.
 // So a dst of one column gets the sums of rows, and a column times a row is their outer product.

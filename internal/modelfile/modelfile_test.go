@@ -79,6 +79,18 @@ func saved() map[string]*model.Model {
 				{Inputs: 1, Outputs: 2, Weights: []float64{3, -3}, Bias: []float64{0, 1}, Activation: network.Sigmoid},
 			}},
 		},
+		"v1-dnc.json": {
+			Front: []model.Stage{{
+				Kind: model.DNC, Inputs: 1, Outputs: 3,
+				Weights: []float64{-1.5, -0.25, 1, -1, 0.25, 1.5, -0.5, 0.75, -1.25, 0, 1.25, -0.75, 0.5, -1.5, -0.25, 1}, Bias: []float64{-0.75, 0.5, -1.5, -0.25},
+				Memory: &model.Memory{
+					Slots: 3, Steps: 4, Width: 2, Reads: 1,
+					Weights: []float64{-1.25, 0, 1.25, -0.75, 0.5, -1.5, -0.25, 1, -1, 0.25, 1.5, -0.5, 0.75, -1.25, 0, 1.25},
+					Bias:    []float64{0.25, 1.5, -0.5, 0.75, -1.25, 0, 1.25, -0.75, 0.5, -1.5, -0.25, 1, -1, 0.25, 1.5, -0.5},
+				},
+			}},
+			Network: &network.Network{Precision: network.Float32, Layers: []network.Layer{{Inputs: 3, Outputs: 1, Weights: []float64{1, -2, 3}, Bias: []float64{0.5}}}},
+		},
 		"v1-cnn.json": {
 			Front: []model.Stage{
 				{

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -49,8 +50,8 @@ func encodeModel(m *model.Model) (encoded, error) {
 	if m.Architecture() == string(model.LSTM) {
 		return encodeLSTM(m)
 	}
-	if err := m.NeedPlain("an ONNX export"); err != nil {
-		return nil, err
+	if !m.Plain() {
+		return nil, errors.New("ONNX has no operator for the memory of a dnc, whose size also follows each sequence's length: save it as .json")
 	}
 	dense, err := m.Network.Densified()
 	if err != nil {
