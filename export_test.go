@@ -55,6 +55,12 @@ func TestALookupReachesBelowTheFloorOfASum(t *testing.T) {
 	}
 }
 
+func TestALookupReachesWhatASumDoes(t *testing.T) {
+	if _, _, err := slant.Compile(t.Context(), slant.Formula("sin(x)", slant.On("x", 0, 1e-3)), slant.CompileOptions{Tolerance: 1e-16, Lookup: true}); err != nil {
+		t.Error(err)
+	}
+}
+
 const timingInC = `#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
