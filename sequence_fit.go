@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/slant-nn/slant/internal/dnc"
@@ -45,7 +46,7 @@ func FitSequences(ctx context.Context, data *Sequences, options FitOptions) (net
 	}
 	net = wrap(fitted.Model)
 	report = net.Describe()
-	report.Rows, report.Notes = len(data.set.List), append(fitted.Notes, sequenceNotes(&data.set, fitted.Model)...)
+	report.Rows, report.Notes = len(data.set.List), slices.Concat(fitted.Notes, sequenceNotes(&data.set, fitted.Model))
 	report.Training = &Training{Optimizer: Optimizer(fitted.Optimizer), Epochs: fitted.Epochs, Stop: string(fitted.Stop), Members: 1, Refitted: fitted.Unrefitted != nil}
 	var failures [3]error
 	set := cmp.Or(fitted.Set, &data.set)

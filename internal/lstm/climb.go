@@ -22,20 +22,18 @@ const (
 // climb chooses the start, the size and the weight decay by the held-out loss, one at a time, and then trains the best for longer.
 func (s *school) climb(ctx context.Context, l lesson) *trial {
 	var best *trial
-	try := func(margin float64, recipes ...recipe) (better bool) {
+	try := func(margin float64, recipes ...recipe) {
 		if best != nil && (ctx.Err() != nil || s.solved(best)) {
-			return false
+			return
 		}
 		var trials []*trial
 		for _, r := range recipes {
 			trials = append(trials, &trial{recipe: r, lesson: l, batch: l.batch(), steps: trialSteps, work: trialWork, picksEpoch: true})
 		}
 		s.run(ctx, trials...)
-		winner := slices.MinFunc(trials, byLoss)
-		if better = best == nil || winner.loss() < (1-margin)*best.loss(); better {
+		if winner := slices.MinFunc(trials, byLoss); best == nil || winner.loss() < (1-margin)*best.loss() {
 			best = winner
 		}
-		return better
 	}
 	with := func(cells int, decay float64) recipe {
 		r := s.recipe(cells, best.start)

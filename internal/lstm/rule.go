@@ -29,7 +29,7 @@ func (s *school) seekRule(ctx context.Context, set *sequence.Set, listed []int32
 	shorter := lesson{set, order[:half], thinned(order[half:], mostJudges)}
 	allowed := guessingErrors(set, shorter.held) / 4
 	var promising []*trial
-	for round := 0; round < ruleRounds && (round < 2 || promising[0].heldOut.Perfect < 1); round++ {
+	for round := 0; round < ruleRounds && (round < 2 || !promising[0].carriesOver()); round++ {
 		trials := s.ruleTrials(shorter)
 		s.run(ctx, trials...)
 		// By loss, a start that has learned nothing could beat one that is sometimes wrong and always sure.
@@ -50,6 +50,9 @@ func (s *school) seekRule(ctx context.Context, set *sequence.Set, listed []int32
 	}
 	return best, false
 }
+
+// carriesOver reports whether every held-out bit is right, and about as sure as those that were taught.
+func (t *trial) carriesOver() bool { return t.heldOut.Perfect == 1 && t.heldOut.Loss <= 1.5*t.Loss }
 
 // ruleTrials are one round's. Their rates are high, because gates that learn fast end up fully open or shut, and only then does a count stay exact.
 func (s *school) ruleTrials(l lesson) (trials []*trial) {
