@@ -55,9 +55,11 @@ func TestALookupReachesBelowTheFloorOfASum(t *testing.T) {
 	}
 }
 
-func TestALookupReachesWhatASumDoes(t *testing.T) {
-	if _, _, err := slant.Compile(t.Context(), slant.Formula("sin(x)", slant.On("x", 0, 1e-3)), slant.CompileOptions{Tolerance: 1e-16, Lookup: true}); err != nil {
-		t.Error(err)
+func TestALookupLeavesRoomForTheProversOwnRounding(t *testing.T) {
+	for tolerance, target := range map[float64]slant.Target{1e-17: slant.Formula("sin(x)", slant.On("x", 0, 1e-3)), 1e-14: slant.Formula("abs(x)", slant.On("x", -3, 4))} {
+		if _, _, err := slant.Compile(t.Context(), target, slant.CompileOptions{Tolerance: tolerance, Lookup: true}); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

@@ -87,13 +87,15 @@ func (f *fitter) rounding(d *draft) ([]float64, error) {
 	if !ok {
 		return nil, overflow(d.X[len(d.X)-1])
 	}
-	if f.lookup {
-		line = line.ByLookup()
-	}
+	table := line.ByLookup()
 	needed, spare := make([]float64, len(d.X)), 1+0.02*math.Sqrt(f.caution)
 	for i, x := range d.X {
 		built := line.Over(interval.Point(x))
-		if needed[i] = spare * (line.Rounding(built.Cell) + math.Abs(built.C[0]-d.Y[i])); !(needed[i] <= math.MaxFloat64) {
+		rounding := line.Rounding(built.Cell)
+		if f.lookup { // in float64 a table rounds less than the prover's enclosure of it
+			rounding = min(rounding, table.Rounding(built.Cell)+4*built.Rem)
+		}
+		if needed[i] = spare * (rounding + math.Abs(built.C[0]-d.Y[i])); !(needed[i] <= math.MaxFloat64) {
 			return nil, overflow(x)
 		}
 	}

@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"errors"
 	"math"
 
 	"github.com/slant-nn/slant/internal/construct"
@@ -23,7 +22,6 @@ func Optimal(ctx context.Context, targets []prove.Target, options Options) (*Out
 
 func optimal(ctx context.Context, goals []goal, options *Options) (*Outcome, error) {
 	const maxCaution = 1000
-	lookup := options.Lookup
 	for caution := 1.0; ; caution *= min(max(2, caution/2), 16) { // a little more is usually enough, and costs fewer pieces
 		s := &optimalSearch{ctx: ctx, options: options, goals: goals}
 		for i, g := range goals {
@@ -31,15 +29,11 @@ func optimal(ctx context.Context, goals []goal, options *Options) (*Outcome, err
 			if options.Tolerances != nil {
 				base = options.Tolerances[i]
 			}
-			s.fitters = append(s.fitters, &fitter{goal: g, base: base, precision: options.Precision, lookup: lookup, caution: caution})
+			s.fitters = append(s.fitters, &fitter{goal: g, base: base, precision: options.Precision, lookup: options.Lookup, caution: caution})
 		}
 		outcome, err := s.run()
 		if caution >= maxCaution || !worthRetrying(err) {
 			return outcome, err
-		}
-		// Where a table rounds less than the prover itself, the room that a sum would need lets the proof through.
-		if unproven, _ := errors.AsType[*Unproven](err); unproven.Verdict == prove.Unresolved {
-			lookup = false
 		}
 	}
 }
