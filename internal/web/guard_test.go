@@ -88,9 +88,9 @@ func (readable) SetReadDeadline(time.Time) error { return nil }
 func TestWorkStopsAtTheTimeout(t *testing.T) {
 	s := NewSite(t)
 	s.timeout = 50 * time.Millisecond
-	f := s.answers(s.File("network", endless()))[0].Fault
-	if f == nil || f.Verdict != "unknown" || f.Field != fieldSize {
-		t.Errorf("got %+v", f)
+	// It may have a poor network in hand by then, or none.
+	if reply := s.File("network", endless()); !bytes.Contains(reply, []byte("time ran")) {
+		t.Errorf("got %.500s", reply)
 	}
 }
 
@@ -110,7 +110,7 @@ func TestDroppedRequestsFreeTheirWorkers(t *testing.T) {
 	clients.Wait()
 	eventually(t, "the work stopped", func() bool { return len(s.work.inside)+len(s.work.waiting) == 0 })
 	s.Cards("network", nil)
-	if kept := len(s.networks.entries); kept != 1 {
+	if kept := s.kept(); kept != 1 {
 		t.Errorf("%d networks are kept, and only one was finished", kept)
 	}
 }
@@ -174,6 +174,9 @@ func TestServeStopsInTheMiddleOfWork(t *testing.T) {
 		t.Error(err)
 	}
 	eventually(t, "the work stopped", func() bool { return len(s.work.inside) == 0 })
+	if s.kept() != 0 {
+		t.Error("the work ran to its end")
+	}
 }
 
 func TestRecentForgetsWhatWasUsedLongestAgo(t *testing.T) {

@@ -243,11 +243,14 @@ func downloading(p *tab) {
 }
 
 func replacingWork(p *tab) {
-	evaluate[string](p, `location.hash = "formula=sin(9*x*y*z)&on=x=0:3&on=y=0:3&on=z=0:3&activation=tanh&tol=1e-8"`)
+	evaluate[string](p, `location.hash = "formula=sin(9*x*y*z)&on=x=0:3&on=y=0:3&on=z=0:3&activation=tanh&goal=units&units=200"`)
 	eventually(p.t, "the search began", func() bool { return len(p.work.inside) == 1 })
 	evaluate[string](p, `location.hash = "formula=cos(x)"`)
 	p.shows("cos(x)")
 	eventually(p.t, "the search stopped", func() bool { return len(p.work.inside) == 0 })
+	if kept := p.kept(); kept != 2 {
+		p.t.Errorf("%d networks are kept, not just those of sin and cos", kept)
+	}
 }
 
 func presets(p *tab) {

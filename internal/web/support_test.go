@@ -55,9 +55,9 @@ func (c Changes) body() []byte {
 	return body
 }
 
-// endless is a request whose search runs for minutes.
+// endless is a request whose search runs far longer than any test. Were it let finish, its network would be kept.
 func endless() Changes {
-	return Changes{"formula": "sin(9*x*y*z)", "ranges": On("x=0:3", "y=0:3", "z=0:3"), "activation": "tanh", "tol": "1e-8"}
+	return Changes{"formula": "sin(9*x*y*z)", "ranges": On("x=0:3", "y=0:3", "z=0:3"), "activation": "tanh", "goal": "units", "units": "200"}
 }
 
 func (s *site) try(ctx context.Context, route string, body []byte) (status int, reply []byte, err error) {
@@ -112,6 +112,12 @@ func (s *site) Cards(route string, changes Changes) (cards []*card) {
 func (s *site) WithTable(name, text string, changes Changes) Changes {
 	changes["source"], changes["file"], changes["table"] = "table", name, s.answers(s.post("table", []byte(text)))[0].Table
 	return changes
+}
+
+func (s *site) kept() int {
+	s.networks.lock.Lock()
+	defer s.networks.lock.Unlock()
+	return len(s.networks.entries)
 }
 
 // eventually waits for a condition. The limit is only so that a failure ends.
