@@ -33,7 +33,7 @@ type recipe struct {
 }
 
 // The first solves easy tasks with a cheap computer. The second can follow several places in the memory at once.
-var recipes = [...]recipe{{2, 0.005, true, 0.25}, {4, 0.005, true, 1}, {4, 0.003, false, 1}}
+var recipes = [...]recipe{{2, 0.005, false, 0.25}, {4, 0.005, true, 1}, {4, 0.003, false, 1}}
 
 // design gives a slot to each step of the longest sequence, so that nothing need be freed,
 // and a word with room for a step's numbers and as many again to find them by.

@@ -120,7 +120,7 @@ func TestTheCurriculumGoesFromTheShortestSequencesToAll(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, random := newCourse(f, newShape(small), recipes[0]), rand.New(rand.NewPCG(1, 2))
+	c, random := newCourse(f, newShape(small), recipes[1]), rand.New(rand.NewPCG(1, 2))
 	if first := slices.Concat(c.batches(0, 0, random)...); slices.ContainsFunc(first, func(i int32) bool { return f.span(i) > 1 }) {
 		t.Error("the first round has more than the shortest sequences")
 	}
