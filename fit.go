@@ -115,6 +115,9 @@ func newFitting(data *Table, options *FitOptions) (f *fitting, err error) {
 	if a := options.Architecture; a == LSTM || a == DNC {
 		return nil, fmt.Errorf("--arch %s learns from sequences, not from a table: use FitSequences", a)
 	}
+	if options.TestSequences != nil {
+		return nil, errors.New("the option TestSequences is for FitSequences: for a table, set Test")
+	}
 	if f.rows, err = data.read(); err != nil {
 		return nil, err
 	}

@@ -73,11 +73,13 @@ func TestSequenceRefusals(t *testing.T) {
 		_, _, err := slant.FitSequences(t.Context(), data, options)
 		return err
 	}
+	_, _, ofTable := slant.Fit(t.Context(), new(slant.Table), slant.FitOptions{TestSequences: bits})
 	for want, err := range map[string]error{
 		"there are no sequences":                                   fit(nil, slant.FitOptions{}),
 		"the test sequences: there are no sequences":               fit(bits, slant.FitOptions{TestSequences: new(slant.Sequences)}),
 		"has 2 inputs and 1 target, and one of the others has 1":   fit(bits, slant.FitOptions{TestSequences: sequencesOf(t, `{"input": [[1, 2]], "target": [0]}`)}),
 		"those of the test sequences are not":                      fit(bits, slant.FitOptions{TestSequences: sequencesOf(t, `{"input": [1], "target": [2]}`)}),
+		"for a table, set Test":                                    ofTable,
 		"set TestSequences":                                        fit(bits, slant.FitOptions{Test: new(slant.Table)}),
 		"--arch cnn learns from rows":                              fit(bits, slant.FitOptions{Architecture: slant.CNN}),
 		"sequence 2: step 2 of the input: it has 2 numbers":        bits.Add([][]float64{{1}, {1, 2}}, [][]float64{nil, nil}),

@@ -119,8 +119,8 @@ func (s *school) search(ctx context.Context, set *sequence.Set, l lesson) *trial
 		return rule
 	case ctx.Err() == nil && o.Validation == nil && s.scaling.Bits && s.measure(best, l.train).Perfect == 1:
 		// The answers are free of noise, so the held-out ones can be learned too.
-		if polished, exact := s.polish(ctx, best, slices.Concat(l.train, l.held)); exact {
-			return polished
+		if exact := s.polish(ctx, slices.Concat(l.train, l.held), best); exact != nil {
+			return exact[0]
 		}
 	}
 	return best

@@ -74,6 +74,21 @@ func TestARuleIsFoundAtAnyThreadCount(t *testing.T) {
 	}
 }
 
+func TestTheOddOneOutIsNotChosen(t *testing.T) {
+	set := made(parity, 3, 4)
+	scaling, _ := sequence.NewScaling(set)
+	shape := NewShape(set.Widths, []int{1})
+	var trials []*trial
+	for _, logit := range []float32{-5, 9, 4, 3, 5} { // each always gives this
+		params := make([]float32, shape.Size)
+		params[shape.output.Bias.Offset] = logit
+		trials = append(trials, &trial{lesson: lesson{set: set}, shape: shape, Result: teach.Result{Params: params}})
+	}
+	if got := slices.Index(trials, (&school{scaling: &scaling}).mostTypical(trials, set.Taught())); got != 2 {
+		t.Errorf("it chose number %d", got)
+	}
+}
+
 func TestNoiseIsNotTakenForARule(t *testing.T) {
 	coin := func(random *rand.Rand, _ []float64) (x, y float64) { return random.Float64(), float64(random.IntN(2)) }
 	set := made(coin, slices.Repeat([]int{1, 2}, 10)...)

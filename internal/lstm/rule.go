@@ -13,6 +13,8 @@ const (
 	// ruleCells fill one vector. So few can follow a rule, but can hardly learn the answers by heart.
 	ruleCells                        = 8
 	ruleBatch, ruleSteps, ruleRounds = 8, 4000, 6
+	// finalists of the starts go on to learn from all the sequences.
+	finalists = 6
 	// learnedLoss is far below that of data with one wrong bit in a hundred.
 	learnedLoss = 0.01
 	// mostJudges limits the sequences that are held out to choose by.
@@ -20,7 +22,7 @@ const (
 )
 
 // seekRule looks for a small network that gets every bit right by a rule that holds for longer sequences too.
-// Many starts learn the shorter half of the sequences, and are judged on the longer half. The best then learns from all.
+// Many starts learn the shorter half of the sequences, and are judged on the longer half. The best then learn from all.
 // If that fails, found is false, and best is only the best of those starts.
 func (s *school) seekRule(ctx context.Context, set *sequence.Set, listed []int32) (best *trial, found bool) {
 	order := slices.Clone(listed)
@@ -43,10 +45,8 @@ func (s *school) seekRule(ctx context.Context, set *sequence.Set, listed []int32
 			return best, false
 		}
 	}
-	for _, t := range promising[:min(3, len(promising))] {
-		if polished, exact := s.polish(ctx, t, order); exact || ctx.Err() != nil {
-			return polished, exact
-		}
+	if exact := s.polish(ctx, order, promising[:min(finalists, len(promising))]...); exact != nil {
+		return s.mostTypical(exact, shorter.held), true
 	}
 	return best, false
 }
@@ -67,18 +67,23 @@ func (s *school) ruleTrials(l lesson) (trials []*trial) {
 	return trials
 }
 
-// polish goes on from a trial with more sequences, and reports whether every bit of them is then right.
-func (s *school) polish(ctx context.Context, t *trial, listed []int32) (polished *trial, exact bool) {
-	polished = &trial{recipe: t.recipe, lesson: lesson{set: t.set, train: listed}, from: t, batch: t.batch, steps: ruleSteps, work: 3 * second}
-	polished.rate, polished.decay = t.rate/2, 0
-	if polished.check(t.hidden) != nil {
-		return t, false
+// polish goes on from some trials with more sequences, and returns those that then get every bit of them right.
+func (s *school) polish(ctx context.Context, listed []int32, from ...*trial) (exact []*trial) {
+	var trials []*trial
+	for _, t := range from {
+		next := &trial{recipe: t.recipe, lesson: lesson{set: t.set, train: listed}, from: t, batch: t.batch, steps: ruleSteps, work: 2 * second}
+		if next.rate, next.decay = t.rate/2, 0; next.check(t.hidden) != nil {
+			return nil
+		}
+		trials = append(trials, next)
 	}
-	if s.run(ctx, polished); ctx.Err() != nil {
-		return t, false
+	s.run(ctx, trials...)
+	for _, t := range trials {
+		if ctx.Err() == nil && s.measure(t, listed).Perfect == 1 {
+			t.Stop, exact = train.Converged, append(exact, t)
+		}
 	}
-	polished.Stop = train.Converged
-	return polished, s.measure(polished, listed).Perfect == 1
+	return exact
 }
 
 // thinned keeps at most so many, evenly spaced, with the last among them.

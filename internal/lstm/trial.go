@@ -187,7 +187,11 @@ func (s *school) measure(t *trial, listed []int32) sequence.Figures {
 	if len(listed) == 0 {
 		return sequence.Figures{}
 	}
-	runner := sequence.Runner[float32]{Machine: NewMachine[float32](t.shape), Widths: t.set.Widths, Scaling: s.scaling}
+	return s.runner(t).Measure(t.set, listed)
+}
+
+func (s *school) runner(t *trial) *sequence.Runner[float32] {
+	runner := &sequence.Runner[float32]{Machine: NewMachine[float32](t.shape), Widths: t.set.Widths, Scaling: s.scaling}
 	runner.Load(t.Params)
-	return runner.Measure(t.set, listed)
+	return runner
 }
