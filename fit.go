@@ -39,6 +39,7 @@ type Figures struct {
 type Training struct {
 	Optimizer Optimizer `json:"optimizer,omitzero"` // none if a broken line, solved for, did best
 	Epochs    int       `json:"epochs"`             // of the first member, before any refit
+	Run       int       `json:"-"`                  // the first member's Epoch.Run
 	// Stop is why it ended: "converged"; "plateau", the held-out loss stopped falling; "epochs",
 	// those asked for or budgeted have run; "diverged"; "timeout"; "interrupted"; or "slow", the classes are
 	// separable but [Rosenblatt]'s rule had not converged, so the weights were solved for.
@@ -149,7 +150,7 @@ func (f *fitting) train(ctx context.Context, report *Report) error {
 func (f *fitting) trained(result *train.Result, report *Report) {
 	f.model.Network = result.Network
 	report.Verdict, report.Train, report.Validation = Fitted, f.figures(&result.Train), f.figures(result.Validation)
-	report.Training = &Training{Optimizer: Optimizer(result.Optimizer), Epochs: result.Epochs, Stop: string(result.Stop), Members: result.Members, Refitted: result.Refitted}
+	report.Training = &Training{Optimizer: Optimizer(result.Optimizer), Run: result.Run, Epochs: result.Epochs, Stop: string(result.Stop), Members: result.Members, Refitted: result.Refitted}
 }
 
 func (f *fitting) line(ctx context.Context, report *Report) error {

@@ -47,7 +47,7 @@ func FitSequences(ctx context.Context, data *Sequences, options FitOptions) (net
 	net = wrap(fitted.Model)
 	report = net.Describe()
 	report.Rows, report.Notes = len(data.set.List), slices.Concat(fitted.Notes, sequenceNotes(&data.set, fitted.Model))
-	report.Training = &Training{Optimizer: Optimizer(fitted.Optimizer), Epochs: fitted.Epochs, Stop: string(fitted.Stop), Members: 1, Refitted: fitted.Unrefitted != nil}
+	report.Training = &Training{Optimizer: Optimizer(fitted.Optimizer), Run: fitted.Run, Epochs: fitted.Epochs, Stop: string(fitted.Stop), Members: 1, Refitted: fitted.Unrefitted != nil}
 	var failures [3]error
 	set := cmp.Or(fitted.Set, &data.set)
 	report.Train, failures[0] = measureSequences(fitted.Model, set, fitted.Train)

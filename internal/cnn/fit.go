@@ -47,7 +47,7 @@ func Fit(ctx context.Context, table *train.Table, shape model.Picture, options t
 	trainer := teach.New(options, teach.Problem{Layout: f.layout, Loss: f.loss, Shard: f.together(), Model: f.unscaled})
 	plan := f.plan()
 	best := trainer.Start(f.start(options.Seed), plan).Finish(ctx)
-	result := train.Result{Optimizer: best.Optimizer, Epochs: best.Epochs, Stop: best.Stop, Members: 1}
+	result := train.Result{Run: best.Run, Optimizer: best.Optimizer, Epochs: best.Epochs, Stop: best.Stop, Members: 1}
 	m, sharpness := f.unscaled(best.Params), 1.0
 	if m.Validate() != nil {
 		return Result{}, errUnits

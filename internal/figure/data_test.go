@@ -84,14 +84,17 @@ func TestClassifiers(t *testing.T) {
 	}
 }
 
-func TestTheLossCurveIsOfTheBestRecipe(t *testing.T) {
+func TestTheLossCurveIsOfTheRunThatWasKept(t *testing.T) {
 	var history History
 	for epoch := 1; epoch <= 10_000; epoch++ {
 		history.Watch(slant.Epoch{Run: 1, Recipe: "diverging", Number: epoch, Loss: math.Exp(float64(epoch))})
 		history.Watch(slant.Epoch{Run: 2, Recipe: "[4] by lm", Number: epoch, Loss: 1 / float64(epoch)})
 	}
-	f := drawn(t, Options{History: &history}, Model{Network: slant.XorGate()})
-	says(t, f, "the best of 2 runs: hidden widths 4, by lm", "!validation")
+	history.Watch(slant.Epoch{Run: 3, Recipe: "lower, but too large", Number: 1, Loss: 1e-9})
+	report := slant.XorGate().Describe()
+	report.Training = &slant.Training{Run: 2}
+	f := drawn(t, Options{History: &history}, Model{Network: slant.XorGate(), Report: &report})
+	says(t, f, "chosen from 3 runs: hidden widths 4, by lm", "!validation")
 	p := f.Panels()[1]
 	if _, high := p.Y.Range(); high != 1 || len(lineNamed(t, p, "training").X) > 400 {
 		t.Errorf("the axis reaches %g, with %d points", high, len(lineNamed(t, p, "training").X))

@@ -97,8 +97,8 @@ func Draw(models []Model, options Options) (*chart.Figure, error) {
 	if err := d.drawView(); err != nil {
 		return nil, err
 	}
-	if d.History != nil && (options.View == "" || options.View == Auto) {
-		d.add(wide, d.History.stack(true)...)
+	if report := models[0].Report; d.History != nil && report != nil && report.Training != nil && (options.View == "" || options.View == Auto) {
+		d.add(wide, d.History.stack(report.Training.Run, true)...)
 	}
 	return d.figure(), nil
 }

@@ -39,7 +39,7 @@ func Loss(losses []float64, options Options) *chart.Figure {
 		r.epochs[i] = float64(i + 1)
 	}
 	d := &drawing{Options: options}
-	d.add(wide, (&History{[]*run{r}}).stack(false)...)
+	d.add(wide, (&History{[]*run{r}}).stack(r.number, false)...)
 	f := d.figure()
 	f.Title = "Loss while training"
 	return f
@@ -56,38 +56,17 @@ func least(losses []float64) float64 {
 	return lowest
 }
 
-// best is the longest run of the recipe whose runs did best on average: on the rows held out, if any were.
-func (h *History) best() *run {
-	held := slices.ContainsFunc(h.runs, func(r *run) bool { return !math.IsInf(least(r.heldOut), 1) })
-	totals, counts := map[string]float64{}, map[string]float64{}
-	var candidates []*run
-	for _, r := range h.runs {
-		loss := least(r.loss)
-		if held {
-			loss = least(r.heldOut)
-		}
-		if !math.IsInf(loss, 1) {
-			totals[r.recipe], counts[r.recipe], candidates = totals[r.recipe]+loss, counts[r.recipe]+1, append(candidates, r)
-		}
-	}
-	best := h.runs[0]
-	for i, r := range candidates {
-		if i == 0 || totals[r.recipe]/counts[r.recipe] < totals[best.recipe]/counts[best.recipe] || r.recipe == best.recipe && len(r.epochs) > len(best.epochs) {
-			best = r
-		}
-	}
-	return best
-}
-
-// stack is the loss curve, or nothing if nothing was trained. It may be allowed a logarithmic axis of epochs.
-func (h *History) stack(logarithmic bool) [][]*chart.Panel {
-	if len(h.runs) == 0 {
+// stack is the loss curve with the run that was kept in colour, or nothing if the network came from none of them.
+// It may be allowed a logarithmic axis of epochs.
+func (h *History) stack(kept int, logarithmic bool) [][]*chart.Panel {
+	at := slices.IndexFunc(h.runs, func(r *run) bool { return r.number == kept })
+	if at < 0 {
 		return nil
 	}
-	best := h.best()
+	best := h.runs[at]
 	p := &chart.Panel{X: chart.Axis{Label: "epoch", Whole: true, Tight: true}, Y: chart.Axis{Label: "loss", Log: least(best.loss) > 0}, Height: half}
 	if p.Title = strings.NewReplacer("[]", "no hidden layer", "[", "hidden widths ", "]", ",").Replace(best.recipe); len(h.runs) > 1 {
-		p.Title = "the best of " + words.Count(len(h.runs), "run") + ": " + p.Title
+		p.Title = "chosen from " + words.Count(len(h.runs), "run") + ": " + p.Title
 	}
 	const manyEpochs = 200 // most of the fall then takes a small share of them
 	p.X.Log = logarithmic && slices.ContainsFunc(h.runs, func(r *run) bool { return slices.Max(r.epochs) > manyEpochs })

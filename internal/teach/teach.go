@@ -108,6 +108,7 @@ type Result struct {
 	Params []float32
 	Loss   float64
 
+	Run       int // as in Epoch
 	Optimizer train.Optimizer
 	Epochs    int
 	Stop      train.Stop
@@ -119,7 +120,7 @@ func (t *Trainer) Start(params []float32, plan Plan) *Run {
 	plan.Epochs, plan.Batch = cmp.Or(t.options.Epochs, plan.Epochs), min(cmp.Or(t.options.Batch, plan.Batch), len(plan.Train))
 	return &Run{
 		Trainer: t, Plan: plan, number: t.runs, params: params, optimizer: t.newOptimizer(&plan), random: rand.New(rand.NewPCG(t.options.Seed, uint64(t.runs))),
-		kept: Result{Params: slices.Clone(params), Loss: math.Inf(1), Optimizer: cmp.Or(t.options.Optimizer, train.Adam)},
+		kept: Result{Params: slices.Clone(params), Loss: math.Inf(1), Run: t.runs, Optimizer: cmp.Or(t.options.Optimizer, train.Adam)},
 	}
 }
 

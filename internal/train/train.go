@@ -71,6 +71,7 @@ type Options struct {
 type Result struct {
 	Network   *network.Network
 	Optimizer Optimizer // empty if the network is a broken line that was solved for
+	Run       int       // of the first member, as in Epoch
 	Epochs    int
 	Stop      Stop
 	Members   int // how many networks were averaged into this one
@@ -156,7 +157,7 @@ func Fit(ctx context.Context, table *Table, options Options) (Result, error) {
 	if first.net.Validate() != nil || math.IsInf(first.loss, 1) && first.optimizer != "" {
 		return Result{}, fmt.Errorf("the activation %v is undefined, or overflows, where the units need it", first.activation)
 	}
-	result := Result{Optimizer: first.optimizer, Epochs: first.epochs, Stop: first.stop}
+	result := Result{Optimizer: first.optimizer, Run: first.run, Epochs: first.epochs, Stop: first.stop}
 	if result.Validation, err = s.validate(trials); err != nil {
 		return Result{}, err
 	}
