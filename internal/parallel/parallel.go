@@ -2,7 +2,9 @@
 package parallel
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -17,6 +19,7 @@ func Threads(wish int) int {
 
 // For calls do for each task from 0 to tasks-1, and returns when all are done.
 // Calls with the same thread, which is below threads, never overlap.
+// A panic on another goroutine is raised again on the caller's, where a server can survive it.
 func For(threads, tasks int, do func(thread, task int)) {
 	var next atomic.Int64
 	work := func(thread int) {
@@ -25,9 +28,19 @@ func For(threads, tasks int, do func(thread, task int)) {
 		}
 	}
 	var others sync.WaitGroup
+	var fault atomic.Pointer[string]
 	for thread := 1; thread < min(threads, tasks); thread++ {
-		others.Go(func() { work(thread) })
+		others.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					fault.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
+				}
+			}()
+			work(thread)
+		})
 	}
 	work(0)
-	others.Wait()
+	if others.Wait(); fault.Load() != nil {
+		panic(*fault.Load())
+	}
 }

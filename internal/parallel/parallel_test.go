@@ -3,6 +3,7 @@ package parallel
 import (
 	"runtime"
 	"sync/atomic"
+	"strings"
 	"testing"
 )
 
@@ -30,4 +31,21 @@ func TestThreadsStayWithinTheCores(t *testing.T) {
 	if Threads(0) != cores || Threads(cores+1) != cores || Threads(1) != 1 {
 		t.Errorf("got %d, %d and %d on %d cores", Threads(0), Threads(cores+1), Threads(1), cores)
 	}
+}
+
+func TestAPanicReachesTheCaller(t *testing.T) {
+	defer func() {
+		if text, _ := recover().(string); !strings.HasPrefix(text, "broken") {
+			t.Errorf("recovered %q", text)
+		}
+	}()
+	begun := make(chan struct{})
+	For(2, 2, func(thread, _ int) {
+		if thread == 0 {
+			<-begun
+			return
+		}
+		close(begun)
+		panic("broken")
+	})
 }
