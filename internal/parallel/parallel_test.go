@@ -2,8 +2,8 @@ package parallel
 
 import (
 	"runtime"
-	"sync/atomic"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
