@@ -26,14 +26,19 @@ const (
 
 // recipe is a way to start. No one suits every task, so a start that stalls is followed by the next.
 type recipe struct {
-	heads      int
-	rate       float64
-	curriculum bool    // it begins with the short sequences
-	share      float64 // the most that it may spend of what is left of the budget
+	heads       int
+	rate, decay float64
+	curriculum  bool    // it begins with the short sequences
+	share       float64 // the most that it may spend of what is left of the budget
 }
 
-// The first solves easy tasks with a cheap computer. The second can follow several places in the memory at once.
-var recipes = [...]recipe{{2, 0.005, false, 0.25}, {4, 0.005, true, 1}, {4, 0.003, false, 1}}
+var recipes = [...]recipe{
+	// This solves easy tasks cheaply. A curriculum would only let it learn the short sequences by heart.
+	{heads: 2, rate: 0.005, share: 0.25},
+	// This can follow several places in the memory at once, and its decay keeps it from learning noise.
+	{heads: 4, rate: 0.005, decay: 0.1, curriculum: true, share: 1},
+	{heads: 4, rate: 0.003, share: 1},
+}
 
 // design gives a slot to each step of the longest sequence, so that nothing need be freed,
 // and a word with room for a step's numbers and as many again to find them by.

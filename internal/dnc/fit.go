@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// budget is the work of all starts together: three to four minutes of one core.
+	// budget is the work of all starts together: about three minutes of one core.
 	budget = 1.2e12
 
 	usualBatch = 2 * lanes
@@ -107,6 +107,21 @@ func (f *fitting) model(s *shape, params []float32) *model.Model {
 	return s.model(params, &f.scaling, f.options.Precision)
 }
 
+// loss divides a batch that is learned from by the numbers that such batches score on average.
+// Dividing by its own would favour the short sequences, which need no memory.
+func (f *fitting) loss(s *shape) func(*teach.Shard) (sum, count float64) {
+	loss, scored := sequence.Loss(f.set, &f.scaling, math.MaxInt, func() sequence.Machine[float32] { return newMachine[float32](s) }), 0
+	for _, index := range f.train {
+		scored += len(f.set.List[index].Target)
+	}
+	return func(shard *teach.Shard) (sum, count float64) {
+		if sum, count = loss(shard); shard.Tape.Recording() {
+			count = float64(scored) * float64(len(shard.Examples)) / float64(len(f.train))
+		}
+		return sum, count
+	}
+}
+
 func (f *fitting) worthAnother(ctx context.Context, starts []outcome) bool {
 	best := starts[0].Loss
 	confirmed := len(starts) >= len(recipes) && starts[1].Loss <= agreement*best
@@ -129,7 +144,7 @@ func (f *fitting) try(ctx context.Context, number int) (outcome, error) {
 	}
 	trainer := teach.New(options, teach.Problem{
 		Layout: s.Layout, Shard: lanes,
-		Loss:  sequence.Loss(f.set, &f.scaling, math.MaxInt, func() sequence.Machine[float32] { return newMachine[float32](s) }),
+		Loss:  f.loss(s),
 		Model: func(params []float32) *model.Model { return f.model(s, params) },
 	})
 	c, params := newCourse(f, s, r), s.randomWeights(rand.New(rand.NewPCG(options.Seed, math.MaxUint64)))
@@ -138,7 +153,7 @@ func (f *fitting) try(ctx context.Context, number int) (outcome, error) {
 	}
 	run := trainer.Start(params, teach.Plan{
 		Recipe: "a neural computer with " + words.Count(s.heads, "read head"), Train: f.train, Held: f.held,
-		Epochs: c.rounds, Batch: c.batch, Rate: r.rate, Clip: 1, Schedule: c.rate, Batches: c.batches,
+		Epochs: c.rounds, Batch: c.batch, Rate: r.rate, Decay: r.decay, Clip: 1, Schedule: c.rate, Batches: c.batches,
 	})
 	return outcome{c.follow(ctx, run), s}, nil
 }
