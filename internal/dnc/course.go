@@ -45,7 +45,8 @@ type course struct {
 
 func newCourse(f *fitting, s *shape, r recipe) *course {
 	c := &course{fitting: f, stepWork: s.work(), batch: min(cmp.Or(f.options.Batch, usualBatch), len(f.train)), rounds: f.options.Epochs}
-	if c.length = (len(f.train) + c.batch - 1) / c.batch; c.rounds == 0 {
+	batches := (len(f.train) + c.batch - 1) / c.batch
+	if c.length = batches; c.rounds == 0 {
 		const leastRounds = 20
 		pass := 0.0
 		for batch := range slices.Chunk(f.train, c.batch) {
@@ -53,7 +54,7 @@ func newCourse(f *fitting, s *shape, r recipe) *course {
 		}
 		updates := int(r.share * f.left / pass * float64(c.length))
 		c.length = max(1, min(max(c.length, shortestRound), longestRound, updates/leastRounds))
-		c.rounds = max(1, updates/c.length)
+		c.rounds = max(1, int(r.share*f.left/(c.judging()+pass*float64(c.length)/float64(batches))))
 		if r.curriculum && f.span(f.train[int(firstShare*float64(len(f.train)))]) < f.span(f.train[len(f.train)-1]) {
 			c.lessons = min(lessons/c.length, c.rounds/3)
 		}
@@ -69,6 +70,9 @@ func (c *course) work(listed []int32) (sum float64) {
 	}
 	return sum
 }
+
+// judging is the work of measuring the held-out loss, which is a third of that of learning.
+func (c *course) judging() float64 { return c.work(c.held) / 3 }
 
 // rate is the factor on the rate, given the share of the budgeted rounds that is done.
 func (c *course) rate(done float64) float64 {
@@ -93,8 +97,7 @@ func (c *course) batches(round, _ int, random *rand.Rand) (batches [][]int32) {
 		next := c.waiting[0]
 		batches, c.waiting, c.seen, c.left = append(batches, next), c.waiting[1:], c.seen+len(next), c.left-c.work(next)
 	}
-	const measuring = 1.0 / 3 // of the work of learning
-	c.left -= measuring * c.work(c.held)
+	c.left -= c.judging()
 	return batches
 }
 

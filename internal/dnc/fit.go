@@ -18,6 +18,9 @@ import (
 const (
 	// budget is the work of all starts together: about three minutes of one core.
 	budget = 1.2e12
+	// These limit the sequences that are measured, by the work of learning from them: after each
+	// round, for the report, and for the report once time has run out.
+	heldWork, reportWork, hurriedWork = budget / 200, budget / 5, budget / 200
 
 	usualBatch = 2 * lanes
 	// A tenth of the sequences is held out, up to mostHeld. Of fewer than leastToHold, none can be spared.
@@ -58,22 +61,33 @@ func Fit(ctx context.Context, set *sequence.Set, options teach.Options) (sequenc
 	var starts []outcome // the best first
 	for len(starts) == 0 || f.worthAnother(ctx, starts) {
 		next, err := f.try(ctx, len(starts))
-		if err != nil && len(starts) == 0 {
-			return sequence.Fitted{}, err
-		} else if err != nil { // more heads took it past the limit on weights
+		if err != nil { // the first recipe's sizes have passed, but more heads take this one past the limit on weights
 			break
 		}
 		starts = ranked(starts, next)
 	}
-	best := starts[0]
+	best, work := starts[0], reportWork
 	if ctx.Err() != nil {
-		best.Stop = train.StopOf(ctx)
+		best.Stop, work = train.StopOf(ctx), hurriedWork
 	}
-	fitted := sequence.Fitted{Model: f.model(best.shape, best.Params), Result: best.Result, Train: f.train, Held: f.held}
+	fitted := sequence.Fitted{
+		Model: f.model(best.shape, best.Params), Result: best.Result,
+		Train: f.sample(f.train, best.shape, work), Held: f.sample(f.held, best.shape, work),
+	}
 	if len(starts) > 1 {
 		fitted.Notes = append(fitted.Notes, fmt.Sprintf("kept the best of %s", words.Count(len(starts), "start")))
 	}
 	return fitted, nil
+}
+
+// sample spreads as many of the listed sequences as some work allows evenly over their lengths.
+func (f *fitting) sample(listed []int32, s *shape, work float64) []int32 {
+	steps, _ := f.set.Steps(listed)
+	sample := make([]int32, min(len(listed), 1+int(work/s.work()*float64(len(listed))/float64(max(steps, 1)))))
+	for i := range sample {
+		sample[i] = listed[(2*i+1)*len(listed)/(2*len(sample))]
+	}
+	return sample
 }
 
 func ranked(starts []outcome, next outcome) []outcome {
@@ -86,17 +100,23 @@ func newFitting(set *sequence.Set, options teach.Options) (f *fitting, err error
 		f.goal = bitsGoal
 	}
 	taught, share := set.Taught(), 0.0
-	if len(taught) >= leastToHold {
-		share = min(heldShare, mostHeld/float64(len(taught)))
+	steps, longest := set.Steps(taught)
+	first, refusal := design(set.Widths, longest, recipes[0].heads, options.Hidden)
+	if err = cmp.Or(err, refusal); err != nil {
+		return nil, err
+	}
+	if f.longest = longest; len(taught) >= leastToHold {
+		affordable := max(heldWork/(first.work()*float64(steps)), lanes/float64(len(taught)))
+		share = min(heldShare, mostHeld/float64(len(taught)), affordable)
 	}
 	f.train, f.held = options.Split(len(taught), share)
 	for _, listed := range [][]int32{f.train, f.held} {
 		for i, n := range listed {
-			listed[i], f.longest = taught[n], max(f.longest, f.span(taught[n]))
+			listed[i] = taught[n]
 		}
 		slices.SortStableFunc(listed, f.byLength)
 	}
-	return f, err
+	return f, nil
 }
 
 func (f *fitting) span(index int32) int { return f.set.List[index].Span() }
@@ -155,5 +175,7 @@ func (f *fitting) try(ctx context.Context, number int) (outcome, error) {
 		Recipe: "a neural computer with " + words.Count(s.heads, "read head"), Train: f.train, Held: f.held,
 		Epochs: c.rounds, Batch: c.batch, Rate: r.rate, Decay: r.decay, Clip: 1, Schedule: c.rate, Batches: c.batches,
 	})
-	return outcome{c.follow(ctx, run), s}, nil
+	result := c.follow(ctx, run)
+	result.Run = number + 1
+	return outcome{result, s}, nil
 }

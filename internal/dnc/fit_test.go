@@ -159,3 +159,17 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestCostlySequencesAreMeasuredBySample(t *testing.T) {
+	f, err := newFitting(echoes(t, 900, 0), quick(0))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newShape(small)
+	if all := f.sample(f.train, s, reportWork); !slices.Equal(all, f.train) {
+		t.Errorf("%d of %d cheap sequences are measured", len(all), len(f.train))
+	}
+	if few := f.sample(f.train, s, 5*s.work()); len(few) != 3 || f.span(few[0]) != 1 || f.span(few[1]) != 2 || f.span(few[2]) != 3 {
+		t.Errorf("the work of 5 steps measures the sequences %v", few)
+	}
+}
