@@ -28,6 +28,8 @@ const (
 
 	// A loss per number this low means that the task is solved: no bit is in doubt, or the error is 0.5% of the spread.
 	bitsGoal, numbersGoal = 2e-4, 1e-5
+	// nearly is the factor on the goal that a few rare cases account for, and that is not worth another start.
+	nearly = 5
 	// agreement is the factor within which two starts have found the same thing, most likely the noise in the targets.
 	agreement  = 1.03
 	mostStarts = 6
@@ -145,7 +147,7 @@ func (f *fitting) loss(s *shape) func(*teach.Shard) (sum, count float64) {
 func (f *fitting) worthAnother(ctx context.Context, starts []outcome) bool {
 	best := starts[0].Loss
 	confirmed := len(starts) >= len(recipes) && starts[1].Loss <= agreement*best
-	return ctx.Err() == nil && f.options.Epochs == 0 && best > f.goal && !confirmed && len(starts) < mostStarts && f.left > budget/5
+	return ctx.Err() == nil && f.options.Epochs == 0 && best > nearly*f.goal && !confirmed && len(starts) < mostStarts && f.left > budget/5
 }
 
 // try trains from the start of the given number.
