@@ -16,7 +16,7 @@ const (
 	// maxCells keeps such a batch in memory.
 	maxCells = 2048
 
-	leastSlots, mostSlots = 8, 128
+	leastSlots = 8
 	// mostLinks limits the temporal links of a sequence, summed over its steps, so that long ones get fewer slots.
 	mostLinks = 1 << 20
 
@@ -66,7 +66,7 @@ func design(widths sequence.Widths, longest, heads int, hidden []int) (*shape, e
 }
 
 func slotsToLearn(longest int) int {
-	return max(min(longest, mostSlots, int(math.Sqrt(float64(mostLinks/longest)))), leastSlots)
+	return max(min(longest, int(math.Sqrt(float64(mostLinks/longest)))), leastSlots)
 }
 
 // work is the cost of learning from one step of one sequence, where a weight costs 1. The factors are measured.
