@@ -50,10 +50,10 @@ func FitSequences(ctx context.Context, data *Sequences, options FitOptions) (net
 	report.Training = &Training{Optimizer: Optimizer(fitted.Optimizer), Run: fitted.Run, Epochs: fitted.Epochs, Stop: string(fitted.Stop), Members: 1, Refitted: fitted.Unrefitted != nil}
 	var failures [3]error
 	set := cmp.Or(fitted.Set, &data.set)
-	report.Train, failures[0] = measureSequences(fitted.Model, set, fitted.Train)
-	report.Validation, failures[1] = measureSequences(cmp.Or(fitted.Unrefitted, fitted.Model), set, fitted.Held)
+	report.Train, failures[0] = measureSequences(ctx, fitted.Model, set, fitted.Train)
+	report.Validation, failures[1] = measureSequences(ctx, cmp.Or(fitted.Unrefitted, fitted.Model), set, fitted.Held)
 	if test := options.TestSequences; test != nil {
-		report.Test, failures[2] = measureSequences(fitted.Model, &test.set, test.set.Taught())
+		report.Test, failures[2] = measureSequences(context.WithoutCancel(ctx), fitted.Model, &test.set, test.set.Taught())
 	}
 	if err := cmp.Or(failures[:]...); err != nil {
 		return nil, Report{}, err
@@ -104,8 +104,12 @@ func sequenceNotes(set *sequence.Set, m *model.Model) (notes []string) {
 	return notes
 }
 
-// measureSequences works in the model's precision. It gives no figures for an empty list.
-func measureSequences(m *model.Model, set *sequence.Set, listed []int32) (*Figures, error) {
+// measureSequences works in the model's precision. It gives no figures for an empty list, and once ctx is done only those of a sample.
+func measureSequences(ctx context.Context, m *model.Model, set *sequence.Set, listed []int32) (*Figures, error) {
+	weights := len(m.Network.Layers[0].Weights)
+	for i := range m.Front {
+		weights += len(m.Front[i].Weights)
+	}
 	var f sequence.Figures
 	switch {
 	case len(listed) == 0:
@@ -113,11 +117,13 @@ func measureSequences(m *model.Model, set *sequence.Set, listed []int32) (*Figur
 	case m.Network.Precision == network.Float32:
 		runner := newRunner[float32](m)
 		runner.Scaling.Narrow = true
-		f = runner.Measure(set, listed)
+		f = runner.MeasureInTime(ctx, set, listed, weights)
 	default:
-		f = newRunner[float64](m).Measure(set, listed)
+		f = newRunner[float64](m).MeasureInTime(ctx, set, listed, weights)
 	}
 	switch {
+	case f.Sequences == 0:
+		return nil, nil
 	case !f.Finite():
 		return nil, fmt.Errorf("the errors overflow %v on some sequences: use units nearer 1", m.Network.Precision)
 	case f.RMSE == nil:

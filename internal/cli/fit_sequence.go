@@ -20,11 +20,11 @@ func namesSequences(path string) bool {
 	return slices.Contains([]string{".jsonl", ".ndjson", ".json"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// refuseFlags refuses those of the named flags, which only tables have, that were given.
+// refuseFlags refuses those of the named flags, which only tables or pictures have, that were given.
 func refuseFlags(command *cobra.Command, names ...string) error {
 	for _, name := range append(names, "drop-bad-rows", "decimal") {
 		if command.Flags().Changed(name) {
-			return fmt.Errorf("--%s is for tables, and does not go with sequences", name)
+			return fmt.Errorf("--%s is for tables or pictures, and does not go with sequences", name)
 		}
 	}
 	return nil
@@ -49,7 +49,7 @@ func (f *fitFlags) readForSequences(command *cobra.Command, path string) error {
 	case o.Precision == slant.Float64:
 		return fmt.Errorf("%s: ONNX Runtime has no LSTM in float64: leave out --precision, or save it as .json", f.output.path)
 	}
-	return refuseFlags(command, "target", "ignore", "classify")
+	return refuseFlags(command, "target", "ignore", "classify", "labels", "test-labels")
 }
 
 func (a *app) fitSequences(ctx context.Context, path string, f *fitFlags) (*slant.Network, *slant.Table, error) {
@@ -68,7 +68,7 @@ func (a *app) fitSequences(ctx context.Context, path string, f *fitFlags) (*slan
 // sequenceLines is fitLines for a recurrent network.
 func sequenceLines(r *slant.Report, net *slant.Network) (out lines) {
 	targets := words.Count(net.Outputs(), "number") + ", by least squares"
-	if r.Train.Accuracy != nil {
+	if layers := net.Layers(); layers[len(layers)-1].Activation() == slant.Sigmoid {
 		targets = words.Count(net.Outputs(), "bit") + ", given as probabilities"
 	}
 	out.add("sequences", "%d", r.Rows)
@@ -77,7 +77,7 @@ func sequenceLines(r *slant.Report, net *slant.Network) (out lines) {
 	out = append(out, usual[0])
 	out.add("method", "%s trained through time by %s", r.Architecture, r.Training.Optimizer)
 	reason := stopTexts[r.Training.Stop]
-	if right := r.Train.Accuracy; r.Training.Stop == "converged" && right != nil && *right == 1 {
+	if f := r.Train; r.Training.Stop == "converged" && f != nil && f.Accuracy != nil && *f.Accuracy == 1 {
 		reason = "every bit is right"
 	}
 	out.add("stopped", "after %s: %s", words.Count(r.Training.Epochs, "epoch"), reason)

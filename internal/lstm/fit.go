@@ -115,9 +115,9 @@ func (s *school) search(ctx context.Context, set *sequence.Set, l lesson) *trial
 	}
 	best := s.climb(ctx, l)
 	switch {
-	case ctx.Err() != nil && rule != nil && s.measure(&trial{lesson: l, shape: rule.shape, Result: rule.Result}, l.held).Loss < best.loss():
+	case ctx.Err() != nil && rule != nil && s.measure(ctx, &trial{lesson: l, shape: rule.shape, Result: rule.Result}, l.held).Loss < best.loss():
 		return rule
-	case ctx.Err() == nil && o.Validation == nil && s.scaling.Bits && s.measure(best, l.train).Perfect == 1:
+	case ctx.Err() == nil && o.Validation == nil && s.scaling.Bits && s.measure(ctx, best, l.train).Perfect == 1:
 		// The answers are free of noise, so the held-out ones can be learned too.
 		if exact := s.polish(ctx, slices.Concat(l.train, l.held), best); exact != nil {
 			return exact[0]

@@ -56,6 +56,9 @@ func (m *Machine[T]) Forward(b *sequence.Batch[T], outputs []T, remember bool) {
 	bias := tape.Of(m.params, m.shape.output.Bias)
 	at, first := span{before: -1}, 0
 	for step, rows := range b.Active {
+		if step%64 == 63 && b.Abandoned() {
+			return
+		}
 		if at.first, at.rows = first, rows; !remember {
 			at.first = step % 2 * most
 		}

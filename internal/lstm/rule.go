@@ -79,7 +79,7 @@ func (s *school) polish(ctx context.Context, listed []int32, from ...*trial) (ex
 	}
 	s.run(ctx, trials...)
 	for _, t := range trials {
-		if ctx.Err() == nil && s.measure(t, listed).Perfect == 1 {
+		if ctx.Err() == nil && s.measure(ctx, t, listed).Perfect == 1 {
 			t.Stop, exact = train.Converged, append(exact, t)
 		}
 	}

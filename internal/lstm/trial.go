@@ -131,7 +131,7 @@ func (s *school) train(ctx context.Context, t *trial, options teach.Options) {
 	if t.from != nil {
 		t.Epochs += t.from.Epochs
 	}
-	if t.heldOut = s.measure(t, t.held); t.picksEpoch && ctx.Err() == nil {
+	if t.heldOut = s.measure(ctx, t, t.held); t.picksEpoch && ctx.Err() == nil {
 		last := run.Measure(ctx, params, t.held)
 		seen := run.Measure(ctx, params, plan.Train[:min(len(plan.Train), 4*len(t.held))])
 		t.pastBest, t.overfitted = last > 1.05*t.loss(), last > min(1.05*t.loss(), 1.5*seen)
@@ -183,11 +183,11 @@ func (t *trial) shard(batch int) int {
 }
 
 // measure gives no figures for an empty list.
-func (s *school) measure(t *trial, listed []int32) sequence.Figures {
+func (s *school) measure(ctx context.Context, t *trial, listed []int32) sequence.Figures {
 	if len(listed) == 0 {
 		return sequence.Figures{}
 	}
-	return s.runner(t).Measure(t.set, listed)
+	return s.runner(t).MeasureInTime(ctx, t.set, listed, t.shape.Size)
 }
 
 func (s *school) runner(t *trial) *sequence.Runner[float32] {

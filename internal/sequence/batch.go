@@ -26,11 +26,22 @@ type Batch[T kernel.Float] struct {
 	Rows   int
 	X      []T // a row of scaled inputs for each row
 
+	done   <-chan struct{}
 	order  []int32 // the sequences, in the set
 	starts []int   // each step's first row
 	// The scored rows, sequence by sequence, with their scaled targets and room for their outputs.
 	scored           []int32
 	targets, outputs []T
+}
+
+// Abandoned reports whether the batch's outputs are no longer wanted. Forward may then return at once.
+func (b *Batch[T]) Abandoned() bool {
+	select {
+	case <-b.done:
+		return true
+	default:
+		return false
+	}
 }
 
 // Pack fills the batch with the listed sequences, each up to its last scored step.

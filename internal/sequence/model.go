@@ -60,6 +60,7 @@ func Loss(set *Set, scaling *Scaling, mostSteps int, newMachine func() Machine[f
 		runner := runners[shard.Thread]
 		params, gradient := shard.Tape.Vectors()
 		runner.Load(params)
+		runner.batch.done = shard.Done
 		for part := range Parts(set, shard.Examples, len(shard.Examples), mostSteps) {
 			sum += runner.Gradient(set, part, 1, gradient)
 			count += float64(len(runner.batch.targets))

@@ -1,6 +1,7 @@
 package sequence
 
 import (
+	"context"
 	"iter"
 	"math"
 	"slices"
@@ -40,7 +41,7 @@ func (r *Runner[T]) Gradient(set *Set, listed []int32, weight T, gradient []T) f
 	r.batch.Pack(set, r.Scaling, listed)
 	r.forward(gradient != nil)
 	loss := r.batch.Loss(r.raw, r.Scaling.Bits, weight)
-	if gradient != nil && r.batch.Rows > 0 {
+	if gradient != nil && r.batch.Rows > 0 && !r.batch.Abandoned() {
 		r.Backward(&r.batch, r.raw, gradient)
 	}
 	return loss
@@ -60,6 +61,9 @@ func (r *Runner[T]) Measure(set *Set, listed []int32) Figures {
 	const mostRows = 1 << 14
 	t := tally{scaling: r.Scaling, columns: make([]column, r.Outputs)}
 	for part := range Parts(set, listed, 64, mostRows) {
+		if r.batch.Abandoned() {
+			break
+		}
 		r.batch.Pack(set, r.Scaling, part)
 		r.forward(false)
 		rows := r.batch.scored
@@ -77,6 +81,22 @@ func (r *Runner[T]) Measure(set *Set, listed []int32) Figures {
 		t.loss += r.batch.Loss(r.raw, r.Scaling.Bits, 0)
 	}
 	return t.figures(len(listed))
+}
+
+// MeasureInTime is Measure until ctx is done. From then it scores only the first steps, as many as a network of
+// so many weights takes in a moment. If those have no target, the figures are of no sequences.
+func (r *Runner[T]) MeasureInTime(ctx context.Context, set *Set, listed []int32, weights int) Figures {
+	const hurriedWork = 4e9
+	r.batch.done = ctx.Done()
+	figures := r.Measure(set, listed)
+	if r.batch.done = nil; ctx.Err() == nil {
+		return figures
+	}
+	head := set.head(listed, 1+int(hurriedWork/float64(weights)))
+	if len(head.List) == 0 {
+		return Figures{Loss: math.Inf(1)}
+	}
+	return r.Measure(head, head.Taught())
 }
 
 // Parts cuts a list into runs of at most so many sequences and so many steps in all, though a longer sequence stands alone.

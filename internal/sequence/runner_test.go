@@ -1,6 +1,7 @@
 package sequence
 
 import (
+	"context"
 	"math"
 	"reflect"
 	"slices"
@@ -120,5 +121,24 @@ func TestWindowsTeachEachTargetOnce(t *testing.T) {
 	if _, longest := cut.Steps(cut.Windows); longest > 2*Window || !slices.Equal(cut.Whole, []int32{0}) || len(targets(cut.Tails)) != 200 ||
 		!slices.Equal(targets(cut.Windows, cut.Tails), series.Target) || !slices.Equal(targets(cut.Heads), targets(cut.Windows)) {
 		t.Errorf("got %v, %v, %v and %v, of up to %d steps", cut.Whole, cut.Windows, cut.Heads, cut.Tails, longest)
+	}
+}
+
+func TestOnlyTheFirstStepsAreMeasuredOnceTimeIsUp(t *testing.T) {
+	set := mustRead(t, `{"input": [1, 1], "target": [1, 2]}`, `{"input": [1, 1, 1], "target": [2, 2, 9]}`, `{"input": [1, 1], "target": [null, 2]}`)
+	r := Runner[float64]{Machine: new(adder), Widths: set.Widths, Scaling: &Scaling{
+		InputOffset: []float64{0}, InputScale: []float64{1}, OutputOffset: []float64{0}, OutputScale: []float64{1},
+	}}
+	const weightsForFourSteps, weightsForOneStep = 1_300_000_000, math.MaxInt
+	ctx, cancel := context.WithCancel(t.Context())
+	if f := r.MeasureInTime(ctx, set, set.Taught(), weightsForFourSteps); f.Sequences != 3 || f.MaxError[0] != 6 {
+		t.Errorf("in time, got %+v", f)
+	}
+	cancel()
+	if f := r.MeasureInTime(ctx, set, set.Taught(), weightsForFourSteps); f.Sequences != 2 || f.RMSE[0] != 0.5 {
+		t.Errorf("out of time, got %+v", f)
+	}
+	if f := r.MeasureInTime(ctx, set, []int32{2}, weightsForOneStep); f.Sequences != 0 || !math.IsInf(f.Loss, 1) {
+		t.Errorf("with no target in reach, got %+v", f)
 	}
 }

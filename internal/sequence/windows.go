@@ -58,3 +58,16 @@ func (s *Set) Steps(listed []int32) (total, longest int) {
 	}
 	return total, longest
 }
+
+// head is the listed sequences that have a target within so many steps in all. The last may be cut short.
+func (s *Set) head(listed []int32, steps int) *Set {
+	head := &Set{Widths: s.Widths}
+	for _, index := range listed {
+		whole := &s.List[index]
+		if kept, _ := slices.BinarySearch(whole.Scored, int32(min(steps, whole.Span()))); kept > 0 {
+			cut := Sequence{whole.Input, whole.Target[:kept*s.Outputs], whole.Scored[:kept]}
+			head.List, steps = append(head.List, cut), steps-cut.Span()
+		}
+	}
+	return head
+}

@@ -93,7 +93,7 @@ func (t *Trainer) evaluateLane(thread, number int) {
 		clear(gradient)
 	}
 	m.source.Seed(t.options.Seed, t.evaluated*MaxThreads+uint64(number))
-	l.total = total{}
+	l.total, m.Done = total{}, t.job.ctx.Done()
 	for first := number * size; first < len(t.job.examples) && t.job.ctx.Err() == nil; first += len(t.lanes) * size {
 		m.Tape.Reset(t.job.params, gradient)
 		m.Examples = t.job.examples[first:min(first+size, len(t.job.examples))]

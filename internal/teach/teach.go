@@ -72,6 +72,8 @@ type Shard struct {
 	Examples []int32
 	Random   *rand.Rand // for noise, such as dropout, while the tape records
 	Thread   int        // below [MaxThreads]; shards that overlap in time differ in it
+	// Done is closed once the result is no longer wanted, so that a long computation can give up.
+	Done <-chan struct{}
 
 	source rand.PCG
 }
