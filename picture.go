@@ -36,13 +36,7 @@ func ReadPictures(ctx context.Context, path string, options PictureOptions) (*Ta
 			return nil, errors.New("the test set is pictures, and the training set is not")
 		}
 	}
-	var set *picture.Set
-	var err error
-	if options.Labels != "" || picture.IsIDX(path) {
-		set, err = picture.ReadIDXSet(path, options.Labels, like)
-	} else {
-		set, err = picture.ReadSet(ctx, path, like)
-	}
+	set, err := picture.ReadAnySet(ctx, path, options.Labels, like)
 	if err != nil {
 		return nil, err
 	}

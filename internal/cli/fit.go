@@ -148,6 +148,21 @@ func (f *fitFlags) checkCNNOutput() error {
 	return nil
 }
 
+// suitActivation keeps the search to ReLU for the formats that hold only broken lines, or refuses before the work.
+func (f *fitFlags) suitActivation() error {
+	o := &f.options
+	switch {
+	case f.output.extension() != ".lp" && f.output.extension() != ".csv":
+	case f.output.extension() == ".csv" && f.tolerance+f.pieces == "" && o.Monotone == "" && len(o.Hidden) != 1:
+		return fmt.Errorf("%s: only a broken line has knots: add --pieces auto, --tol E or --hidden N", f.output.path)
+	case o.Activation != "":
+		return f.output.checkHolds(1, o.Activation)
+	case o.Optimizer != slant.Rosenblatt:
+		o.Activation = slant.ReLU
+	}
+	return nil
+}
+
 func readShape(text string) (slant.PictureShape, error) {
 	sides := []int{1}
 	for part := range strings.SplitSeq(strings.NewReplacer("X", "x", "×", "x", ",", "x", "*", "x").Replace(text), "x") {
@@ -174,12 +189,18 @@ func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
 	if err := cmp.Or(f.output.check(path, f.test, f.labels, f.testLabels), f.checkCNNOutput(), f.plot.check()); err != nil {
 		return err
 	}
+	if s := f.options.Shape; s.Channels > 4 && s.Height > 4 && (s.Width == 1 || s.Width == 3) {
+		a.warn("--shape %s is read as %d channels, each %d high and %d wide: for pictures of %[2]d×%[3]d, write the channels first, and keep each channel's columns together",
+			f.shape, s.Channels, s.Height, s.Width)
+	}
 	fit, describe := a.fitTables, fitLines
 	if recurrent(f.options.Architecture) || namesSequences(path) {
 		if err := f.readForSequences(command, path); err != nil {
 			return err
 		}
 		fit, describe = a.fitSequences, sequenceLines
+	} else if err := f.suitActivation(); err != nil {
+		return err
 	}
 	ctx, cancel, err := f.work.start(command.Context())
 	if err != nil {
@@ -207,6 +228,9 @@ func (a *app) fitTables(ctx context.Context, path string, f *fitFlags) (*slant.N
 	data, err := a.readData(ctx, path, f.labels, f.reading)
 	if err != nil {
 		return nil, nil, err
+	}
+	if inputs := len(data.InputNames); inputs > 1 && f.output.extension() == ".csv" {
+		return nil, nil, fmt.Errorf("%s: only a network of one input has knots, and the table has %d", f.output.path, inputs)
 	}
 	notes := data.Notes
 	if f.test != "" {

@@ -14,6 +14,9 @@ func TestConvolutional(t *testing.T) {
 	}, []step{
 		{fit + "m/train-images-idx3-ubyte --test x.bin --test-labels y.bin -o m.onnx", exitDone, []string{"a convolutional network of relu", "test       accuracy 100.00%"}},
 		{"eval m.onnx x.bin", exitDone, []string{"label\n7\n3\n"}},
+		{"plot m.onnx --data x.bin --labels y.bin -o m.svg", exitDone, []string{"saved"}},
+		{"plot m.onnx --labels y.bin -o m.svg", exitBadInput, []string{"--labels needs --data"}},
+		{fit + "t.csv --shape 28x28x1", exitBadInput, []string{"is read as 28 channels, each 28 high and 1 wide"}},
 		{"show m.onnx", exitDone, []string{"convolution 3×3, 1×2×2 → 16×2×2, relu", "dense, 128 → 2"}},
 		{"verify m.onnx", exitBadInput, []string{"--arch cnn: its verdict is fitted"}},
 		{"export m.onnx -o m.c", exitBadInput, []string{"needs a network of dense layers"}},

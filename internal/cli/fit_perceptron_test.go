@@ -80,6 +80,7 @@ func TestPictures(t *testing.T) {
 	runSteps(t, map[string]string{
 		"set/top/a.png": drawn(3, 0), "set/top/b.PNG": drawn(3, 1), "set/low/c.png": drawn(3, 4), "wide.png": drawn(4, 0),
 		"same/top/a.png": drawn(3, 0), "same/side/a.png": drawn(3, 0), "rows.csv": "1,0,0,0,0,0\n", "line.csv": "x,y\n0,0\n1,2\n",
+		"some/top/a.png": drawn(3, 0), "turned/top/a.png": drawn(2, 0), "turned/low/a.png": drawn(2, 1),
 	}, []step{
 		{"fit set --optimizer rosenblatt --test set -o m.json", exitDone, []string{"pictures of 3×2 pixels, in grey", "classes    low, top"}},
 		{"export m.json -o m.onnx --json", exitDone, []string{`"picture":{"channels":1,"height":2,"width":3}`}},
@@ -87,6 +88,8 @@ func TestPictures(t *testing.T) {
 		{"eval m.json set/top/a.png --json", exitDone, []string{`{"outputs":["file","label"],"values":[["set/top/a.png","top"]]}`}},
 		{"eval m.json rows.csv", exitDone, []string{"label\ntop\n"}},
 		{"eval m.json wide.png", exitBadInput, []string{"wide.png: it is 4×2 pixels, and the model takes 3×2"}},
+		{"plot m.json --data some -o m.svg", exitDone, []string{"saved"}},
+		{"plot m.json --data turned -o m.svg", exitBadInput, []string{"turned/low/a.png: it is 2×2 pixels, and the model takes 3×2"}},
 		{"fit set", exitDone, []string{"accuracy 100.00%"}},
 		{"fit same --optimizer rosenblatt", exitNo, []string{"same/side/a.png and same/top/a.png have the same inputs"}},
 		{"fit set --test same", exitBadInput, []string{"same/side is not among the classes"}},

@@ -78,7 +78,7 @@ func TestFitJSON(t *testing.T) {
 func TestFitRefusals(t *testing.T) {
 	inFitFolder(t)
 	for arguments, want := range map[string]string{
-		"":                               "needs one table",
+		"":                               "needs one file or folder",
 		"missing.csv":                    "missing.csv",
 		"bad.csv":                        `bad.csv: line 3, column 2 ("y")`,
 		"- --test -":                     "not both",

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -26,6 +27,7 @@ type plotFlags struct {
 	options    figure.Options
 	ranges     []string
 	data, size string
+	labels     string
 	tables     tableFlags
 	work       workFlags
 }
@@ -54,6 +56,7 @@ Several models share one picture. Each claim is proven afresh before its band is
 	flags.BoolVar(&f.options.WithParts, "parts", false, "also draw the units that sum to the network")
 	flags.StringArrayVar(&f.ranges, "on", nil, "draw an input over `NAME=LO:HI`, or hold it at NAME=VALUE; repeatable")
 	flags.StringVar(&f.data, "data", "", "draw the rows of a table, or a folder of pictures, at `PATH`, and the network's residuals")
+	flags.StringVar(&f.labels, "labels", "", "the IDX `FILE` of the labels for --data (default the one beside it, named as in MNIST)")
 	f.tables.add(command)
 	flags.StringVar(&f.size, "size", "", "the picture's size in pixels, `WIDTH` or WIDTHxHEIGHT; a PNG has twice as many each way")
 	f.work.add(command, 10*time.Second)
@@ -65,6 +68,9 @@ Several models share one picture. Each claim is proven afresh before its band is
 func (f *plotFlags) read() error {
 	if f.picture.path == "" {
 		return errors.New("say where the picture goes: -o FILE.svg or -o FILE.png")
+	}
+	if f.labels != "" && !isIDX(f.data) {
+		return errors.New("--labels needs --data with an IDX file of pictures")
 	}
 	for _, text := range f.ranges {
 		name, ends, found := strings.Cut(text, "=")
@@ -109,7 +115,7 @@ func (a *app) plot(ctx context.Context, paths []string, f *plotFlags) error {
 	}
 	var err error
 	if f.data != "" {
-		if f.options.Data, err = a.readPlotData(ctx, f.data, models[0], &f.tables); err != nil {
+		if f.options.Data, err = a.readPlotData(ctx, f.data, f.labels, models[0], &f.tables); err != nil {
 			return err
 		}
 	}
@@ -127,7 +133,7 @@ func (a *app) plot(ctx context.Context, paths []string, f *plotFlags) error {
 		return errInterrupted
 	}
 	f.picture.warn = a.warn
-	if err := f.picture.write(models, f.options); err != nil {
+	if err := f.picture.write(ctx, models, f.options); err != nil {
 		return err
 	}
 	a.report = models[0].Report
@@ -212,22 +218,37 @@ func (p *plotFlag) draw(net *slant.Network, report *slant.Report, data *slant.Ta
 	if report.Scope != "" && net.Rows() != nil {
 		data = nil // the claim's own rows get its band
 	}
-	return p.write([]figure.Model{{Network: net, Report: report}}, figure.Options{Data: data, History: &p.history})
+	// A run that was interrupted is drawn too.
+	return p.write(context.Background(), []figure.Model{{Network: net, Report: report}}, figure.Options{Data: data, History: &p.history})
 }
 
-func (p *plotFlag) write(models []figure.Model, options figure.Options) error {
-	drawn, err := figure.Draw(models, options)
-	if err != nil {
-		return err
+// write gives up once ctx is done, and leaves the drawing, which cannot be interrupted, behind.
+func (p *plotFlag) write(ctx context.Context, models []figure.Model, options figure.Options) error {
+	var picture bytes.Buffer
+	var lacking []rune
+	result := make(chan error, 1)
+	go func() {
+		drawn, err := figure.Draw(models, options)
+		if err == nil && p.extension() == ".svg" {
+			err = drawn.SVG(&picture)
+		} else if err == nil {
+			lacking, err = drawn.PNG(&picture)
+		}
+		result <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return errInterrupted
+	case err := <-result:
+		if err != nil {
+			return err
+		}
 	}
-	if p.extension() == ".svg" {
-		return files.Replace(p.path, drawn.SVG)
+	if lacking != nil {
+		p.warn("the font of a PNG lacks %s, drawn as boxes; an SVG uses the viewer's fonts", words.Shorten(string(lacking)))
 	}
 	return files.Replace(p.path, func(w io.Writer) error {
-		lacking, err := drawn.PNG(w)
-		if lacking != nil {
-			p.warn("the font of a PNG lacks %s, drawn as boxes; an SVG uses the viewer's fonts", words.Shorten(string(lacking)))
-		}
+		_, err := picture.WriteTo(w)
 		return err
 	})
 }

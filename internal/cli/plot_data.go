@@ -2,18 +2,27 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/slant-nn/slant"
 	"github.com/slant-nn/slant/internal/figure"
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/picture"
 	"github.com/slant-nn/slant/internal/words"
 )
 
 // readPlotData reads rows in a model's order of columns and classes. A model that learned a table finds its columns
 // by name. For any other, the last columns are the targets.
-func (a *app) readPlotData(ctx context.Context, path string, m figure.Model, flags *tableFlags) (*slant.Table, error) {
+func (a *app) readPlotData(ctx context.Context, path, labels string, m figure.Model, flags *tableFlags) (*slant.Table, error) {
+	switch r := m.Report; {
+	case recurrent(r.Architecture):
+		return nil, errors.New("a network for sequences is no function of one row: only its diagram can be drawn, so leave out --data")
+	case r.Picture != nil && r.Classes != nil && (isFolder(path) || isIDX(path)):
+		return a.readPlotPictures(ctx, path, labels, r)
+	}
 	choices, err := flags.options()
 	if err != nil {
 		return nil, err
@@ -29,7 +38,7 @@ func (a *app) readPlotData(ctx context.Context, path string, m figure.Model, fla
 	for i := 0; outputs > 1 && i < outputs; i++ {
 		options.Targets = append(options.Targets, strconv.Itoa(inputs+1+i))
 	}
-	data, err := a.readData(ctx, path, "", options)
+	data, err := a.readData(ctx, path, labels, options)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +66,20 @@ func (a *app) readPlotData(ctx context.Context, path string, m figure.Model, fla
 	}
 	data.Classes = r.Classes
 	return data, nil
+}
+
+// readPlotPictures reads pictures as eval does: in the model's shape, and with any of its classes.
+func (a *app) readPlotPictures(ctx context.Context, path, labels string, r *slant.Report) (*slant.Table, error) {
+	set, err := picture.ReadAnySet(ctx, path, labels, &picture.Set{Shape: model.Picture(*r.Picture), Classes: r.Classes})
+	if ctx.Err() != nil {
+		return nil, a.cutShort(ctx, path)
+	} else if err != nil {
+		return nil, err
+	}
+	for _, note := range set.Notes {
+		a.warn("%s", note)
+	}
+	return &slant.Table{Inputs: set.Inputs, Targets: set.Labels, TargetNames: []string{"label"}, Classes: set.Classes}, nil
 }
 
 // reorder puts the inputs in the order of some names, if the table has them all.

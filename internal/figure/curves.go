@@ -80,7 +80,7 @@ func (d *drawing) curvePanel(c cut, profiles []profile, output int, height float
 			continue
 		}
 		line := chart.Line{Name: "formula", Ink: chart.Guide, Width: 4.5}
-		if s.texts[output] != first.outputName(output) {
+		if slices.ContainsFunc(d.subjects, func(s *subject) bool { return s.formulas != nil && s.texts[output] != first.outputName(output) }) {
 			line.Name, p.Y.Label = "formulas", "value"
 		}
 		line.X, line.Y = profiles[i].broken(profiles[i].outputs[output].wanted)

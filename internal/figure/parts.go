@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -134,8 +135,10 @@ func (s sum) hingeLines(lines []chart.Line, lineOf []int, weights []float64, c c
 func (d *drawing) drawParts() error {
 	if d.first().Architecture != "" {
 		return errNoParts
-	} else if err := d.window.unknown(); err != nil {
-		return err
+	}
+	if err := d.window.unknown(); err != nil {
+		_, noParts := sumOf(d.first()) // which ranges would not mend
+		return cmp.Or(noParts, err)
 	}
 	base, inputs := d.base(1), d.sliced()
 	var stacks [][]*chart.Panel

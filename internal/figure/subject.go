@@ -69,6 +69,9 @@ func (d *drawing) study(models []Model) error {
 	if d.Data == nil && !held {
 		d.Data = d.first().net.Rows()
 	}
+	if d.Data == nil && d.On == nil && d.first().Architecture != "" {
+		return nil // no input gets an axis, and there may be millions
+	}
 	return d.frame()
 }
 

@@ -83,10 +83,7 @@ func (s *Set) readLabels(x *idx) error {
 	if s.Classes == nil {
 		s.Classes = slices.SortedFunc(slices.Values(slices.Compact(slices.Sorted(slices.Values(names)))), table.CompareLabels)
 	}
-	classes := make(map[string]float64, len(s.Classes))
-	for class, name := range s.Classes {
-		classes[name] = float64(class)
-	}
+	classes := s.classNumbers()
 	for i, name := range names {
 		class, known := classes[name]
 		if !known {

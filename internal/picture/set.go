@@ -28,6 +28,14 @@ type Set struct {
 	Notes          []string
 }
 
+// ReadAnySet reads a folder, or an IDX file with that of its labels, whose path may be empty.
+func ReadAnySet(ctx context.Context, path, labelsPath string, like *Set) (*Set, error) {
+	if labelsPath != "" || IsIDX(path) {
+		return ReadIDXSet(path, labelsPath, like)
+	}
+	return ReadSet(ctx, path, like)
+}
+
 // ReadSet reads a folder that has a folder for each class. With like, it takes that set's shape and classes.
 func ReadSet(ctx context.Context, folder string, like *Set) (*Set, error) {
 	listing, err := List(ctx, folder)
@@ -82,17 +90,27 @@ func (s *Set) label(folder string, paths []string) error {
 	if loose != nil {
 		s.Notes = append(s.Notes, fmt.Sprintf("skipped %s in no class's folder; the first: %s", words.Count(len(loose), "picture"), loose[0]))
 	}
+	classes := s.classNumbers()
 	for _, name := range names {
-		class, known := slices.BinarySearchFunc(s.Classes, name, table.CompareLabels)
+		class, known := classes[name]
 		switch {
 		case !utf8.ValidString(name):
 			return fmt.Errorf("%q: the folder's name is not UTF-8 text: rename it", filepath.Join(folder, name))
 		case !known:
 			return fmt.Errorf("%s is not among the classes %s", filepath.Join(folder, name), words.Shorten(strings.Join(s.Classes, ", ")))
 		}
-		s.Labels = append(s.Labels, float64(class))
+		s.Labels = append(s.Labels, class)
 	}
 	return nil
+}
+
+// classNumbers gives each class's place. A saved model's classes may be in any order.
+func (s *Set) classNumbers() map[string]float64 {
+	numbers := make(map[string]float64, len(s.Classes))
+	for class, name := range s.Classes {
+		numbers[name] = float64(class)
+	}
+	return numbers
 }
 
 // measure finds the size from the headers alone. It blames a picture that differs from most.
