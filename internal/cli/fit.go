@@ -193,6 +193,9 @@ func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
 		a.warn("--shape %s is read as %d channels, each %d high and %d wide: for pictures of %[2]d×%[3]d, write the channels first, and keep each channel's columns together",
 			f.shape, s.Channels, s.Height, s.Width)
 	}
+	if packed, is := strings.CutSuffix(strings.ToLower(path), ".gz"); is && namesSequences(packed) {
+		return fmt.Errorf("%s is packed: unpack it, or pipe it from gzip -dc to slant fit - --arch lstm", path)
+	}
 	fit, describe := a.fitTables, fitLines
 	if recurrent(f.options.Architecture) || namesSequences(path) {
 		if err := f.readForSequences(command, path); err != nil {

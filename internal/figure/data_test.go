@@ -151,6 +151,9 @@ func TestAFiltersChannelsBecomeColours(t *testing.T) {
 func TestAConvolutionalNetworkShowsItsFilters(t *testing.T) {
 	data := sampled(16, sided, "dark", "light")
 	m := fitted(t, data, slant.FitOptions{Architecture: slant.CNN, Shape: slant.PictureShape{Channels: 1, Height: 4, Width: 4}, Epochs: 1})
+	if d := new(drawing); d.study([]Model{m}) != nil || d.window != nil {
+		t.Error("each pixel got a range, which takes a gigabyte for the largest pictures")
+	}
 	filters, _ := m.Network.Layers()[0].Filters()
 	f := drawn(t, Options{}, m)
 	tiles := layersOf[chart.Heat](f.Panels()...)

@@ -151,3 +151,28 @@ func TestWhatWouldNotFitIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// interrupted is a machine whose context ends as its first Forward begins.
+type interrupted struct {
+	sequence.Machine[float32]
+	cancel   context.CancelFunc
+	finished []bool // whether each Forward reached its last step
+}
+
+func (m *interrupted) Forward(b *sequence.Batch[float32], outputs []float32, remember bool) {
+	m.cancel()
+	outputs[len(outputs)-1] = math.MaxFloat32
+	m.Machine.Forward(b, outputs, remember)
+	m.finished = append(m.finished, outputs[len(outputs)-1] != math.MaxFloat32)
+}
+
+func TestAnInterruptionEndsALongSequence(t *testing.T) {
+	set := made(echo, 500)
+	fitted := mustFit(t.Context(), t, set, teach.Options{Options: train.Options{Epochs: 1}})
+	ctx, cancel := context.WithCancel(t.Context())
+	machine := &interrupted{Machine: Load[float32](fitted.Model), cancel: cancel}
+	runner := sequence.Runner[float32]{Machine: machine, Widths: set.Widths, Scaling: sequence.ScalingOf(fitted.Model)}
+	if f := runner.MeasureInTime(ctx, set, set.Taught(), 1); !slices.Equal(machine.finished, []bool{false, true}) || f.Loss != measured(fitted, set).Loss {
+		t.Errorf("the passes finished %v, with %+v", machine.finished, f)
+	}
+}

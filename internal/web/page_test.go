@@ -267,6 +267,7 @@ func narrowAndDark(p *tab) {
 	p.do(chromedp.EmulateViewport(320, 640))
 	p.until(`$("#rivals").ariaBusy === "false" && all("#rivals img").length === 9 && all("figure img").every((image) => Math.abs(image.naturalWidth - image.parentElement.clientWidth) <= 1)`)
 	p.until(`innerWidth === 320 && all("body *").every((e) => e.getBoundingClientRect().right <= innerWidth)`)
+	p.until(`all("select").every((e) => e.offsetWidth === 0 || e.offsetWidth >= 100)`)
 
 	p.click("#compare")
 	p.until(`all("#network img").length === 3 && $("#network img").naturalWidth === $("#network .pictures").clientWidth`)
