@@ -76,6 +76,9 @@ func Of(net *network.Network, output int) (*Line, bool) {
 
 // All returns the line of each output, if each has one. Just then is a network evaluated by lookup.
 func All(net *network.Network) ([]*Line, bool) {
+	if len(net.Layers) != 2 {
+		return nil, false
+	}
 	var lines []*Line
 	for output := range net.Outputs() {
 		line, ok := Of(net, output)
