@@ -177,7 +177,7 @@ func (t tier) drawWeights(p *chart.Panel, from, to []node, written bool) (labels
 	if len(to) > len(from) {
 		along = 1 - along
 	}
-	p.Add(chart.Line{Name: "positive weight", Ink: chart.Blue, Width: 1.6}, chart.Line{Name: "negative weight", Ink: chart.Red, Width: 1.6})
+	p.Add(chart.Line{Name: "positive weight", Ink: chart.Red, Width: 1.6}, chart.Line{Name: "negative weight", Ink: chart.Blue, Width: 1.6})
 	for _, b := range to {
 		for _, a := range from {
 			if a.index == elided || b.index == elided || t.neurons[b.index].Weights[a.index] == 0 {
@@ -185,9 +185,9 @@ func (t tier) drawWeights(p *chart.Panel, from, to []node, written bool) (labels
 			}
 			w := t.neurons[b.index].Weights[a.index]
 			strength := math.Abs(w) / heaviest
-			line := chart.Line{X: []float64{a.x, b.x}, Y: []float64{a.y, b.y}, Ink: chart.Blue, Width: 0.5 + 1.5*strength, Fade: 0.7 - 0.6*strength}
+			line := chart.Line{X: []float64{a.x, b.x}, Y: []float64{a.y, b.y}, Ink: chart.Red, Width: 0.5 + 1.5*strength, Fade: 0.7 - 0.6*strength}
 			if w < 0 {
-				line.Ink = chart.Red
+				line.Ink = chart.Blue
 			}
 			if p.Add(line); written {
 				labels = append(labels, chart.Label{Text: minus(words.About(w, 3)), X: a.x + along*(b.x-a.x), Y: a.y + along*(b.y-a.y), Backed: true})
