@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/slant-nn/slant"
 )
@@ -127,4 +128,20 @@ func ExampleLoad() {
 	net.EvalBatch(roots, []float64{1, 2, 9})
 	fmt.Printf("%s %.3f\n", net.Describe().Formulas[0], roots)
 	// Output: sqrt(x) [1.000 1.414 3.000]
+}
+
+func ExampleNetwork_Export() {
+	ctx := context.Background()
+	options := slant.CompileOptions{Tolerance: 1e-5, Precision: slant.Float32, Lookup: true}
+	net, _, err := slant.Compile(ctx, slant.Formula("gelu(x)", slant.On("x", -8, 8)), options)
+	if err != nil {
+		log.Fatal(err)
+	}
+	var code strings.Builder
+	report, err := net.Export(ctx, &code, ".c", slant.ExportOptions{Name: "gelu", Clamp: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(report.Verdict, report.Bound <= 1e-5, strings.Contains(code.String(), "void gelu(const float *in, float *out)"))
+	// Output: proved true true
 }
