@@ -111,7 +111,7 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 			claim.Tolerance = append(claim.Tolerance, claimable(output))
 		}
 	}
-	net = wrap(&model.Model{Network: outcome.Network, Inputs: p.names(), Outputs: outputNames(len(p.Formulas)), Claim: claim})
+	net = wrap(&model.Model{Network: outcome.Network, Inputs: p.names(), Outputs: words.Numbered("out", len(p.Formulas)), Claim: claim})
 	net.proven, report = true, net.Describe()
 	report.Verdict, report.Tolerance, report.Notes = Proved, slices.Clone(asked.Tolerance), asked.Notes
 	report.setProof(proof)

@@ -135,7 +135,7 @@ func (e *export) program(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	outputs := outputNames(e.net.Outputs())
+	outputs := words.Numbered("out", e.net.Outputs())
 	return lp.Write(ctx, w, e.model, box, e.about(func(int) string { return "input" }, func(i int) string { return outputs[i] }))
 }
 
@@ -166,7 +166,7 @@ func (e *export) knots(ctx context.Context, w io.Writer) error {
 	}
 	names := slices.Concat(namesOrOne(e.model.Inputs, "x"), e.model.Outputs)
 	if len(names) != 1+e.net.Outputs() {
-		names = append(names[:1], outputNames(e.net.Outputs())...)
+		names = append(names[:1], words.Numbered("out", e.net.Outputs())...)
 	}
 	return emit.Knots(w, knots, names)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/slant-nn/slant/internal/network"
 	"github.com/slant-nn/slant/internal/prove"
 	"github.com/slant-nn/slant/internal/search"
+	"github.com/slant-nn/slant/internal/words"
 )
 
 // compileFunc runs the usual search on estimates in place of enclosures, and keeps none of what that "proves".
@@ -44,7 +45,7 @@ func compileFunc(ctx context.Context, target Target, options *CompileOptions, re
 	if err != nil {
 		return nil, p.explainFailure(ctx, err, wanted, report)
 	}
-	net := wrap(&model.Model{Network: outcome.Network, Inputs: []string{p.ranges[0].Name}, Outputs: outputNames(1)})
+	net := wrap(&model.Model{Network: outcome.Network, Inputs: []string{p.ranges[0].Name}, Outputs: words.Numbered("out", 1)})
 	*report = net.Describe()
 	worst := outcome.Proofs[0].Worst
 	report.Domain, report.Pieces, report.Worst = p.ranges, outcome.Pieces, &Point{worst.At, worst.Error}

@@ -2,7 +2,6 @@ package slant
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/interval"
@@ -67,15 +66,4 @@ func rangesOf(saved []model.Range) (ranges []Range) {
 		ranges = append(ranges, Range{r.Name, r.Low, r.High})
 	}
 	return ranges
-}
-
-func outputNames(count int) []string {
-	if count == 1 {
-		return []string{"out"}
-	}
-	names := make([]string, count)
-	for i := range names {
-		names[i] = "out" + strconv.Itoa(i+1)
-	}
-	return names
 }

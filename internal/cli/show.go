@@ -111,17 +111,10 @@ func layerLines(net *slant.Network, report *slant.Report) (out lines) {
 
 // namesOr returns the names if there are enough, and otherwise numbers a stem.
 func namesOr(names []string, stem string, count int) []string {
-	switch {
-	case len(names) == count:
+	if len(names) == count {
 		return names
-	case count == 1:
-		return []string{stem}
 	}
-	names = make([]string, count)
-	for i := range names {
-		names[i] = fmt.Sprint(stem, i+1)
-	}
-	return names
+	return words.Numbered(stem, count)
 }
 
 func neuronText(neuron slant.Neuron, activation slant.Activation, inputs []string) string {

@@ -17,17 +17,6 @@ const keywords = " min minimize minimise minimum max maximize maximise maximum s
 	" bound bounds free bin binary binaries gen general generals int integer integers semi semis sos end" +
 	" lazy user pwl pwlobj "
 
-func outputNames(count int) []string {
-	if count == 1 {
-		return []string{"out"}
-	}
-	names := make([]string, count)
-	for i := range names {
-		names[i] = "out" + strconv.Itoa(i+1)
-	}
-	return names
-}
-
 // givenNames is the model's name for each input, or else x or x1, x2, ...
 func givenNames(m *model.Model) []string {
 	names := make([]string, m.Network.Inputs())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/slant-nn/slant/internal/interval"
 	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/words"
 )
 
 // HiGHS drops a coefficient at or below the first of these sizes, and refuses one at or above the second.
@@ -46,7 +47,7 @@ var unit = interval.Interval{Hi: 1}
 
 func newProgram(m *model.Model, box []interval.Interval, bits bool) *program {
 	p := &program{inputs: len(box), outputs: m.Network.Outputs()}
-	outputs := outputNames(p.outputs)
+	outputs := words.Numbered("out", p.outputs)
 	inputs := p.nameInputs(givenNames(m), outputs)
 	for i, name := range inputs {
 		p.columns = append(p.columns, column{name, box[i], bits})

@@ -62,3 +62,15 @@ func Shorten(text string) string {
 	}
 	return text
 }
+
+// Numbered names things after a stem: out alone, or out1, out2 and so on.
+func Numbered(stem string, count int) []string {
+	if count == 1 {
+		return []string{stem}
+	}
+	names := make([]string, count)
+	for i := range names {
+		names[i] = stem + strconv.Itoa(i+1)
+	}
+	return names
+}
