@@ -39,7 +39,7 @@ func (n *Network) Save(path string) error {
 // Export writes the network in the format that an extension names:
 //
 //	.json, .onnx  a model file, which [Load] reads
-//	.c, .go       a function; a piecewise-linear one becomes a table lookup
+//	.c, .h, .go   a function; a piecewise-linear one becomes a table lookup
 //	.lp           a mixed-integer program, in CPLEX LP format
 //	.csv          the knots of a piecewise-linear function
 //	.npz          the weights, for NumPy

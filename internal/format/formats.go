@@ -57,6 +57,10 @@ func All() []Format {
 		Options: []option.Name{option.FunctionName, option.Clamp},
 		write:   func(e *export, _ context.Context, w io.Writer) error { return e.code(w, emit.C, "net") },
 	}, {
+		Extension: ".h", Name: "C header", About: "the same function as a header, for C, C++ and Arduino", Lookup: true,
+		Options: []option.Name{option.FunctionName, option.Clamp},
+		write:   func(e *export, _ context.Context, w io.Writer) error { return e.code(w, emit.C, "net") },
+	}, {
 		Extension: ".go", Name: "Go", About: "a Go function that needs no allocation", Lookup: true,
 		Options: []option.Name{option.FunctionName, option.Clamp, option.Package},
 		write:   func(e *export, _ context.Context, w io.Writer) error { return e.code(w, emit.Go, "Net") },
@@ -128,6 +132,7 @@ func readONNX(r io.Reader, folder string) (*model.Model, error) {
 
 func (e *export) code(w io.Writer, write func(io.Writer, *emit.Function) error, name string) (err error) {
 	f := &emit.Function{Network: e.chain, Name: cmp.Or(e.options.Name, name), Package: cmp.Or(e.options.Package, "main")}
+	f.Header = e.format.Extension == ".h"
 	if e.options.Clamp {
 		if f.Clamp, err = e.box(); err != nil {
 			return err

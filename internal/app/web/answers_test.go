@@ -116,7 +116,7 @@ func TestAdviceNamesControls(t *testing.T) {
 		"a, 2 under “Columns to ignore”":     fault.Textf("%s", option.Ignore.Set("a, 2")),
 		"comma under “Decimal mark”":         fault.Textf("%s", option.DecimalMark.Set(",")),
 		"or the command's --norm 2":          fault.Textf("or %s", option.Norm.Set("2")),
-		"a table (.c or .go under “Export”)": fault.Textf("a table (%s)", option.Lookup),
+		"a table (.c, .h or .go under “Export”)": fault.Textf("a table (%s)", option.Lookup),
 		"a longer --timeout on slant serve":  fault.Textf("a longer %s", option.Deadline),
 		"no column --tol":                    fault.Textf("no column %s", "--tol"),
 	} {

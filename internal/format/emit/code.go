@@ -24,6 +24,7 @@ type Function struct {
 	Network *network.Chain
 	Name    string
 	Package string              // for Go
+	Header  bool                // for C: several files may include it
 	Clamp   []interval.Interval // if not nil, each input is first held in its range
 	About   []string            // lines of any text, for the comment
 }
@@ -44,7 +45,7 @@ type syntax struct {
 // language is what differs more between C and Go. Its methods append to the code that they are given.
 type language interface {
 	// file writes everything around the tables and functions of body.
-	file(c *code, about []string, body string)
+	file(w io.Writer, c *code, about []string, body string) error
 	global(name string) string
 	number(x float64) string
 
@@ -158,9 +159,7 @@ func (c *code) write(w io.Writer) (err error) {
 	about = append(about, "", outside, "An output that depends on an input that is NaN is NaN.")
 	body := c.text.String()
 	c.text.Reset()
-	c.file(c, commentLines(about), body)
-	_, err = io.WriteString(w, c.text.String())
-	return err
+	return c.file(w, c, commentLines(about), body)
 }
 
 func checkSize(net *network.Chain) error {
