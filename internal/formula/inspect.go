@@ -134,10 +134,17 @@ func (s *Inspector) conclude(findings []finding) (interval.Interval, *Fault) {
 }
 
 func (s *Inspector) atPoint(findings []finding, x ...float64) {
-	box := interval.AppendPoints(nil, x)
+	s.atEnclosed(findings, interval.AppendPoints(nil, x), nil)
+}
+
+// atEnclosed works out the formula at one point of a box, whose exact place may be given.
+func (s *Inspector) atEnclosed(findings []finding, box []interval.Interval, point []Real) {
 	for i := range s.tape {
 		in := &s.tape[i]
 		found := s.inspect(i, findings, box)
+		if in.op == opInput && point != nil {
+			found.exact = point[in.a].Exact
+		}
 		if in.op > opInput && !in.selects() {
 			found.exact = in.exactly(findings[in.a].exact, findings[in.b].exact)
 		}

@@ -44,6 +44,10 @@ func (m *Model) ChainFor(what string) (*network.Chain, error) {
 	if err == nil {
 		return chain, nil
 	}
+	if m.Network.Program() != nil {
+		return nil, fault.Errorf("%s needs a network of dense layers, and this is an integer model", what).
+			Advisef("build it again with %s", option.Precision.Set("float32"))
+	}
 	if architecture := m.Architecture(); architecture != MLP {
 		return nil, fault.Errorf("%s needs a network of dense layers, and this one was fitted with %s",
 			what, option.Architecture.Set(architecture))
@@ -78,6 +82,12 @@ func (m *Model) Last() *network.Layer {
 
 // validateArchitecture takes a valid graph.
 func (m *Model) validateArchitecture() error {
+	if m.Network.Program() != nil {
+		if len(m.Classes)+len(m.Categories) > 0 || m.Claim != nil && (m.Claim.Scope == ScopeBits || m.Claim.Parts != nil) {
+			return errors.New("an integer model takes no classes, categories, parts or scope of bits")
+		}
+		return nil
+	}
 	path, err := m.Network.Path()
 	if err != nil {
 		return fmt.Errorf("a model's layers must follow one another, and %w", err)

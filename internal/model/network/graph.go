@@ -33,7 +33,8 @@ type Node struct {
 	Operands []Value
 }
 
-// Operator is a *[Layer], *[Convolution], *[Pool], *[LSTM] or *[DNC]. Only a valid one can be asked for more than its Name.
+// Operator is a *[Layer], *[Convolution], *[Pool], *[LSTM], *[DNC] or *[Integer].
+// Only a valid one can be asked for more than its Name.
 type Operator interface {
 	// Name is its kind, as a file spells it.
 	Name() string
@@ -107,6 +108,9 @@ func (g *Graph) Validate() error {
 	}
 	if len(g.Nodes) > MaxLayers {
 		return fmt.Errorf("the network has %d layers, and the limit is %d", len(g.Nodes), MaxLayers)
+	}
+	if err := g.validateIntegers(); err != nil {
+		return err
 	}
 	widths := slices.Clone(g.InputWidths)
 	others := 0 // the units that MaxUnits leaves out

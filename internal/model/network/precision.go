@@ -5,24 +5,25 @@ import (
 	"math"
 )
 
-// Precision is the floating-point format that a network is evaluated in.
+// Precision is the format that a network is evaluated in. Only those of floating point have a rounding to ask about.
 type Precision uint8
 
 // The formats. The zero value is float64.
 const (
 	Float64 Precision = iota
 	Float32
+	Int32
+	Int64
 )
 
 // ParsePrecision reads a precision's name.
 func ParsePrecision(name string) (Precision, error) {
-	switch name {
-	case "float64":
-		return Float64, nil
-	case "float32":
-		return Float32, nil
+	for p, format := range formats {
+		if format.name == name {
+			return Precision(p), nil
+		}
 	}
-	return 0, fmt.Errorf("unknown precision %q: use float64 or float32", name)
+	return 0, fmt.Errorf("unknown precision %q: use float64, float32, int32 or int64", name)
 }
 
 var formats = [...]struct {
@@ -32,9 +33,14 @@ var formats = [...]struct {
 }{
 	Float64: {"float64", 64, 0x1p-53, 0x1p-1022, math.MaxFloat64},
 	Float32: {"float32", 32, 0x1p-24, 0x1p-126, math.MaxFloat32},
+	Int32:   {name: "int32", bits: 32},
+	Int64:   {name: "int64", bits: 64},
 }
 
 func (p Precision) String() string { return formats[p].name }
+
+// Integer reports whether it is that of an [Integer] program.
+func (p Precision) Integer() bool { return p == Int32 || p == Int64 }
 
 // Bits is the size of a number.
 func (p Precision) Bits() int { return formats[p].bits }
