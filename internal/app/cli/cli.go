@@ -33,6 +33,7 @@ var errInterrupted = errors.New("interrupted")
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	host           *host // nil unless the Python package runs the command
 
 	command  *cobra.Command     // the one that was chosen
 	stop     context.CancelFunc // releases its timer
@@ -46,13 +47,14 @@ type app struct {
 // Run runs the command with the given arguments, and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, stop: func() {}}
+	ctx, args = a.embed(ctx, args)
 	root := a.rootCommand()
 	root.SetArgs(protectFormulas(root, args))
 	a.command = root
 	err := a.inFormulaFile(root.ExecuteContext(ctx))
 	a.stop()
 	a.json = a.json || err != nil && slices.Contains(args, "--json") // an earlier flag may have stopped the parser
-	if a.json && !a.streamed && (err != nil || a.report != nil) {
+	if (a.json || a.host != nil) && !a.streamed && (err != nil || a.report != nil) {
 		err = errors.Join(err, a.printJSON(err))
 	}
 	if err == nil {
@@ -81,11 +83,11 @@ func isInterruption(err error) bool {
 
 // names says options as flags, and offers only those that the command has.
 func (a *app) names(s option.Setting) (words string, offered bool) {
-	words, _ = flags.Names(s)
+	words = a.words(s)
 	if s.Name == option.Formulas {
 		return words, strings.Contains(a.command.Use, "FORMULA")
 	}
-	flag, _, _ := strings.Cut(words, " ")
+	flag, _, _ := strings.Cut(flags.Of(s.Name), " ")
 	if name, long := strings.CutPrefix(flag, "--"); long {
 		return words, a.command.Flags().Lookup(name) != nil
 	}
@@ -94,11 +96,16 @@ func (a *app) names(s option.Setting) (words string, offered bool) {
 
 // keep makes a report the command's own, with flags in its notes.
 func (a *app) keep(report *slant.Report) {
-	report.Notes, a.report = report.NotesIn(flags.InNotes), report
+	report.Notes, a.report = report.NotesIn(a.inNotes), report
 }
 
 func (a *app) warn(format string, args ...any) {
-	fmt.Fprintf(a.stderr, "slant: warning: %s\n", printable(fault.Textf(format, args...).In(a.names)))
+	text := printable(fault.Textf(format, args...).In(a.names))
+	if a.host != nil {
+		a.host.send(event{Warning: text})
+		return
+	}
+	fmt.Fprintf(a.stderr, "slant: warning: %s\n", text)
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -124,11 +131,15 @@ Exit status: 0 done; 1 refuted or impossible; 2 bad input; 3 unknown; 130 interr
 		if ours, is := errors.AsType[*fault.Error](err); is {
 			return ours
 		}
+		if a.host != nil {
+			return a.host.flagError(err)
+		}
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object, on failure too")
 	root.AddCommand(a.compileCommand(), a.verifyCommand(), a.fitCommand(), a.logicCommand(), a.evalCommand(),
 		a.showCommand(), a.exportCommand(), a.plotCommand(), a.serveCommand())
+	root.AddCommand(a.embeddedCommands()...)
 	takeFormulasForNumbers(root)
 	return root
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slant-nn/slant"
+	"github.com/slant-nn/slant/internal/base/fault"
+	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/formula"
 )
 
@@ -95,7 +97,8 @@ rounding included. Each formula is one output, and the inputs are in the order o
 		options.Tolerances, options.Relative = allowed.Tolerances, allowed.Relative
 		options.Norm, options.Weight = allowed.Norm, allowed.Weight
 		if options.Tolerances == nil && options.Relative == 0 && options.Units == 0 && options.Pieces == 0 {
-			return errors.New("say how close or how large the network should be: --tol 1e-3, or --units 20")
+			return fault.Errorf("say how close or how large the network should be: %s, or %s",
+				option.Tolerance.Set("1e-3"), option.Units.Set("20"))
 		}
 		if err := cmp.Or(output.check(), output.checkHolds(len(target.Domain), options.Activation),
 			output.checkConditions(target), plot.check()); err != nil {

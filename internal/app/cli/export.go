@@ -128,7 +128,7 @@ func (o *outputFlag) check(read ...string) error {
 			SolverTolerance: o.options.SolverTolerance, DropWhere: o.options.DropWhere,
 		}
 		if err := o.format().Check(given); err != nil {
-			return fmt.Errorf("%w: add -o FILE.%s", err, extensions(taking(fault.OptionOf(err)))[0])
+			return fault.Errorf("%w: add %s", err, flags.Output.Set("FILE."+extensions(taking(fault.OptionOf(err)))[0]))
 		}
 		return nil
 	}
@@ -198,13 +198,13 @@ func (a *app) write(ctx context.Context, o *outputFlag, net *slant.Network) (rep
 // save writes a network that the command has just made, and puts the bound of what was written in the report.
 // If the format turns out not to hold it, the work is kept as a model file beside the path.
 func (a *app) save(ctx context.Context, o *outputFlag, net *slant.Network) error {
-	if o.path == "" {
-		return nil
+	if err := a.host.keep(net); err != nil || o.path == "" {
+		return err
 	}
 	written, err := a.write(ctx, o, net)
 	if err == nil {
 		a.report.Bound, a.report.Rounding = written.Bound, written.Rounding
-		a.report.Notes = append(a.report.Notes, written.NotesIn(flags.InNotes)...)
+		a.report.Notes = append(a.report.Notes, written.NotesIn(a.inNotes)...)
 		return nil
 	}
 	const worthKeeping = 1 // second

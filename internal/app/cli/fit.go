@@ -14,6 +14,7 @@ import (
 
 	"github.com/slant-nn/slant"
 	"github.com/slant-nn/slant/internal/app/claim"
+	"github.com/slant-nn/slant/internal/app/flags"
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/format"
@@ -30,7 +31,8 @@ func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
 		return err
 	}
 	if packed, is := strings.CutSuffix(strings.ToLower(path), ".gz"); is && namesSequences(packed) {
-		return fmt.Errorf("%s is packed: unpack it, or pipe it from gzip -dc to slant fit - --arch lstm", path)
+		return fault.Errorf("%s is packed: unpack it, or pipe it from gzip -dc to slant fit - with %s",
+			path, option.Architecture.Set("lstm"))
 	}
 	fit, describe := a.fitTables, fitLines
 	if claim.IsRecurrent(f.options.Architecture) || namesSequences(path) {
@@ -80,7 +82,7 @@ func (a *app) fitTables(ctx context.Context, path string, f *fitFlags) (*slant.N
 		f.reading.Like = data
 		pictures := slant.PictureOptions{Labels: f.testLabels, Compact: true}
 		if f.options.Test, err = a.readData(ctx, f.test, f.reading, pictures); fault.OptionOf(err) == option.Labels {
-			return nil, nil, fmt.Errorf("%w, or for the test set --test-labels", err)
+			return nil, nil, fault.Errorf("%w, or for the test set %s", err, flags.Named("test-labels"))
 		} else if err != nil {
 			return nil, nil, err
 		}
@@ -106,8 +108,9 @@ func (a *app) fitSequences(ctx context.Context, path string, f *fitFlags) (*slan
 }
 
 var (
-	errDiverged  = fault.Unknown.Errorf("training diverged: try a lower --rate, or leave out --rate and --optimizer")
-	errUntrained = fault.Unknown.Errorf("time ran out before the first step of training: try a longer --timeout")
+	errDiverged = fault.Unknown.Errorf("training diverged: try a lower %s, or leave out %s and %s",
+		option.Rate, option.Rate, option.Optimizer)
+	errUntrained = fault.Unknown.Errorf("time ran out before the first step of training: try a longer %s", option.Deadline)
 )
 
 // unfinished is why the network that fit has in hand may not replace another, or nil.

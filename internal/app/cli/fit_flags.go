@@ -10,6 +10,9 @@ import (
 
 	"github.com/slant-nn/slant"
 	"github.com/slant-nn/slant/internal/app/claim"
+	"github.com/slant-nn/slant/internal/app/flags"
+	"github.com/slant-nn/slant/internal/base/fault"
+	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/format"
 )
 
@@ -117,11 +120,12 @@ func (f *fitFlags) read(command *cobra.Command) error {
 	o.Seed, o.Threads = f.work.seed, f.work.threads
 	switch {
 	case given("epochs") && o.Epochs < 1, given("batch") && o.Batch < 1, given("rate") && o.Rate <= 0:
-		return errors.New("--epochs, --batch and --rate must be above 0; leave one out to have it chosen")
+		return fault.Errorf("%s, %s and %s must be above 0; leave one out to have it chosen",
+			option.Epochs, option.Batch, option.Rate)
 	case f.testLabels != "" && f.test == "":
-		return errors.New("--test-labels needs --test, for the pictures")
+		return fault.Errorf("%s needs %s, for the pictures", flags.Named("test-labels"), option.Test)
 	case o.Validation < 0:
-		return fmt.Errorf("--validation %v: write a share from 0 up to 1, such as 0.2", o.Validation)
+		return fault.Errorf("%s: write a share from 0 up to 1, such as 0.2", option.Validation.Set(fmt.Sprint(o.Validation)))
 	case given("validation") && o.Validation == 0:
 		o.Validation = slant.NoValidation
 	}
@@ -181,10 +185,10 @@ func parseShape(text string) (s slant.PictureShape, err error) {
 	sides = sides[len(sides)-3:]
 	s = slant.PictureShape{Channels: sides[0], Height: sides[1], Width: sides[2]}
 	if s.Channels > 4 && s.Height > 4 && (s.Width == 1 || s.Width == 3) {
-		return s, fmt.Errorf("it is read as %d channels, each %d high and %d wide: "+
-			"for pictures write --shape %[3]dx%[1]dx%[2]d, "+
-			"with each channel's columns together; for signals write %[1]dx1x%[4]d",
-			s.Channels, s.Height, s.Width, s.Height*s.Width)
+		return s, fault.Errorf("it is read as %d channels, each %d high and %d wide: "+
+			"for pictures write %s, with each channel's columns together; for signals write %dx1x%d",
+			s.Channels, s.Height, s.Width, option.Shape.Set(fmt.Sprintf("%dx%dx%d", s.Width, s.Channels, s.Height)),
+			s.Channels, s.Height*s.Width)
 	}
 	return s, nil
 }
@@ -194,9 +198,11 @@ func (f *fitFlags) checkCNNOutput() error {
 	switch output := f.output.format(); {
 	case f.options.Architecture != slant.CNN || f.output.path == "":
 	case !output.AnyLayers:
-		return fmt.Errorf("%s: a network of --arch cnn can be saved only as %s", f.output.path, holdingAnyLayers())
+		return fault.Errorf("%s: a network of %s can be saved only as %s",
+			f.output.path, option.Architecture.Set("cnn"), holdingAnyLayers())
 	case output.Extension == ".onnx" && f.options.Precision == slant.Float64:
-		return errors.New("ONNX Runtime has no convolution in float64: leave out --precision, or save the network as .json")
+		return fault.Errorf("ONNX Runtime has no convolution in float64: leave out %s, or save the network as .json",
+			option.Precision)
 	}
 	return nil
 }
@@ -212,11 +218,11 @@ func (f *fitFlags) suitActivation() error {
 	switch output := f.output.format(); {
 	case !output.Piecewise:
 	case output.OneInput && (!hasKnots || o.Optimizer == slant.Rosenblatt):
-		return fmt.Errorf("%s: only a piecewise-linear function has knots: add --pieces auto, --tol E or --hidden N",
-			f.output.path)
+		return fault.Errorf("%s: only a piecewise-linear function has knots: add %s, %s or %s",
+			f.output.path, option.Pieces.Set("auto"), option.Tolerance.Set("E"), option.Hidden.Set("N"))
 	case o.Optimizer == slant.Rosenblatt:
-		return fmt.Errorf("%s: --optimizer rosenblatt makes step neurons, which an LP file cannot hold: leave it out, "+
-			"or save as .json", f.output.path)
+		return fault.Errorf("%s: %s makes step neurons, which an LP file cannot hold: leave it out, "+
+			"or save as .json", f.output.path, option.Optimizer.Set("rosenblatt"))
 	case o.Activation != "":
 		return f.output.checkHolds(1, o.Activation)
 	default:
@@ -229,7 +235,7 @@ func (f *fitFlags) suitActivation() error {
 func refuseFlags(command *cobra.Command, names ...string) error {
 	for _, name := range append(names, "drop-bad-rows", "decimal", "sheet", "skip", "encoding") {
 		if command.Flags().Changed(name) {
-			return fmt.Errorf("--%s is for tables or pictures, and does not go with sequences", name)
+			return fault.Errorf("%s is for tables or pictures, and does not go with sequences", flags.Named(name))
 		}
 	}
 	return nil
@@ -241,11 +247,12 @@ func (f *fitFlags) readForSequences(command *cobra.Command, path string) error {
 	if !command.Flags().Changed("arch") {
 		o.Architecture = slant.LSTM
 	}
+	architecture := option.Architecture.Set(string(o.Architecture))
 	switch extension := strings.ToLower(filepath.Ext(f.output.path)); {
 	case !claim.IsRecurrent(o.Architecture):
-		return fmt.Errorf("%s is read as sequences, which --arch %s does not take: use lstm or dnc", path, o.Architecture)
+		return fault.Errorf("%s is read as sequences, which %s does not take: use lstm or dnc", path, architecture)
 	case arePictures(path):
-		return fmt.Errorf("--arch %s takes sequences as JSON Lines, and %s is a picture or a folder", o.Architecture, path)
+		return fault.Errorf("%s takes sequences as JSON Lines, and %s is a picture or a folder", architecture, path)
 	case extension == "" || extension == ".json":
 	case o.Architecture == slant.DNC:
 		return fmt.Errorf("%s: a dnc can be saved only as .json, since ONNX has no operator for its memory", f.output.path)
@@ -253,8 +260,8 @@ func (f *fitFlags) readForSequences(command *cobra.Command, path string) error {
 		return fmt.Errorf("%s: an lstm can be saved only as %s", f.output.path, holdingAnyLayers())
 	case extension != ".onnx":
 	case o.Precision == slant.Float64:
-		return fmt.Errorf("%s: ONNX Runtime has no LSTM in float64: leave out --precision, or save it as .json",
-			f.output.path)
+		return fault.Errorf("%s: ONNX Runtime has no LSTM in float64: leave out %s, or save it as .json",
+			f.output.path, option.Precision)
 	case o.Precision == "":
 		o.Precision = slant.Float32
 	}

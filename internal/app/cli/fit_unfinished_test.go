@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+
 	"github.com/slant-nn/slant"
 )
 
@@ -52,7 +54,7 @@ func TestAFitWithNoTimeForAStepSparesTheModel(t *testing.T) {
 		t.Fatal(err)
 	}
 	var text strings.Builder
-	a := &app{stdout: &text, stderr: &text, report: &report}
+	a := &app{command: new(cobra.Command), stdout: &text, stderr: &text, report: &report}
 	cause := a.unfinished(t.Context())
 	if cause == nil {
 		t.Fatalf("%+v may replace a model", report.Training)
@@ -76,7 +78,7 @@ func TestInterruptedFitSparesTheModel(t *testing.T) {
 	for _, paths := range [][2]string{{"model.json", "model.interrupted.json"},
 		{"model.json", "model.interrupted-2.json"}, {"new.onnx", "new.onnx"}} {
 		var text strings.Builder
-		a := &app{stdout: &text, stderr: &text, report: &report}
+		a := &app{command: new(cobra.Command), stdout: &text, stderr: &text, report: &report}
 		if status := a.fail(a.keepUnfinished(t.Context(), &outputFlag{path: paths[0]},
 			net, nil, a.unfinished(ctx))); status != exitInterrupted {
 			t.Errorf("status %d: %s", status, &text)

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slant-nn/slant"
+	"github.com/slant-nn/slant/internal/app/flags"
 	"github.com/slant-nn/slant/internal/base/fault"
+	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/format"
 )
 
@@ -20,7 +22,7 @@ import (
 func parsedFlag[T any](command *cobra.Command, into *T, name, usage string, parse func(string) (T, error)) {
 	command.Flags().Func(name, usage, func(text string) (err error) {
 		if *into, err = parse(text); err != nil {
-			return fault.Errorf("--%s %s: %w", name, text, err)
+			return fault.Errorf("%s: %w", flags.Named(name).Set(text), err)
 		}
 		return nil
 	})
@@ -61,7 +63,7 @@ func addWorkFlags(command *cobra.Command, timeout time.Duration) *workFlags {
 // start applies the limits.
 func (a *app) start(w *workFlags) (context.Context, error) {
 	if w.threads < 0 || w.timeout < 0 {
-		return nil, errors.New("--threads and --timeout cannot be negative")
+		return nil, fault.Errorf("%s and %s cannot be negative", flags.Named("threads"), option.Deadline)
 	}
 	if w.threads > 0 && w.threads < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(w.threads)

@@ -15,7 +15,6 @@ import (
 	"github.com/slant-nn/slant"
 	"github.com/slant-nn/slant/internal/app/claim"
 	"github.com/slant-nn/slant/internal/app/figure"
-	"github.com/slant-nn/slant/internal/app/flags"
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/base/words"
@@ -72,6 +71,8 @@ func namesSequences(path string) bool {
 func (a *app) readData(ctx context.Context, path string, options slant.TableOptions,
 	pictures slant.PictureOptions) (*slant.Table, error) {
 	switch idx := isIDX(path); {
+	case a.host.holdsTable(path):
+		return readArrays(path)
 	case !idx && pictures.Labels != "":
 		return nil, fmt.Errorf("%s is not an IDX file, and only those have their labels in another file", path)
 	case !idx && !arePictures(path):
@@ -79,8 +80,8 @@ func (a *app) readData(ctx context.Context, path string, options slant.TableOpti
 	case !idx && !isFolder(path):
 		return nil, fmt.Errorf("%s is one picture: give a folder that has a folder of pictures for each class", path)
 	case len(options.Targets)+len(options.Ignore) > 0 || options.Grid || options.Sigma != "":
-		return nil, fmt.Errorf("%s holds pictures, and --target, --ignore, --sigma and --grid are for the columns of a table",
-			path)
+		return nil, fault.Errorf("%s holds pictures, and %s, %s, %s and %s are for the columns of a table",
+			path, option.Targets, option.Ignore, option.Sigma, option.Grid)
 	}
 	debug.SetGCPercent(20) // garbage would otherwise grow as large as the pictures
 	pictures.Like = options.Like
@@ -97,7 +98,7 @@ func (a *app) readTable(ctx context.Context, path string, options slant.TableOpt
 	if err != nil {
 		return nil, err
 	}
-	for i, note := range table.NotesIn(flags.InNotes) {
+	for i, note := range table.NotesIn(a.inNotes) {
 		table.Notes[i] = inputName(path) + ": " + note
 	}
 	return table, nil
@@ -144,8 +145,8 @@ func (a *app) readPlotData(ctx context.Context, path, labels string, m figure.Mo
 	options slant.TableOptions) (*slant.Table, error) {
 	switch r := m.Report; {
 	case claim.IsRecurrent(r.Architecture):
-		return nil, errors.New("a network for sequences is no function of one row: only its diagram can be drawn, " +
-			"so leave out --data")
+		return nil, fault.Errorf("a network for sequences is no function of one row: only its diagram can be drawn, "+
+			"so leave out %s", option.Data)
 	case r.Picture != nil && r.Classes != nil && (isFolder(path) || isIDX(path)):
 		return a.readPlotPictures(ctx, path, labels, r)
 	}

@@ -18,6 +18,8 @@ import (
 	"github.com/slant-nn/slant"
 	"github.com/slant-nn/slant/internal/app/claim"
 	"github.com/slant-nn/slant/internal/app/figure"
+	"github.com/slant-nn/slant/internal/base/fault"
+	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/base/words"
 	"github.com/slant-nn/slant/internal/format"
 )
@@ -73,7 +75,7 @@ func (f *plotFlags) read() error {
 		return errors.New("say where the picture goes: -o FILE.svg or -o FILE.png")
 	}
 	if f.labels != "" && !isIDX(f.data) {
-		return errors.New("--labels needs --data with an IDX file of pictures")
+		return fault.Errorf("%s needs %s with an IDX file of pictures", option.Labels, option.Data)
 	}
 	f.options.Width, f.options.Height = f.size[0], f.size[1]
 	return cmp.Or(f.options.View.Check(), f.picture.check())

@@ -15,9 +15,9 @@ import (
 	"github.com/slant-nn/slant/internal/base/words"
 )
 
-// showProgress shows long work on one line of a terminal, and nothing anywhere else. Stopping clears the line.
+// showProgress shows long work on one line of a terminal, or to a host, and nowhere else. Stopping clears the line.
 func (a *app) showProgress(into *func(slant.Progress)) (stop func()) {
-	if file, isFile := a.stderr.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
+	if file, isFile := a.stderr.(*os.File); a.host == nil && (!isFile || !term.IsTerminal(int(file.Fd()))) {
 		return func() {}
 	}
 	var latest atomic.Pointer[slant.Progress]
@@ -29,7 +29,12 @@ func (a *app) showProgress(into *func(slant.Progress)) (stop func()) {
 		for {
 			select {
 			case <-time.After(250 * time.Millisecond): // quick work ends before that
-				text := progressText(*latest.Load(), time.Since(began))
+				now := *latest.Load()
+				text := progressText(now, time.Since(began))
+				if a.host != nil {
+					a.host.send(event{Progress: &progressEvent{now.Stage, now.Done, now.Loss, text}})
+					continue
+				}
 				fmt.Fprintf(a.stderr, "\r%-*s", width, text)
 				width = max(width, utf8.RuneCountInString(text))
 			case <-done:

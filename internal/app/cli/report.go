@@ -38,6 +38,10 @@ func (a *app) print(report lines, saved ...string) error {
 	for _, line := range report {
 		fmt.Fprintf(&text, "%-11s%s\n", line[0], strings.ReplaceAll(printable(line[1]), "\n", " "))
 	}
+	if a.host != nil {
+		a.host.send(event{Text: text.String()})
+		return nil
+	}
 	_, err := fmt.Fprint(a.stdout, text.String())
 	return err
 }

@@ -8,11 +8,14 @@ import (
 	"github.com/slant-nn/slant/internal/base/option"
 )
 
+// Output is where a command saves its network.
+const Output option.Name = "Output"
+
 // irregular has the flags that are not their option's name in lower case, with hyphens between its words.
 var irregular = map[option.Name]string{
 	option.Architecture: "--arch", option.Deadline: "--timeout", option.DecimalMark: "--decimal", option.Domain: "--on",
 	option.Formulas: "formulas", option.Lookup: "-o FILE.c or FILE.go", option.RandomStart: "--init random",
-	option.Targets: "--target", option.Tolerance: "--tol",
+	option.Targets: "--target", option.Tolerance: "--tol", Output: "-o",
 }
 
 // Of returns an option's flag.
@@ -30,6 +33,9 @@ func Of(name option.Name) string {
 	return "-" + flag.String()
 }
 
+// Named returns the option of a flag, given without its dashes, that has no constant.
+func Named(flag string) option.Name { return option.Name(strings.ToUpper(flag[:1]) + flag[1:]) }
+
 // Value returns a setting's value as the command takes it.
 func Value(s option.Setting) string {
 	if s.Name == option.DecimalMark {
@@ -45,10 +51,4 @@ func Names(s option.Setting) (words string, offered bool) {
 		value = strings.ReplaceAll(value, ", ", " "+flag+" ")
 	}
 	return strings.TrimSpace(flag + " " + value), true
-}
-
-// InNotes is Names as the library's NotesIn takes it.
-func InNotes(name, value string) string {
-	words, _ := Names(option.Name(name).Set(value))
-	return words
 }

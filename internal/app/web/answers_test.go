@@ -112,13 +112,13 @@ func TestADownloadIsOfTheNetworkOnShow(t *testing.T) {
 
 func TestAdviceNamesControls(t *testing.T) {
 	for want, advice := range map[string]fault.Text{
-		"make it the “Column to learn”":      fault.Textf("make it the %s", option.Targets),
-		"a, 2 under “Columns to ignore”":     fault.Textf("%s", option.Ignore.Set("a, 2")),
-		"comma under “Decimal mark”":         fault.Textf("%s", option.DecimalMark.Set(",")),
-		"or the command's --norm 2":          fault.Textf("or %s", option.Norm.Set("2")),
+		"make it the “Column to learn”":          fault.Textf("make it the %s", option.Targets),
+		"a, 2 under “Columns to ignore”":         fault.Textf("%s", option.Ignore.Set("a, 2")),
+		"comma under “Decimal mark”":             fault.Textf("%s", option.DecimalMark.Set(",")),
+		"or the command's --norm 2":              fault.Textf("or %s", option.Norm.Set("2")),
 		"a table (.c, .h or .go under “Export”)": fault.Textf("a table (%s)", option.Lookup),
-		"a longer --timeout on slant serve":  fault.Textf("a longer %s", option.Deadline),
-		"no column --tol":                    fault.Textf("no column %s", "--tol"),
+		"a longer --timeout on slant serve":      fault.Textf("a longer %s", option.Deadline),
+		"no column --tol":                        fault.Textf("no column %s", "--tol"),
 	} {
 		if got := advice.In(onPage); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -1,0 +1,70 @@
+"""Keywords as flags. Only those of an unusual form are named here, so a new flag needs no code."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ._errors import InputError
+
+Number: TypeAlias = Any
+"""A number, or a constant formula as text or SymPy, such as "2*pi"."""
+Box: TypeAlias = Mapping[str, tuple[Number, Number]] | Mapping[Any, Any]
+FilePath: TypeAlias = str | os.PathLike[str]
+
+_REPEATED = {"where", "assert_", "let", "through", "target", "ignore"}
+
+
+def flags(options: Mapping[str, object]) -> Iterator[str]:
+    for keyword, value in options.items():
+        if value is not None:
+            flag = "--" + keyword.rstrip("_").replace("_", "-")
+            yield from (f"{flag}={text}" for text in _texts(keyword, value))
+
+
+def _texts(keyword: str, value: object) -> list[str]:
+    if keyword == "on":
+        return [f"{name}={text(low)}:{text(high)}" for name, (low, high) in box(value).items()]
+    if keyword == "timeout" and not isinstance(value, str):
+        seconds = value.total_seconds() if isinstance(value, timedelta) else float(text(value))
+        return ["0" if seconds == np.inf else f"{seconds:.9f}s"]
+    if isinstance(value, Mapping):
+        pairs = [f"{name}={text(item)}" for name, item in value.items()]
+        return pairs if keyword == "let" else [",".join(pairs)]
+    if not is_list(value):
+        return [text(value)]
+    items = list(value)  # type: ignore[call-overload]
+    if keyword in _REPEATED:
+        return [one for item in items for one in _texts(keyword, item)]
+    if keyword == "within":
+        return [":".join("" if end is None or end in (np.inf, -np.inf) else text(end) for end in items)]
+    return [",".join(map(text, items))]
+
+
+def is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+
+
+def box(on: object) -> dict[str, tuple[Number, Number]]:
+    """Return each input's ends. A single value holds the input there."""
+    if not isinstance(on, Mapping):
+        raise InputError(f'on= maps each input to its range, such as {{"x": (0, 1)}}, and it is {on!r}')
+    ranges = {}
+    for name, side in on.items():
+        ends = list(side) if is_list(side) else [side, side]
+        if len(ends) != 2 or any(end is None or ":" in text(end) for end in ends):
+            raise InputError(f"on= needs a low and a high end for {name}, such as (0, 1), and it has {side!r}")
+        ranges[str(name)] = (ends[0], ends[1])
+    return ranges
+
+
+def text(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if getattr(value, "ndim", None) == 0:  # a float32 prints fewer digits than it has
+        return str(value.item())  # type: ignore[attr-defined]
+    return str(value)
