@@ -64,7 +64,7 @@ linters:
         prove:
           list-mode: strict
           files: ["**/internal/prove/**", "!$test"]
-          allow: [$gostd, *prove, *model, *formula, *base, github.com/crillab/gophersat/solver]
+          allow: [$gostd, *prove, *model, *formula, *base, github.com/crillab/gophersat/solver, golang.org/x/sys/cpu]
         model:
           list-mode: strict
           files: ["**/internal/model/**", "!$test"]

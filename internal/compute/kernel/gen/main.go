@@ -48,6 +48,9 @@ func generate() (files map[string][]byte, err error) {
 		if files[isa.name+"_amd64.go"], err = format.Source(assemblyTables()); err != nil {
 			return nil, err
 		}
+		if err = addLanes(files); err != nil {
+			return nil, err
+		}
 	}
 	files["routines.go"], err = format.Source(goTables()) // the last set has every routine
 	return files, err

@@ -1,0 +1,5 @@
+//go:build !amd64 || noasm
+
+package lanes
+
+func supported() []routines { return []routines{plainGo} }
