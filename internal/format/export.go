@@ -6,6 +6,7 @@ import (
 
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
+	"github.com/slant-nn/slant/internal/format/emit"
 	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove"
@@ -50,6 +51,9 @@ func (f Format) Check(o Options) error {
 			return fault.Errorf("%s is for a file that ends in %s", name, takers)
 		}
 	}
+	if f.OnlyIntegers && o.Name != "" { // which lets a floating-point trial find it
+		return emit.CheckModuleName(o.Name)
+	}
 	if tolerance := o.SolverTolerance; tolerance != 0 && !(1e-12 <= tolerance && tolerance <= 1e-3) {
 		return fault.Errorf("%s %v: write a number from 1e-12 to 0.001, such as 1e-9", option.SolverTolerance, tolerance)
 	}
@@ -57,8 +61,12 @@ func (f Format) Check(o Options) error {
 }
 
 // checkHolds refuses a model that the format cannot hold, where that is quick to see.
-// It returns the network as a chain, unless the format takes any layers.
+// It returns the network as a chain, unless the format takes any layers or the model is of integers.
 func (f Format) checkHolds(m *model.Model) (*network.Chain, error) {
+	integers := m.Network.Program() != nil
+	if err := f.CheckPrecision(integers); err != nil || integers {
+		return nil, err
+	}
 	if f.Sums && m.Claim != nil && m.Claim.Evaluation == model.ByLookup {
 		return nil, fault.Errorf("the bound is for a table lookup, and %s holds a sum of units, which rounds more: "+
 			"compile it again for that format", f.Extension)
@@ -111,7 +119,7 @@ func (f Format) Write(
 			"no bound is stated, since this model does not hold the rows that its claim is about: export the .json file")
 	default:
 		evaluation := claim.Evaluation
-		if f.Lookup {
+		if f.Lookup && chain != nil {
 			evaluation = model.ByLookup
 		}
 		if e.Finding, err = prove.Confirm(ctx, m, evaluation, limits); err != nil {

@@ -35,6 +35,8 @@ type Format struct {
 	OneInput  bool // and of those only one input and one hidden layer
 	AnyLayers bool // it may hold convolutions and recurrent layers
 
+	Integers, OnlyIntegers bool // it holds integer models; and no others
+
 	write    func(e *export, ctx context.Context, w io.Writer) error
 	read     func(r io.Reader, folder string) (*model.Model, error) // nil unless it is a model file
 	maxBytes int64                                                  // that read takes
@@ -45,7 +47,7 @@ type Format struct {
 // All returns the formats.
 func All() []Format {
 	return []Format{{
-		Extension: ".json", Name: "Slant model", About: "Slant's own model file", AnyLayers: true,
+		Extension: ".json", Name: "Slant model", About: "Slant's own model file", AnyLayers: true, Integers: true,
 		write: func(e *export, _ context.Context, w io.Writer) error { return modelfile.Write(w, e.model) },
 		read:  func(r io.Reader, _ string) (*model.Model, error) { return modelfile.Read(r) }, maxBytes: modelfile.MaxBytes,
 	}, {
@@ -55,11 +57,15 @@ func All() []Format {
 	}, {
 		Extension: ".c", Name: "C", About: "a C function that needs no allocation", Lookup: true,
 		Options: []option.Name{option.FunctionName, option.Clamp},
-		write:   func(e *export, _ context.Context, w io.Writer) error { return e.code(w, emit.C, "net") },
+		write:   (*export).c, Integers: true,
 	}, {
 		Extension: ".h", Name: "C header", About: "the same function as a header, for C, C++ and Arduino", Lookup: true,
 		Options: []option.Name{option.FunctionName, option.Clamp},
-		write:   func(e *export, _ context.Context, w io.Writer) error { return e.code(w, emit.C, "net") },
+		write:   (*export).c, Integers: true,
+	}, {
+		Extension: ".v", Name: "Verilog", About: "an integer model as a combinational module",
+		Options: []option.Name{option.FunctionName}, Integers: true, OnlyIntegers: true,
+		write: (*export).verilog,
 	}, {
 		Extension: ".go", Name: "Go", About: "a Go function that needs no allocation", Lookup: true,
 		Options: []option.Name{option.FunctionName, option.Clamp, option.Package},

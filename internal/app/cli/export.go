@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -104,7 +105,7 @@ func (o *outputFlag) add(command *cobra.Command) {
 	flags.StringVarP(&o.path, "output", "o", "", "save the network as `FILE`: "+format.Extensions(anyFormat))
 	_ = command.MarkFlagFilename("output", extensions(anyFormat)...) // fails only for a flag that does not exist
 	flags.StringVar(&o.options.Name, "name", "",
-		"the `NAME` of the function in "+takers(option.FunctionName)+" (default net, or Net in Go)")
+		"the `NAME` of the function or module in "+takers(option.FunctionName)+" (default net, or Net in Go)")
 	flags.StringVar(&o.options.Package, "package", "", "the `PACKAGE` of a "+takers(option.Package)+" file (default main)")
 	flags.BoolVar(&o.options.Clamp, "clamp", false, "in "+takers(option.Clamp)+", first move each input into its range")
 	flags.Float64Var(&o.options.SolverTolerance, "solver-tolerance", 0, "for "+takers(option.SolverTolerance)+
@@ -153,7 +154,15 @@ func (o *outputFlag) checkHolds(inputs int, activation slant.Activation) error {
 		options.Domain = append(options.Domain, slant.Range{Name: fmt.Sprint("x", i), Low: "-1", High: "1"})
 	}
 	_, err = trial.Export(context.Background(), io.Discard, filepath.Ext(o.path), options)
-	if err != nil && !errors.Is(err, format.ErrBeyondSolver) {
+	if err != nil && !errors.Is(err, format.ErrBeyondSolver) && !errors.Is(err, format.ErrNeedsIntegers) {
+		return fmt.Errorf("%s: %w", o.path, err)
+	}
+	return nil
+}
+
+// checkPrecision refuses a format that is only for integer models, or not for them.
+func (o *outputFlag) checkPrecision(precision slant.Precision) error {
+	if err := o.format().CheckPrecision(strings.HasPrefix(string(precision), "int")); err != nil && o.path != "" {
 		return fmt.Errorf("%s: %w", o.path, err)
 	}
 	return nil

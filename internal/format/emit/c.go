@@ -15,6 +15,9 @@ func C(w io.Writer, f *Function) error {
 	if err := f.checkCName(); err != nil {
 		return err
 	}
+	if f.Program != nil {
+		return writeIntegerC(w, f)
+	}
 	float, s := "double", &cLanguage{prefix: f.Name + "_", limits: "DBL", digits: 53, bits: 64}
 	if f.Network.Precision == network.Float32 {
 		float, s = "float", &cLanguage{prefix: f.Name + "_", limits: "FLT", suffix: "f", digits: 24, bits: 32}

@@ -1,4 +1,4 @@
-// Package emit writes a network as C, as Go, as a table of knots or as NumPy arrays.
+// Package emit writes a network as C, as Go, as Verilog, as a table of knots or as NumPy arrays.
 // A bound holds for the code as it runs, so each operation here must be one that the prover allows for.
 package emit
 
@@ -12,6 +12,7 @@ import (
 	"github.com/slant-nn/slant/internal/base/words"
 	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/formula/interval"
+	"github.com/slant-nn/slant/internal/model/integer"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/model/piecewise"
 )
@@ -22,6 +23,7 @@ const maxCodeWeights, maxCodeWidth = 5_000_000, 30_000
 // Function is what to generate.
 type Function struct {
 	Network *network.Chain
+	Program *integer.Program // in its place, for C and Verilog; it must be proven
 	Name    string
 	Package string              // for Go
 	Header  bool                // for C: several files may include it
