@@ -101,7 +101,7 @@ rounding included. Each formula is one output, and the inputs are in the order o
 				option.Tolerance.Set("1e-3"), option.Units.Set("20"))
 		}
 		if err := cmp.Or(output.check(), output.checkHolds(len(target.Domain), options.Activation),
-			output.checkConditions(target), plot.check()); err != nil {
+			output.checkPrecision(options.Precision), output.checkConditions(target), plot.check()); err != nil {
 			return err
 		}
 		ctx, err := a.start(work)

@@ -27,7 +27,8 @@ func (a *app) fit(command *cobra.Command, path string, f *fitFlags) error {
 	if path == "-" && f.test == "-" {
 		return errors.New("standard input can give the table or the test rows, not both")
 	}
-	if err := cmp.Or(f.output.check(path, f.test, f.labels, f.testLabels), f.checkCNNOutput(), f.plot.check()); err != nil {
+	if err := cmp.Or(f.output.check(path, f.test, f.labels, f.testLabels), f.checkCNNOutput(),
+		f.output.checkPrecision(f.options.Precision), f.plot.check()); err != nil {
 		return err
 	}
 	if packed, is := strings.CutSuffix(strings.ToLower(path), ".gz"); is && namesSequences(packed) {

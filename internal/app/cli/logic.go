@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -47,7 +48,7 @@ An expression has not, and, xor, or (also ! & ^ |), binding in that order, and b
 	command.Flags().SortFlags = false
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := output.check(args...); err != nil {
+		if err := cmp.Or(output.check(args...), output.checkPrecision("")); err != nil {
 			return err
 		}
 		if output.format().OneInput {
