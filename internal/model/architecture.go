@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -83,8 +84,9 @@ func (m *Model) Last() *network.Layer {
 // validateArchitecture takes a valid graph.
 func (m *Model) validateArchitecture() error {
 	if m.Network.Program() != nil {
-		if len(m.Classes)+len(m.Categories) > 0 || m.Claim != nil && (m.Claim.Scope == ScopeBits || m.Claim.Parts != nil) {
-			return errors.New("an integer model takes no classes, categories, parts or scope of bits")
+		c := cmp.Or(m.Claim, &Claim{})
+		if len(m.Classes)+len(m.Categories) > 0 || c.Scope == ScopeBits || c.Parts != nil || c.Pieces != 0 || c.PiecesLowerBound != 0 {
+			return errors.New("an integer model takes no classes, categories, parts, pieces or scope of bits")
 		}
 		return nil
 	}

@@ -25,9 +25,18 @@ type Proof struct {
 	// What the least number of pieces would be about: each output's tolerance or, where none was given, its bound.
 	problem *Problem
 	within  []prover.Tolerance
+
+	integers *network.Graph // in place of net
 }
 
-func (p *Proof) holds() bool { return p != nil && p.net != nil }
+func (p *Proof) holds() bool { return p != nil && (p.net != nil || p.integers != nil) }
+
+func (p *Proof) graph() *network.Graph {
+	if p.integers != nil {
+		return p.integers
+	}
+	return p.net.Graph()
+}
 
 // Verdict is "proved", or "" for no proof.
 func (p *Proof) Verdict() string {
@@ -50,7 +59,7 @@ func (p *Proof) Claim() *model.Claim {
 // Sign returns a copy of a model whose claim is the proof's, or none. No model reaches a file but through it.
 func (p *Proof) Sign(m *model.Model) (*model.Model, error) {
 	signed := *m
-	if signed.Claim = p.Claim(); p.holds() && !reflect.DeepEqual(p.net.Graph(), m.Network) {
+	if signed.Claim = p.Claim(); p.holds() && !reflect.DeepEqual(p.graph(), m.Network) {
 		return nil, errors.New("a fault in Slant: the proof is of another network")
 	}
 	return &signed, signed.Validate()
@@ -147,7 +156,7 @@ func (p *Problem) conclude(
 	missed, err := p.proveShape(ctx, net, limits)
 	if found.Misshapen = err; err == nil {
 		claim.ShapeRounding = shapeMargin * missed
-		found.Proof = &Proof{net, claim, p, within}
+		found.Proof = &Proof{net, claim, p, within, nil}
 	}
 	return found
 }

@@ -30,7 +30,7 @@ func Verify(ctx context.Context, m *model.Model, asked Spec, options Options) (F
 	claim, ownFormulas := m.Claim, len(asked.Formulas) == 0
 	moved, remeasured := len(asked.Domain)+len(asked.Where)+len(asked.Definitions) > 0, asked.Norm != 0 || asked.Weight != ""
 	switch _, err := m.ChainFor("a proof"); {
-	case err != nil:
+	case err != nil && m.Network.Program() == nil:
 		return Finding{}, fault.Errorf("%w: its verdict is fitted, which promises no bound", err).
 			Advisef("to measure it, use eval, or fit with %s", option.Test)
 	case claim == nil && ownFormulas:
@@ -85,6 +85,9 @@ func orClaim(asked Spec, claim *model.Claim) Spec {
 
 // verify proves a Spec that leaves nothing out.
 func verify(ctx context.Context, m *model.Model, spec Spec, options Options) (Finding, error) {
+	if m.Network.Program() != nil {
+		return verifyIntegers(ctx, m.Network, spec, options)
+	}
 	net, err := m.ChainFor("a proof")
 	if err != nil {
 		return Finding{}, err

@@ -16,6 +16,9 @@ import (
 
 // Evaluator returns EvalBatch for a whole model.
 func Evaluator[T kernel.Float](m *model.Model) func(dst, src []T) {
+	if program := m.Network.Program(); program != nil {
+		return engine.Integer[T](program)
+	}
 	if chain, err := m.Network.Chain(); err == nil {
 		return engine.Fastest[T](chain)
 	}

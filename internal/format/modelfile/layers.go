@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slant-nn/slant/internal/model/integer"
 	"github.com/slant-nn/slant/internal/model/network"
 )
 
@@ -48,6 +49,7 @@ type record struct {
 	kind string
 	network.Layer
 	weights matrix
+	program integer.Program
 	picture network.Picture
 	window  network.Window
 	memory  network.Memory
@@ -73,6 +75,7 @@ func (r *record) fields() []field {
 		optional("epsilon", number(&r.Epsilon)),
 		optional("peepholes", numbers(&r.peepholes)),
 		optional("memory", memory(&r.memory)),
+		optional("program", object(program(&r.program))),
 	}
 }
 
@@ -83,6 +86,7 @@ var (
 	plainForm  = form{"activation weights bias", "beta mean variance epsilon"}
 	otherForms = map[string]form{
 		"convolution": {"activation picture window weights bias", "mean"},
+		"integer":     {"program", ""},
 		"pool":        {"picture window", ""},
 		"lstm":        {"weights bias", "peepholes offset scale"},
 		"dnc":         {"weights bias memory", "offset scale"},
@@ -125,6 +129,8 @@ func recordOf(operator network.Operator) (r record) {
 		r.weights, r.Bias = rowPerBias(o.Weights, o.Bias), o.Bias
 	case *network.Pool:
 		r.picture, r.window = o.Picture, o.Window
+	case *network.Integer:
+		r.program = o.Program
 	case *network.LSTM:
 		r.peepholes = o.Peepholes
 	case *network.DNC:
@@ -166,6 +172,8 @@ func (r *record) operator(s *scanner) network.Operator {
 		}
 	case "pool":
 		return &network.Pool{Picture: r.picture, Window: r.window}
+	case "integer":
+		return &network.Integer{Program: r.program}
 	case "lstm":
 		return &network.LSTM{Gates: gates, Peepholes: r.peepholes}
 	case "dnc":

@@ -84,3 +84,15 @@ func (s *Step) Float(i int64) float64 {
 func (s *Step) Nearest(x float64) int64 {
 	return int64(min(max(math.Round(x/s.Float(1)), math.MinInt32), math.MaxInt32))
 }
+
+// Whole is Nearest, and reports whether x is what that number stands for, but for the rounding of float64.
+func (s *Step) Whole(x float64) (i int64, is bool) {
+	i = s.Nearest(x)
+	return i, math.Abs(s.Float(i)-x) <= 0x1p-43*math.Abs(x)
+}
+
+// Is reports whether a text reads as this step.
+func (s *Step) Is(text string) bool {
+	other, err := ReadStep(text)
+	return err == nil && other.Text == s.Text
+}

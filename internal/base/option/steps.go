@@ -1,0 +1,7 @@
+package option
+
+// The options of an integer model.
+const (
+	InputStep  Name = "InputStep"
+	OutputStep Name = "OutputStep"
+)

@@ -1,0 +1,165 @@
+package prove
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/base/fault"
+	"github.com/slant-nn/slant/internal/base/option"
+	"github.com/slant-nn/slant/internal/base/words"
+	"github.com/slant-nn/slant/internal/formula/interval"
+	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/model/integer"
+	"github.com/slant-nn/slant/internal/model/network"
+	"github.com/slant-nn/slant/internal/prove/lattice"
+	"github.com/slant-nn/slant/internal/prove/prover"
+)
+
+// verifyIntegers is verify for an integer model.
+func verifyIntegers(ctx context.Context, net *network.Graph, spec Spec, options Options) (Finding, error) {
+	p, err := readFor(ctx, &network.Chain{Layers: []network.Layer{{Inputs: net.Inputs(), Outputs: net.Outputs()}}}, spec)
+	if err != nil {
+		return Unread(err), err
+	}
+	inputs, outputs, err := net.Program().Steps()
+	if err != nil {
+		return p.Unproven(), err
+	}
+	l, err := p.OnLattice(inputs, outputs)
+	if err != nil {
+		return p.Unproven(), err
+	}
+	found, _, err := l.TryProgram(ctx, net, options.Options)
+	return found, err
+}
+
+// TryProgram proves an integer network. The error is nil just if there is a Proof.
+// For each output, it lists some points at which the tolerance is not proven.
+func (l *Lattice) TryProgram(
+	ctx context.Context, net *network.Graph, options prover.Options,
+) (found Finding, failures [][][]int64, err error) {
+	found, program := l.Unproven(), net.Program()
+	found.Spec.Evaluation = ""
+	if err := cmp.Or(net.Validate(), l.checkSteps(program)); err != nil {
+		return found, nil, err
+	}
+	if proven, breach := lattice.Safe(ctx, program); !proven {
+		return found, nil, l.explainBreach(ctx, program, breach)
+	}
+	met := false
+	for _, result := range l.whole.Bound(ctx, program, options) {
+		result = l.withRows(program, result)
+		// A report takes a bound of 0 for none.
+		result.Bound = max(result.Bound, min(0x1p-60*l.whole.OutputSteps[result.Output].Lo, cmp.Or(l.tolerances[result.Output].Absolute, 1)))
+		found.Results, failures, met = append(found.Results, result.Result), append(failures, result.Failures), met || result.Met
+	}
+	all := prover.Join(found.Results)
+	switch {
+	case all.Verdict != prover.Proved:
+		return found, failures, l.explain(ctx, all, net.Precision)
+	case !met:
+		return found, nil, fault.Errorf("no whole input meets the conditions").In(option.Where).
+			Tryf("a smaller %s", option.InputStep)
+	}
+	claim := model.Claim{Spec: found.Spec.Clone(), Bound: all.Bound}
+	if claim.ShapeRounding, err = l.proveIntegerShape(ctx, program); err != nil {
+		return found, nil, err
+	}
+	if !claim.HasTolerance() {
+		for i, result := range found.Results {
+			claim.Tolerance = append(claim.Tolerance, claimable(result.Bound, 0x1p-16*l.whole.OutputSteps[i].Hi))
+		}
+	}
+	found.Proof = &Proof{integers: net, claim: claim, problem: l.Problem, within: l.Tolerances()}
+	return found, failures, nil
+}
+
+func (l *Lattice) checkSteps(program *integer.Program) error {
+	if program == nil ||
+		!slices.EqualFunc(program.Inputs, l.whole.InputSteps, func(i integer.Input, s integer.Step) bool { return s.Is(i.Step) }) ||
+		!slices.EqualFunc(program.Outputs, l.whole.OutputSteps, func(o integer.Output, s integer.Step) bool { return s.Is(o.Step) }) {
+		return errors.New("a fault in Slant: the program has other steps than its problem")
+	}
+	return nil
+}
+
+// withRows adds the error at the rows of a table that repeat a whole input, and so lie off its line.
+func (l *Lattice) withRows(program *integer.Program, result lattice.Result) lattice.Result {
+	output, values := result.Output, make([]int64, len(program.Ops))
+	for _, x := range l.repeated {
+		program.Run(values, []int64{x})
+		y, rows := l.whole.OutputSteps[output].Times(values[program.Outputs[output].Value]), l.rows[x][output]
+		here := prover.Result{Bound: y.Sub(rows).Mag()}
+		least := max(y.Shift(-rows.Lo).Mig(), y.Shift(-rows.Hi).Mig())
+		here.Worst = prover.Witness{At: l.whole.Floats([]int64{x}), Error: least}
+		if t := l.tolerances[output]; t.Given() && (t.Side != prover.Either || here.Bound > t.Allowed(1, interval.Interval{}).Lo) {
+			here.Verdict, here.Trouble = prover.Unresolved, here.Worst
+			if result.Failures = append(result.Failures, []int64{x}); t.Relative == 0 && least > interval.Next(t.Absolute) {
+				here.Verdict = prover.Refuted
+			}
+		}
+		result.Result = prover.Join([]prover.Result{result.Result, here})
+		result.Output = output
+	}
+	return result
+}
+
+// proveIntegerShape returns the most by which an output misses a point, or why the shape is not proven.
+func (l *Lattice) proveIntegerShape(ctx context.Context, program *integer.Program) (missed float64, err error) {
+	judge, values := l.Judge(), make([]int64, len(program.Ops))
+	for i, at := range l.through {
+		program.Run(values, at)
+		for k, output := range program.Outputs {
+			step := &l.whole.OutputSteps[k]
+			miss := step.Times(values[output.Value]).Sub(judge.Value(k, at))
+			// It is the nearest whole output, or the nearest on the side that is allowed.
+			if allowed := step.Hi * map[bool]float64{true: 0.5, false: 1}[l.spec.Side == "" && l.spec.Within == nil]; miss.Mag() > 1.001*allowed {
+				return 0, fault.Refuted.Errorf("%s must meet the formula at %s, and misses it by %s",
+					l.outputName(k), l.spec.Through[i], words.AtLeast(miss.Mig(), 4))
+			}
+			missed = max(missed, miss.Mag())
+		}
+	}
+	conduct := lattice.Conduct{Within: l.within, Sign: int64(l.shape.Sign)}
+	if proven, breach := conduct.Prove(ctx, program, l.whole.Box); !proven {
+		return 0, l.explainBreach(ctx, program, breach)
+	}
+	return shapeMargin * missed, nil
+}
+
+func (l *Lattice) explainBreach(ctx context.Context, program *integer.Program, breach *lattice.Breach) error {
+	if breach == nil {
+		return Stopped(ctx, "proving the ranges of the values", "")
+	}
+	place := l.Place(l.whole.Floats(breach.At)...)
+	switch {
+	case breach.Op >= 0:
+		return fault.Refuted.Errorf("at %s operation %d, %v, overflows or is given a number out of its range",
+			place, breach.Op, program.Ops[breach.Op].Code)
+	case breach.Turns:
+		return fault.Refuted.Errorf("%s must be %s, and %s at %s", l.outputName(breach.Output), l.spec.Monotone, l.wrongWay(), place)
+	}
+	return fault.Refuted.Errorf("%s must stay within %s:%s, and does not at %s",
+		l.outputName(breach.Output), l.spec.Within[0], l.spec.Within[1], place)
+}
+
+// RulesOut reports whether it is proven that no whole output in its range keeps the tolerance at a point.
+func (l *Lattice) RulesOut(output int, at []int64) bool {
+	judge, within := l.Judge(), l.Within(output)
+	if _, surely := judge.Meets(at); !surely {
+		return false
+	}
+	// What is allowed is a range around the target, so it is enough to try the outputs beside that.
+	f := judge.Value(output, at).Div(l.whole.OutputSteps[output].Interval)
+	held := func(y float64) int64 { return int64(min(max(y, float64(within.Low)), float64(within.High))) }
+	first, last := held(math.Floor(f.Lo)), held(math.Ceil(f.Hi))
+	for y := first; y <= last; y++ {
+		if y > first+2 || !judge.Refutes(output, at, y) {
+			return false
+		}
+	}
+	return true
+}
