@@ -20,6 +20,9 @@ type VerifyOptions struct {
 	Norm   float64
 	Weight string
 
+	// Executor, if set, shares out the boxes of a proof. The bound's last digits then depend on timing.
+	Executor Executor
+
 	Threads  int            // 0 uses every core; the result does not depend on it
 	Progress func(Progress) // may be nil
 }
@@ -39,7 +42,8 @@ func Verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 	spec := target.spec()
 	spec.Tolerance, spec.Relative = tolerancesOf(options.Tolerance, options.Tolerances), options.Relative
 	spec.Norm, spec.Weight = options.Norm, options.Weight
-	found, err := prove.Verify(ctx, net.model, spec, proofOptions(options.Threads, options.Progress))
+	found, err := prove.Shared(options.Executor, proofOptions(options.Threads, options.Progress),
+		func(limits prove.Options) (prove.Finding, error) { return prove.Verify(ctx, net.model, spec, limits) })
 	if report.setFinding(&found); report.Domain == nil && report.Scope != "" { // bits have names, and no ranges
 		report.Inputs, report.Outputs = saved.Inputs, saved.Outputs
 	}

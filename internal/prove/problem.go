@@ -30,6 +30,7 @@ type Problem struct {
 	shape      Shape
 	notes      []fault.Text
 	scope      *formula.Scope // while it is being read
+	sharing    *sharing       // nil without an executor
 }
 
 // Spec returns the problem as it was parsed, with a tolerance for each output or for none.

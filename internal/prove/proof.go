@@ -101,7 +101,7 @@ func (p *Problem) Try(ctx context.Context, net *network.Chain, aims []prover.Tol
 	case model.ScopeRows:
 		results = append(results, prover.Rows(ctx, dense, p.spec.Rows, aims, limits))
 	default:
-		results = p.geometry.Prove(ctx, dense, aims, limits)
+		results = p.geometry.Prove(ctx, dense, aims, p.delegating(net.Graph(), limits))
 	}
 	return p.conclude(ctx, net, nil, aims, results, limits), nil
 }

@@ -22,6 +22,8 @@ type Options struct {
 
 	// FindBends looks for the bends that force each output's knots, up to so many. Whatever it finds is checked.
 	FindBends func(ctx context.Context, p *Problem, within []prover.Tolerance, most int) [][]prover.Bend
+
+	sharing *sharing
 }
 
 // Verify proves a valid model's error afresh. What the Spec leaves out comes from the model's claim, so the zero Spec
@@ -102,6 +104,7 @@ func verify(ctx context.Context, m *model.Model, spec Spec, options Options) (Fi
 	if err != nil {
 		return Unread(err), err
 	}
+	p.sharing = options.sharing
 	own, given := m.Inputs, spec.Names()
 	if !slices.Equal(own, given) && slices.Equal(slices.Sorted(slices.Values(own)), slices.Sorted(slices.Values(given))) {
 		p.notes = append(p.notes, fault.Textf(

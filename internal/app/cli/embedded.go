@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -29,11 +30,15 @@ type host struct {
 
 	sending sync.Mutex
 	out     *json.Encoder
+
+	tasks   atomic.Int64
+	waiting sync.Map // from a task's number to the channel for its reply
 }
 
 // event is one line to the host. It has one field.
 type event struct {
 	Progress *progressEvent `json:"progress,omitzero"`
+	Task     *taskEvent     `json:"task,omitzero"`
 	Warning  string         `json:"warning,omitzero"`
 	Keyword  string         `json:"unknown_keyword,omitzero"`
 	Text     string         `json:"text,omitzero"`
@@ -55,7 +60,7 @@ func (a *app) embed(ctx context.Context, args []string) (context.Context, []stri
 	ctx, stop := context.WithCancel(ctx)
 	go func(in io.Reader) {
 		defer stop()
-		_, _ = io.Copy(io.Discard, in)
+		a.host.listen(in)
 	}(a.stdin)
 	a.stdin = strings.NewReader("")
 	return ctx, args[1:]
@@ -104,5 +109,5 @@ func (a *app) embeddedCommands() []*cobra.Command {
 	if a.host == nil {
 		return nil
 	}
-	return []*cobra.Command{a.applyCommand(), a.valuesCommand()}
+	return []*cobra.Command{a.applyCommand(), a.valuesCommand(), a.workCommand()}
 }

@@ -30,6 +30,7 @@ brackets the worst error. The verdict is proved, refuted with a point, or unknow
 	}
 	addProblemFlags(command, &target, &options, "prove that the error is at most `E`")
 	work := addWorkFlags(command, time.Minute)
+	executor := a.host.executor(command)
 	command.Flags().SortFlags = false
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
@@ -41,7 +42,7 @@ brackets the worst error. The verdict is proved, refuted with a point, or unknow
 			return err
 		}
 		stop := a.showProgress(&options.Progress)
-		options.Threads = work.threads
+		options.Threads, options.Executor = work.threads, executor()
 		report, err := slant.Verify(ctx, net, target, options)
 		stop()
 		if a.keep(&report); err != nil {

@@ -39,8 +39,11 @@ func Worst(ctx context.Context, problem *Problem, net *network.Chain, tolerances
 		first := newWorker()
 		first.tolerance, first.gap = tolerances[output], looseGap
 		first.survey()
-		options.Threads = threadsFor(net, first.space, options)
-		results[output] = settleAll(ctx, open{box: problem.Outer()}, first.ledger, boxBudget, first, newWorker, options)
+		if options.Threads = threadsFor(net, first.space, options); options.Delegate == nil {
+			results[output] = settleAll(ctx, open{box: problem.Outer()}, first.ledger, boxBudget, first, newWorker, options)
+		} else if results[output] = first.share(ctx, options); results[output].Verdict == Refuted {
+			options.brake.overtime.Store(2 * maxOvertime) // no other output is worth the workers' time
+		}
 		if result := &results[output]; ctx.Err() != nil && math.IsInf(result.Bound, 1) {
 			result.Bound, result.Rounding = first.boundAtOnce()
 		}

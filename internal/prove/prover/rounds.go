@@ -22,6 +22,8 @@ type Options struct {
 	// interpolating between them, and the network must be close to that. The problem must have no conditions.
 	Knots []float64
 
+	Delegate Delegate // if set, it settles the boxes of Worst
+
 	brake *brake // shared by all parts of one proof
 }
 
@@ -42,6 +44,8 @@ type open struct {
 	box             []interval.Interval // of any number, in place of cell
 	error, rounding float64             // what is known to hold on it
 }
+
+func byError(a, b open) int { return cmp.Compare(a.error, b.error) }
 
 // findings is what tasks have learnt.
 type findings struct {
@@ -198,7 +202,7 @@ func settleAll[S settler](
 			all.merge(&learnt[i])
 			pending = append(pending, left[i]...)
 		}
-		slices.SortStableFunc(pending, func(a, b open) int { return cmp.Compare(a.error, b.error) }) // the worst go first
+		slices.SortStableFunc(pending, byError) // the worst go first
 		if options.Progress != nil {
 			settled := 1.0
 			for i := range pending {
