@@ -30,6 +30,7 @@ type parser struct {
 	depth  int
 	err    *SyntaxError
 	recipe bool // any name is a value or a function
+	logic  bool // and, or and not join comparisons
 
 	defined    map[string]*node
 	used       map[string]bool // the definitions and functions that have been named
@@ -97,6 +98,8 @@ func (p *parser) advance() token {
 		p.next = token{tokenSymbol, ";", p.last.end, p.last.end}
 	case p.sheet && p.brackets > 0 && p.sees("="):
 		p.next.text = "=="
+	case p.logic:
+		p.next = p.connective(p.next)
 	}
 	return p.last
 }

@@ -103,19 +103,18 @@ func (r *reader) atom(s sum, strict bool, e *expression) (condition, error) {
 		return condition{}, e.errorf("there are more than %d different comparisons, which is the limit", maxAtoms)
 	}
 	a, finite := &atom{id: len(r.known), line: e.line}, true
-	enclose := func(x, scale *big.Rat) interval.Interval {
-		enclosure := interval.FromRat(new(big.Rat).Mul(x, scale))
+	enclose := func(x *big.Rat) interval.Interval {
+		enclosure := interval.FromRat(x)
 		finite = finite && enclosure.Bounded()
 		return enclosure
 	}
 	if v := variables[0]; len(s) == 1 && !v.output {
 		a.input, a.upper, a.end = v.index, s[v].Sign() > 0, new(big.Rat).Quo(constant, s[v])
-		finite = interval.FromRat(a.end.Neg(a.end)).Bounded()
+		enclose(a.end.Neg(a.end))
 	} else {
-		scale := wholeScale(s)
-		a.Constant = enclose(constant, scale)
+		a.Constant = enclose(constant)
 		for _, v := range variables {
-			if term := (property.Term{Index: v.index, Factor: enclose(s[v], scale)}); v.output {
+			if term := (property.Term{Index: v.index, Factor: enclose(s[v])}); v.output {
 				a.Outputs = append(a.Outputs, term)
 			} else {
 				a.Inputs = append(a.Inputs, term)
@@ -126,16 +125,4 @@ func (r *reader) atom(s sum, strict bool, e *expression) (condition, error) {
 		return condition{}, e.errorf("a number here is too large for float64")
 	}
 	return condition{atom: a}, nil
-}
-
-// wholeScale returns a number from 1 to 2 that turns short decimals into floats, so that none has to be rounded.
-func wholeScale(s sum) *big.Rat {
-	common := big.NewInt(1)
-	for _, factor := range s {
-		shared := new(big.Int).GCD(nil, nil, common, factor.Denom())
-		if common.Mul(common, shared.Quo(factor.Denom(), shared)); common.BitLen() > 64 {
-			return big.NewRat(1, 1)
-		}
-	}
-	return new(big.Rat).SetFrac(common, new(big.Int).Lsh(big.NewInt(1), uint(common.BitLen()-1)))
 }

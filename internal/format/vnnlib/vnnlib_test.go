@@ -33,7 +33,7 @@ func read(t *testing.T, text string) *property.Property {
 
 func TestDecimalsAreEnclosed(t *testing.T) {
 	p := read(t, declarations+"(assert (< 0 X_0)) (assert (<= X_0 0.1)) (assert (= (* 10 X_1) 3))"+
-		"(assert (<= (* 0.1 Y_0) (/ Y_1 3)))")
+		"(assert (<= (* 0.1 Y_0) (/ Y_1 0.4)))")
 	want := []property.Side{
 		{Outer: interval.Interval{Hi: 0.1}, Inner: interval.Interval{Lo: 0x1p-1074, Hi: interval.Prev(0.1)}},
 		{Outer: interval.Interval{Lo: 0.3, Hi: interval.Next(0.3)}, Inner: interval.Point(0.3)},
@@ -42,7 +42,7 @@ func TestDecimalsAreEnclosed(t *testing.T) {
 		t.Errorf("the box is %v, not %v", got, want)
 	}
 	terms := p.Regions[0].Cases[0][0].Outputs
-	if terms[0].Factor != interval.Point(3.0/16) || terms[1].Factor != interval.Point(-10.0/16) {
+	if terms[0].Factor != (interval.Interval{Lo: interval.Prev(0.1), Hi: 0.1}) || terms[1].Factor != interval.Point(-2.5) {
 		t.Errorf("the terms are %v", terms)
 	}
 }

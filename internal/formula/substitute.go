@@ -1,0 +1,27 @@
+package formula
+
+import (
+	"github.com/slant-nn/slant/internal/formula/interval"
+	"github.com/slant-nn/slant/internal/formula/taylor"
+)
+
+// Substitute returns a model of the formula, given one of each input. It is valid until the next call.
+func (e *Evaluator) Substitute(inputs []taylor.Model) *taylor.Model {
+	for i := range e.tape {
+		if in := &e.tape[i]; in.op == opInput {
+			e.space.Copy(&e.models[i], &inputs[in.a])
+		}
+	}
+	e.expandFrom(0)
+	return &e.models[len(e.tape)-1]
+}
+
+// Derivatives encloses a continuous formula of one input on an interval, with its first two derivatives there.
+// At a kink the slope holds both sides and the bend is unbounded. Where it may be undefined, all are unbounded.
+func (s *Inspector) Derivatives(x interval.Interval) (value, slope, bend interval.Interval) {
+	if _, fault := s.Over(x); fault != nil {
+		return interval.Entire(), interval.Entire(), interval.Entire()
+	}
+	last := &s.between[len(s.tape)-1]
+	return last.Interval, last.slope, last.bend
+}
