@@ -85,7 +85,7 @@ func (s *style) overflows(p *piece) bool {
 		if size := max(-low, high); size*t > most || size*max(1, t*share) >= math.MaxInt32 {
 			return true
 		}
-		low, high = min(low*t*share, 0)-1, max(high*t*share, 0)
+		low, high = math.Floor(min(low*t*share, 0)), max(high*t*share, 0)
 	}
 	return false
 }
@@ -114,11 +114,13 @@ func (f *fitter) fit(first, last int64, before *piece) (p piece, ok bool) {
 	if f.layout == scaled {
 		p.shift = min(max(bits.Len64(uint64(last-first))+f.shift, 0), 31)
 	}
-	for degree := f.degree; ; degree-- {
+	for degree := f.degree; degree >= 0; degree-- {
 		if f.round(&p, minimax(f.samples, degree)) {
-			return p, f.place(&p, before)
+			ok = f.place(&p, before)
+			break
 		}
 	}
+	return p, ok
 }
 
 // sample takes every point of a short piece with its whole bounds, and some of a long one with what is sure of any point.
