@@ -71,6 +71,10 @@ type CompileOptions struct {
 	// and other exports refuse it.
 	Lookup bool
 
+	// LP aims the search at an .lp file that will be written with these options: within a tolerance, at the fewest
+	// binaries at any depth, or for an [Epigraph] at a network that is convex or concave.
+	LP *ExportOptions
+
 	Seed     uint64         // of the search's random starts
 	Threads  int            // 0 uses every core; the result does not depend on it
 	Progress func(Progress) // may be nil
@@ -91,6 +95,7 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 	request := search.Request{
 		Units: o.Units, Pieces: o.Pieces, Activation: string(o.Activation), Method: string(o.Method), Depth: string(o.Depth),
 		Precision: string(o.Precision), Seed: o.Seed, Threads: o.Threads, Progress: stageReporter(o.Progress),
+		LP: o.LP.forFormat(),
 	}
 	var found search.Found
 	if target.Func != nil {

@@ -24,6 +24,10 @@ type ExportOptions struct {
 	SolverTolerance float64
 	DropWhere       bool // an .lp file leaves out the conditions that are not linear, where it would be refused
 
+	Formulation Formulation // of an .lp file
+	Copies      int         // of the network in it, up to 100,000, whose variables are x_1, out_1, x_2, ...; 0 means one, x
+	Switch      string      // names a binary in each: at 0 the inputs and outputs are 0, and at 1 the network holds
+
 	Threads int // of the proof; 0 uses every core
 }
 
@@ -46,16 +50,31 @@ func (n *Network) Save(path string) error {
 //
 // A claim that was loaded is first proven afresh, so that no file repeats a false one.
 // The report gives the bound that holds for what was written. After an error, discard whatever w has received.
-func (n *Network) Export(ctx context.Context, w io.Writer, extension string, options ExportOptions) (report Report, err error) {
+func (n *Network) Export(ctx context.Context, w io.Writer, extension string, options ExportOptions) (Report, error) {
+	_, report, err := n.export(ctx, w, extension, options)
+	return report, err
+}
+
+func (o *ExportOptions) forFormat() *format.Options {
+	if o == nil {
+		return nil
+	}
+	return &format.Options{
+		Name: o.Name, Package: o.Package, Clamp: o.Clamp, Domain: Target{Domain: o.Domain}.spec().Domain,
+		SolverTolerance: o.SolverTolerance, DropWhere: o.DropWhere,
+		Formulation: string(o.Formulation), Copies: o.Copies, Switch: o.Switch,
+	}
+}
+
+func (n *Network) export(
+	ctx context.Context, w io.Writer, extension string, options ExportOptions,
+) (written format.Written, report Report, err error) {
 	defer report.finish(&err, time.Now())
 	f, err := format.Of(extension)
 	if err != nil {
-		return report, err
+		return written, report, err
 	}
-	written, err := f.Write(ctx, w, n.model, n.proof, format.Options{
-		Name: options.Name, Package: options.Package, Clamp: options.Clamp, Domain: Target{Domain: options.Domain}.spec().Domain,
-		SolverTolerance: options.SolverTolerance, DropWhere: options.DropWhere,
-	}, proofOptions(options.Threads, nil))
+	written, err = f.Write(ctx, w, n.model, n.proof, *options.forFormat(), proofOptions(options.Threads, nil))
 	signed := *n.model
 	signed.Claim = written.Claim
 	report = describe(&signed)
@@ -71,5 +90,8 @@ func (n *Network) Export(ctx context.Context, w io.Writer, extension string, opt
 	if written.Narrowed {
 		report.Worst = nil
 	}
-	return report, err
+	if written.Program != nil {
+		report.Binaries = &written.Program.Binaries
+	}
+	return written, report, err
 }

@@ -78,6 +78,9 @@ type Report struct {
 	Pieces           int `json:"pieces,omitzero"`
 	PiecesLowerBound int `json:"pieces_lower_bound,omitzero"`
 
+	// Binaries counts those of an .lp file that was written, in all its copies.
+	Binaries *int `json:"binaries,omitzero"`
+
 	// Floor, for a polynomial activation, is proven to be at most the worst error of any one hidden layer.
 	Floor        float64       `json:"floor,omitzero"`
 	Construction *Construction `json:"construction,omitzero"` // from the Theorem method

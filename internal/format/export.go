@@ -7,6 +7,7 @@ import (
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/format/emit"
+	"github.com/slant-nn/slant/internal/format/lp"
 	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove"
@@ -19,6 +20,9 @@ type Options struct {
 	Domain          []model.Range
 	SolverTolerance float64
 	DropWhere       bool
+
+	Formulation, Switch string
+	Copies              int
 }
 
 // given lists the options that are set. Clamping takes ranges with it.
@@ -30,6 +34,7 @@ func (o *Options) given() (names []option.Name) {
 		{option.FunctionName, o.Name != ""}, {option.Package, o.Package != ""}, {option.Clamp, o.Clamp},
 		{option.Domain, o.Domain != nil && !o.Clamp},
 		{option.SolverTolerance, o.SolverTolerance != 0}, {option.DropWhere, o.DropWhere},
+		{option.Formulation, o.Formulation != ""}, {option.Copies, o.Copies != 0}, {option.Switch, o.Switch != ""},
 	} {
 		if o.set {
 			names = append(names, o.name)
@@ -57,7 +62,7 @@ func (f Format) Check(o Options) error {
 	if tolerance := o.SolverTolerance; tolerance != 0 && !(1e-12 <= tolerance && tolerance <= 1e-3) {
 		return fault.Errorf("%s %v: write a number from 1e-12 to 0.001, such as 1e-9", option.SolverTolerance, tolerance)
 	}
-	return nil
+	return o.forProgram().Check()
 }
 
 // checkHolds refuses a model that the format cannot hold, where that is quick to see.
@@ -87,6 +92,7 @@ type Written struct {
 	prove.Finding
 	Claim    *model.Claim // the proof's, as it holds for what was written; or nil
 	Narrowed bool         // the export covers less than the proof
+	Program  *lp.Written  // of an LP file
 }
 
 // export is a model on its way to a file.

@@ -72,8 +72,10 @@ func All() []Format {
 		write:   func(e *export, _ context.Context, w io.Writer) error { return e.code(w, emit.Go, "Net") },
 	}, {
 		Extension: ".lp", Name: "MILP constraints", About: "a mixed-integer program, for HiGHS, Gurobi, CPLEX or SCIP",
-		Options: []option.Name{option.Domain, option.SolverTolerance, option.DropWhere}, Piecewise: true,
-		write: (*export).program,
+		Options: []option.Name{
+			option.Domain, option.SolverTolerance, option.DropWhere, option.Formulation, option.Copies, option.Switch,
+		},
+		Piecewise: true, write: (*export).program,
 	}, {
 		Extension: ".csv", Name: "Knots", About: "the knots of a piecewise-linear function",
 		Options: []option.Name{option.Domain}, Lookup: true, Piecewise: true, OneInput: true,
@@ -157,9 +159,10 @@ func (e *export) program(ctx context.Context, w io.Writer) error {
 	}
 	outputs := words.Numbered("out", e.model.Network.Outputs())
 	about := e.about(func(int) string { return "input" }, func(i int) string { return outputs[i] })
-	options := lp.Options{Tolerance: e.options.SolverTolerance, DropWhere: e.options.DropWhere}
-	notes, err := lp.Write(ctx, w, e.model, box, about, options)
-	e.Notes = append(e.Notes, notes...)
+	written, err := lp.Write(ctx, w, e.model, box, about, e.options.forProgram())
+	if e.Notes = append(e.Notes, written.Notes...); err == nil {
+		e.Program = &written
+	}
 	if c := e.Claim; c != nil && (c.Norm != 0 || c.Scope == model.ScopeRows) {
 		e.Notes = append(e.Notes, fault.Textf(
 			"the bound is not for each point of the box, so it says nothing of the point that a solver picks"))

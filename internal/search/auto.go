@@ -65,6 +65,11 @@ func orShallow(
 }
 
 func (o *Outcome) beats(other *Outcome, options *Options) bool {
+	if options.LP != nil && o.Proof != nil && other.Proof != nil && options.Tolerances != nil {
+		if mine, theirs := o.asProgram(options).binaries, other.asProgram(options).binaries; mine != theirs {
+			return mine < theirs
+		}
+	}
 	if options.Tolerances != nil {
 		return o.Network.Units() < other.Network.Units()
 	}
@@ -97,11 +102,7 @@ func AtDepth(ctx context.Context, problem *prover.Problem, depth Depth, options 
 	if depth == OneLayer || options.Activation != network.ReLU || problem.Norm != 0 || options.Pieces > 0 {
 		return Auto(ctx, problem, options)
 	}
-	var used []int
-	for _, f := range problem.Formulas {
-		used = append(used, f.Uses()...)
-	}
-	inputs := len(slices.Compact(slices.Sorted(slices.Values(used))))
+	inputs := inputsUsed(problem)
 	if depth == AutoDepth && inputs <= easyInputs && len(problem.Box) <= prover.MaxBoxInputs {
 		return shallowFirst(ctx, problem, options)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/base/words"
+	"github.com/slant-nn/slant/internal/format"
 	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove"
@@ -34,6 +35,7 @@ type Request struct {
 	Seed                                 uint64
 	Threads                              int
 	Progress                             func(stage string, share float64)
+	LP *format.Options // of the file to aim at, or nil
 }
 
 // Found is the result of a search. With an error it holds what was reached, and no Proof.
@@ -61,6 +63,11 @@ func Compile(ctx context.Context, spec prove.Spec, request Request) (Found, erro
 	if err := cmp.Or(request.checkApplies(geometry, &options), request.checkShape(geometry, &options)); err != nil {
 		return Found{}, err
 	}
+	if options.forEpigraph() {
+		if err := options.findCurvatures(geometry); err != nil {
+			return Found{}, err
+		}
+	}
 	var outcome *Outcome
 	switch err = FindJump(ctx, geometry, &options); {
 	case err != nil:
@@ -70,6 +77,13 @@ func Compile(ctx context.Context, spec prove.Spec, request Request) (Found, erro
 		outcome, err = Uniform(ctx, geometry.Targets(), options)
 	case request.Method == methodTheorem:
 		outcome, err = Theorem(ctx, geometry, options)
+	case options.forEpigraph():
+		outcome, err = convexNetwork(ctx, geometry, Depth(request.Depth), options)
+		if worded := explainConvex(err, Depth(request.Depth)); worded != nil {
+			return Found{Finding: problem.Unproven(), Precision: options.Precision}, worded
+		}
+	case options.LP != nil:
+		outcome, err = fewestBinaries(ctx, geometry, Depth(request.Depth), options)
 	default:
 		outcome, err = AtDepth(ctx, geometry, Depth(request.Depth), options)
 	}
@@ -162,7 +176,12 @@ func Sample(ctx context.Context, spec prove.Spec, f func(inputs []float64) float
 
 // read checks a request, and gives both it and the problem their defaults.
 func (r *Request) read(spec *prove.Spec) (o Options, err error) {
-	o = Options{Units: r.Units, Pieces: r.Pieces, Seed: r.Seed, Threads: r.Threads, Progress: r.Progress}
+	o = Options{Units: r.Units, Pieces: r.Pieces, Seed: r.Seed, Threads: r.Threads, Progress: r.Progress, LP: r.LP}
+	if r.LP != nil {
+		if err := format.Program().Check(*r.LP); err != nil {
+			return o, err
+		}
+	}
 	r.Method, r.Depth = cmp.Or(r.Method, methodAuto), cmp.Or(r.Depth, string(AutoDepth))
 	if o.Precision, err = network.ParsePrecision(cmp.Or(r.Precision, "float64")); err != nil {
 		return o, fault.Errorf("%w", err).In(option.Precision)

@@ -50,7 +50,11 @@ func deepFrom(ctx context.Context, problem *prover.Problem, fine bool, mostUnits
 	if err != nil {
 		return nil, err
 	}
-	planner.MostUnits = mostUnits
+	if planner.MostUnits = mostUnits; options.forEpigraph() {
+		planner.OnlyLines()
+	} else if options.LP != nil && options.Tolerances != nil {
+		planner.CountBinaries()
+	}
 	s := &deepSearch{planner: planner, problem: problem, options: options, stray: 2048 * options.Precision.Roundoff()}
 	if options.Tolerances == nil {
 		planner.MostUnits = 4 * options.Units

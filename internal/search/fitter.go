@@ -56,6 +56,9 @@ func (f *fitter) attempt(ctx context.Context, scale float64, maxPieces int, leve
 		if found.Line, _, err = construct.Fewest(ctx, tube, maxPieces, level); err != nil {
 			return found, err
 		}
+		if f.curvature != 0 {
+			found.Line = found.Hull(f.curvature)
+		}
 		needed, err := f.rounding(&found)
 		if err != nil {
 			return found, err

@@ -31,6 +31,9 @@ func optimal(ctx context.Context, goals []goal, options *Options) (*Outcome, err
 			if options.Tolerances != nil {
 				base = options.Tolerances[i]
 			}
+			if options.curvatures != nil {
+				g.curvature = options.curvatures[i]
+			}
 			s.fitters = append(s.fitters,
 				&fitter{goal: g, base: base, precision: options.Precision, lookup: options.Lookup, caution: caution})
 		}

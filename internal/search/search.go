@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/slant-nn/slant/internal/base/deadline"
+	"github.com/slant-nn/slant/internal/format"
 	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/model/arithmetic"
 	"github.com/slant-nn/slant/internal/model/network"
@@ -30,6 +31,11 @@ type Options struct {
 	Lookup     bool // a piecewise-linear function need only keep the tolerance as a table
 	Threads    int
 	Progress   func(stage string, share float64) // may be nil; a share below 0 is unknown
+
+	LP *format.Options // of the file that the user's network is for, or nil
+
+	curvatures []float64 // for an epigraph: 1 for each output that must be convex, and -1 for concave
+	mostUnits  int       // if not 0, a hidden layer that grows past this is given up
 
 	// stated is the user's problem, if the search is for that and not for a part of it. Only then are there proofs.
 	stated *prove.Problem
@@ -82,6 +88,8 @@ type Outcome struct {
 	Floor        float64       // from Polynomial: no hidden layer of the activation has a lower worst error
 	Construction *Construction // from Theorem
 	Parts        *model.Parts  // from Deep: the certificate that proves it
+
+	program *program // once asProgram has been asked
 }
 
 func (o *Outcome) proven() bool   { return prover.Join(o.Results).Verdict == prover.Proved }
@@ -117,6 +125,8 @@ type goal struct {
 	target prover.Target
 	source construct.Source
 	shape  *construct.Shape // may be nil
+
+	curvature float64 // 1 if its line must be convex, -1 if concave, or else 0
 }
 
 func goalsOf(targets []prover.Target) []goal {

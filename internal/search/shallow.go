@@ -25,7 +25,9 @@ func Shallow(ctx context.Context, problem *prover.Problem, options Options) (*Ou
 		return s.leastError()
 	}
 	result := sizing.Fewest(ctx, s, sizing.Policy{ProveFirst: true, Reserve: 0.5})
-	if !result.Proven {
+	if !result.Proven && s.outgrown(result.Fit) {
+		return nil, &Failure{Cause: &Shortfall{}}
+	} else if !result.Proven {
 		return s.shortfall(result.Fit)
 	}
 	s.inHand.Hurried = result.Hurried
@@ -90,12 +92,16 @@ const maxRefused, leastAim = 40, 0.02
 
 func (s *shallowSearch) stuck() bool { return s.refused >= maxRefused || s.aim < leastAim }
 
+func (s *shallowSearch) outgrown(fit *multivariate.Fit) bool {
+	return s.options.mostUnits > 0 && fit.Units() > s.options.mostUnits
+}
+
 // Grow starts with no hidden layer, and leaves half of the time for what follows.
 func (s *shallowSearch) Grow(_ context.Context, fit *multivariate.Fit) (*multivariate.Fit, bool) {
 	switch {
 	case fit == nil:
 		return s.layer.Affine(s.optional, s.aim), true
-	case s.stuck() || s.optional.Err() != nil:
+	case s.stuck() || s.outgrown(fit) || s.optional.Err() != nil:
 		return fit, false
 	}
 	fit = s.layer.Grow(s.optional, fit, s.aim)

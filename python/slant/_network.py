@@ -30,6 +30,7 @@ class Network:
     def __init__(self, model: bytes, extension: str, report: Report) -> None:
         self._model, self._extension, self._report = model, extension, report
         self._proof = report if report.verdict else None
+        self._programs: dict[str, tuple[dict[str, Any], Report]] = {}
 
     @property
     def report(self) -> Report:
@@ -129,6 +130,19 @@ class Network:
             path = scratch / f"network.{extension.lstrip('.')}"
             self.save(path, **options)
             return path.read_bytes()
+
+    def to_pyomo(
+        self, *variables: Any, formulation: str = "incremental", switch: Any = None, **options: object
+    ) -> Any:
+        """Return a Pyomo block whose `out` is the network of some variables or expressions, which it keeps in range.
+
+        With several outputs, `out` is indexed from 0. The "epigraph" formulation has no binaries: `out` is then at
+        least a convex network, or at most a concave one. `switch` is a binary: at 0 the inputs and outputs are 0.
+        The block's `report` has its `binaries`, `bound` and `notes`. Other options are those of an .lp file.
+        """
+        from ._pyomo import block
+
+        return block(self, variables, switch, {"formulation": formulation, **options})
 
     def plot(self, path: FilePath, **options: object) -> None:
         """Draw the network in an .svg or .png file, with the options of `slant plot`."""

@@ -100,6 +100,7 @@ rounding included. Each formula is one output, and the inputs are in the order o
 			return fault.Errorf("say how close or how large the network should be: %s, or %s",
 				option.Tolerance.Set("1e-3"), option.Units.Set("20"))
 		}
+		options.LP = output.aim()
 		if err := cmp.Or(output.check(), output.checkHolds(len(target.Domain), options.Activation),
 			output.checkPrecision(options.Precision), output.checkConditions(target), plot.check()); err != nil {
 			return err

@@ -109,5 +109,5 @@ func (a *app) embeddedCommands() []*cobra.Command {
 	if a.host == nil {
 		return nil
 	}
-	return []*cobra.Command{a.applyCommand(), a.valuesCommand(), a.workCommand()}
+	return []*cobra.Command{a.applyCommand(), a.valuesCommand(), a.workCommand(), a.constraintsCommand()}
 }

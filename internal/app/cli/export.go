@@ -32,7 +32,8 @@ func (a *app) exportCommand() *cobra.Command {
 The claim is proven afresh first, so that no file repeats a false one.`,
 		Example: `  slant export gelu.json -o gelu.onnx
   slant export gelu.json -o gelu.c --name fast_gelu --clamp
-  slant export theirs.onnx -o theirs.lp --on x=0:1 --on y=-1:1`,
+  slant export theirs.onnx -o theirs.lp --on x=0:1 --on y=-1:1
+  slant export cost.json -o day.lp --formulation epigraph --copies 24 --switch running`,
 		Args:              needs(1, "one model file"),
 		ValidArgsFunction: completeModel,
 	}
@@ -59,7 +60,7 @@ The claim is proven afresh first, so that no file repeats a false one.`,
 		switch {
 		case err != nil:
 			return err
-		case report.Verdict == slant.Proved || report.Notes != nil:
+		case report.Verdict == slant.Proved || report.Notes != nil || report.Binaries != nil:
 			checked := report
 			checked.Inputs = nil // which would call it the smallest found
 			return a.print(reportLines(&checked), output.path)
@@ -108,10 +109,7 @@ func (o *outputFlag) add(command *cobra.Command) {
 		"the `NAME` of the function or module in "+takers(option.FunctionName)+" (default net, or Net in Go)")
 	flags.StringVar(&o.options.Package, "package", "", "the `PACKAGE` of a "+takers(option.Package)+" file (default main)")
 	flags.BoolVar(&o.options.Clamp, "clamp", false, "in "+takers(option.Clamp)+", first move each input into its range")
-	flags.Float64Var(&o.options.SolverTolerance, "solver-tolerance", 0, "for "+takers(option.SolverTolerance)+
-		", the tolerance `T` that you will set in the solver, on rows and whole numbers (default 1e-6)")
-	flags.BoolVar(&o.options.DropWhere, "drop-where", false,
-		"write "+takers(option.DropWhere)+" without the conditions that are not linear")
+	addProgramFlags(command, &o.options)
 }
 
 // format is the zero one if there is no path, or if it is one that check refuses.
@@ -123,11 +121,12 @@ func (o *outputFlag) format() format.Format {
 // check finds the likely reasons why saving would fail, before the work that it would waste.
 // It refuses to write over the files that are read.
 func (o *outputFlag) check(read ...string) error {
+	given := format.Options{
+		Name: o.options.Name, Package: o.options.Package, Clamp: o.options.Clamp,
+		SolverTolerance: o.options.SolverTolerance, DropWhere: o.options.DropWhere,
+		Formulation: string(o.options.Formulation), Copies: o.options.Copies, Switch: o.options.Switch,
+	}
 	if o.path == "" {
-		given := format.Options{
-			Name: o.options.Name, Package: o.options.Package, Clamp: o.options.Clamp,
-			SolverTolerance: o.options.SolverTolerance, DropWhere: o.options.DropWhere,
-		}
 		if err := o.format().Check(given); err != nil {
 			return fault.Errorf("%w: add %s", err, flags.Output.Set("FILE."+extensions(taking(fault.OptionOf(err)))[0]))
 		}
@@ -138,6 +137,11 @@ func (o *outputFlag) check(read ...string) error {
 		return err == nil && os.SameFile(source, existing)
 	}) {
 		return fmt.Errorf("%s is the data: give the network another name", o.path)
+	}
+	if f := o.format(); f.Extension != "" {
+		if err := f.Check(given); err != nil {
+			return fmt.Errorf("%s: %w", o.path, err)
+		}
 	}
 	return errors.Join(format.CheckPlace(o.path), o.checkHolds(1, slant.ReLU))
 }
@@ -150,6 +154,7 @@ func (o *outputFlag) checkHolds(inputs int, activation slant.Activation) error {
 		return nil //nolint:nilerr // the command itself says what is wrong with the inputs or the activation
 	}
 	options := o.options
+	options.Formulation, options.Copies, options.Switch = "", 0, "" // these depend on the weights and the names
 	for i := 0; i < inputs && (options.Clamp || o.format().Takes(option.Domain)); i++ {
 		options.Domain = append(options.Domain, slant.Range{Name: fmt.Sprint("x", i), Low: "-1", High: "1"})
 	}
@@ -197,11 +202,15 @@ func (a *app) write(ctx context.Context, o *outputFlag, net *slant.Network) (rep
 	if err != nil {
 		return report, err
 	}
-	warnings, err := o.droppedConditions(setOf(&report))
+	return report, a.warnDropped(o, &report)
+}
+
+func (a *app) warnDropped(o *outputFlag, report *slant.Report) error {
+	warnings, err := o.droppedConditions(setOf(report))
 	for _, warning := range warnings {
 		a.warn("%s", warning)
 	}
-	return report, err
+	return err
 }
 
 // save writes a network that the command has just made, and puts the bound of what was written in the report.
@@ -212,7 +221,7 @@ func (a *app) save(ctx context.Context, o *outputFlag, net *slant.Network) error
 	}
 	written, err := a.write(ctx, o, net)
 	if err == nil {
-		a.report.Bound, a.report.Rounding = written.Bound, written.Rounding
+		a.report.Bound, a.report.Rounding, a.report.Binaries = written.Bound, written.Rounding, written.Binaries
 		a.report.Notes = append(a.report.Notes, written.NotesIn(a.inNotes)...)
 		return nil
 	}

@@ -115,8 +115,12 @@ func reportLines(r *slant.Report) (out lines) {
 	out.add("network", "%s, %s, %s", shapeText(r.Shape), claim.Units(r), r.Precision)
 	if r.Pieces > 0 {
 		out.add("pieces", "%s", piecesText(r))
-	} else if r.Verdict == slant.Proved && r.Inputs != nil && r.Tolerance != nil && r.Units > 0 && r.Construction == nil {
+	} else if r.Verdict == slant.Proved && r.Inputs != nil && r.Tolerance != nil && r.Units > 0 && r.Construction == nil &&
+		r.Binaries == nil {
 		out[len(out)-1][1] += ": the smallest found"
+	}
+	if r.Binaries != nil {
+		out.add("binaries", "%d", *r.Binaries)
 	}
 	if r.Construction != nil {
 		for i, step := range r.Construction.Steps {

@@ -82,6 +82,10 @@ type problem struct {
 
 func randomProblem(r *rand.Rand, kind int) problem {
 	m, steep := randomShape(r, kind)
+	return inRandomUnits(r, m, steep)
+}
+
+func inRandomUnits(r *rand.Rand, m *model.Model, steep bool) problem {
 	p := problem{Model: m, ordinary: !steep}
 	units := func(farthest float64) (width, start float64) {
 		if width = math.Pow(10, -2+12*r.Float64()); r.IntN(6) == 0 {

@@ -36,7 +36,13 @@ func cube(inputs int, lo, hi float64) []interval.Interval {
 // written is the file, even one that a solver could not be trusted with.
 func written(t testing.TB, m *model.Model, box []interval.Interval, about ...string) string {
 	t.Helper()
-	p, err := formulate(t.Context(), m, box, Options{DefaultTolerance, true})
+	return writtenWith(t, Options{}, m, box, about...)
+}
+
+func writtenWith(t testing.TB, options Options, m *model.Model, box []interval.Interval, about ...string) string {
+	t.Helper()
+	options.Tolerance, options.DropWhere = DefaultTolerance, true
+	p, err := formulate(t.Context(), m, box, options)
 	if err != nil && !errors.Is(err, ErrBeyondSolver) {
 		t.Fatal(err)
 	}
@@ -120,6 +126,16 @@ func (p *program) solve(t testing.TB, inputs []float64) []*big.Rat {
 	for i, x := range inputs {
 		values[i] = rat(x)
 	}
+	if on := slices.IndexFunc(p.columns, func(c column) bool { return c.name == "on" }); on >= 0 {
+		values[on] = rat(1)
+		for _, r := range p.rows { // a switch's rows are the true bounds
+			if span := &p.columns[r.entries[0].column].span; strings.HasPrefix(r.name, "low_") {
+				span.Lo = max(span.Lo, -r.entries[1].factor/r.entries[0].factor)
+			} else if strings.HasPrefix(r.name, "high_") {
+				span.Hi = min(span.Hi, -r.entries[1].factor/r.entries[0].factor)
+			}
+		}
+	}
 	for _, r := range p.rows {
 		if r.relation != "=" {
 			continue
@@ -149,11 +165,12 @@ func (p *program) solve(t testing.TB, inputs []float64) []*big.Rat {
 // checkAgainstOracle returns the deviation that the header states.
 func checkAgainstOracle(t *testing.T, r *rand.Rand, m *model.Model, box []interval.Interval) float64 {
 	t.Helper()
-	text, deviation := written(t, m, box), 0.0
-	if _, rest, inexact := strings.Cut(text, "each output within "); inexact {
-		deviation, _ = strconv.ParseFloat(strings.Fields(rest)[0], 64)
-	}
-	p := read(t, text)
+	return checkText(t, r, m, box, written(t, m, box))
+}
+
+func checkText(t *testing.T, r *rand.Rand, m *model.Model, box []interval.Interval, text string) float64 {
+	t.Helper()
+	p, deviation := read(t, text), statedDeviation(text)
 	for range 8 {
 		var inputs []float64
 		var point []*big.Float

@@ -36,30 +36,36 @@ func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
 func isDigit(r rune) bool  { return '0' <= r && r <= '9' }
 
 // legalize returns a name that every reader takes for one variable: the same, if it is one.
-func legalize(name string) string {
+// With copies that is so once it has a number, which keeps names apart that were so before.
+func (p *program) legalize(name string) string {
+	numbered, longest := "", maxNameLength
+	if p.Copies > 0 {
+		numbered, longest = "_1", maxNameLength-len(label("", p.Copies))
+	}
 	name = strings.Map(func(r rune) rune {
 		if isLetter(r) || isDigit(r) || strings.ContainsRune(".()#$%&,?@!{}~'", r) {
 			return r
 		}
 		return '_'
 	}, name)
-	lower := strings.ToLower(name)
+	lower := strings.ToLower(name) + numbered
 	exponent := lower[0] == 'e' && (len(lower) == 1 || lower[1] == 'e' || isDigit(rune(lower[1])))
 	number := strings.HasPrefix(lower, "inf") || strings.HasPrefix(lower, "nan") // as C's strtod reads them
 	if !isLetter(rune(name[0])) || exponent || number || strings.Contains(keywords, " "+lower+" ") {
 		name = "_" + name
 	}
-	return name[:min(len(name), maxNameLength)]
+	return name[:min(len(name), longest)]
 }
 
-// nameInputs keeps every name that it can, notes the others, and chooses the suffix of the units' columns.
-func (p *program) nameInputs(given, outputs []string) []string {
+// nameGiven names the inputs and any switch. It keeps every name that it can,
+// notes the others, and chooses the suffix of the units' columns.
+func (p *program) nameGiven(given, outputs []string) []string {
 	names, taken := make([]string, len(given)), map[string]bool{}
 	for _, name := range outputs {
 		taken[name] = true
 	}
 	for i, name := range given {
-		if legalize(name) == name && !taken[name] {
+		if p.legalize(name) == name && !taken[name] {
 			names[i], taken[name] = name, true
 		}
 	}
@@ -68,12 +74,16 @@ func (p *program) nameInputs(given, outputs []string) []string {
 		if names[i] != "" {
 			continue
 		}
-		names[i] = legalize(name)
+		names[i] = p.legalize(name)
 		stem := names[i][:min(len(names[i]), maxNameLength-20)]
 		for number := i + 1; taken[names[i]]; number += len(given) {
 			names[i] = label(stem, number)
 		}
 		taken[names[i]] = true
+		if i == p.inputs {
+			p.tell("in the LP file, the switch %q is called %s", words.Shorten(name), names[i])
+			continue
+		}
 		p.note("The input %q is called %s here.", name, names[i])
 		changes = append(changes, fmt.Sprintf("%q is called %s", words.Shorten(name), names[i]))
 	}

@@ -30,6 +30,7 @@ type axis struct {
 	excess        float64   // of the rounded widths over the true ones, in all
 	deviation     float64   // bounds its distance from the node
 	drift         drift
+	curvature     curvature
 }
 
 type encoder struct {
@@ -44,6 +45,8 @@ type linear struct {
 	constant  interval.Interval
 	deviation float64
 	drift     drift
+	curvature curvature  // straight unless the formulation is the epigraph
+	lacks     [2]float64 // how far it is from convex, and from concave
 }
 
 func (p *program) addGraph(ctx context.Context, g *ranges.Graph) error {
@@ -62,7 +65,7 @@ func (p *program) addGraph(ctx context.Context, g *ranges.Graph) error {
 		}
 		var err error
 		if i < g.Inputs && len(e.axes[i].points) > 0 {
-			input := linear{drift: drift{p.inputDrift(i), math.Inf(1), i}}
+			input := linear{drift: drift{p.inputDrift(i), math.Inf(1), i}, curvature: straight}
 			e.addInput(&input, i, 1)
 			err = e.addAxis(i, input)
 		} else if i >= g.Inputs && e.axes[i].live {
@@ -97,16 +100,24 @@ func (e *encoder) mark(terms []ranges.Term) {
 func (e *encoder) addOutput(place int, output ranges.Output) error {
 	sum, c := e.express(output.Terms, output.Constant), &e.columns[place]
 	name, varies, origin := c.name, len(sum.entries) > 0, 0.0
+	relation, err := e.relation(name, sum.curvature)
+	if err != nil {
+		return err
+	}
 	reach := output.Range
 	if varies { // presolve finds a value that is within its tolerance of a bound infeasible now and then
 		reach = reach.Add(interval.Around(0, max(reach.Width()/1024, 100*e.Tolerance, reach.Mag()/headroom)))
 	}
 	twinned := varies && needsTwin(reach)
 	if twinned {
-		origin = reach.Lo
+		origin = e.originOf(reach)
 	}
 	constant, radius := sum.constant.Shift(-origin).Ball()
+	if e.below(math.Abs(constant), max(e.largest(sum.entries), reach.Width())) == 0 {
+		constant, radius = 0, interval.AddUp(radius, math.Abs(constant))
+	}
 	deviation := interval.AddUp(sum.deviation, radius)
+	c.follows = relation == "="
 	if c.span = reach.Add(interval.Around(0, deviation)); !c.span.Bounded() {
 		return errOverflow
 	}
@@ -116,11 +127,12 @@ func (e *encoder) addOutput(place int, output ranges.Output) error {
 		ties = e.addTwin(place, origin)
 	}
 	e.addEnd(&sum, place, -1) // exact, and its constant is counted above
-	miss := e.addScaled(row{"is_" + name, sum.entries, "=", -constant})
+	miss := e.addScaled(row{"is_" + name, sum.entries, relation, -constant})
 	e.rows = append(e.rows, ties...)
 	if sum.drift.add(max(miss, e.Tolerance, reach.Mag()/headroom/100), -1); !varies {
-		sum.drift = drift{}
+		sum.drift = drift{input: -1}
 	}
+	sum.drift.add(e.switchDrift(reach), -1)
 	e.results = append(e.results, result{output.Range, output.Spread, sum.drift})
 	return nil
 }
@@ -137,8 +149,9 @@ func (e *encoder) addAxis(node int, sum linear) error {
 
 	// The start is rounded down and the widths up, so that the fills can reach every value of the sum.
 	start := interval.Point(a.points[0]).Shift(-constant)
+	start.Lo = e.below(start.Lo, max(span.Width(), e.largest(sum.entries)))
 	entries, pieces := sum.entries, len(a.points)-1
-	a.fills = len(e.columns)
+	a.fills, a.curvature = len(e.columns), sum.curvature
 	for i := range pieces {
 		width := a.width(i)
 		rounded := a.rounded(i)
@@ -161,8 +174,9 @@ func (e *encoder) addAxis(node int, sum linear) error {
 			a.drift.size, e.coupled = math.Hypot(a.drift.size, own), e.coupled || pieces > 1
 		}
 	}
-	for i := 1; i < pieces; i++ {
+	for i := 1; i < pieces && e.Formulation != Epigraph; i++ {
 		past := e.addColumn("past", unit, true, node+1, i)
+		e.columns[past].follows, e.columns[a.fills+i].follows = true, true
 		e.rows = append(e.rows,
 			row{label("full", node+1, i), []entry{{past, 1}, {a.fills + i - 1, -1}}, "<=", 0},
 			row{label("wait", node+1, i), []entry{{a.fills + i, 1}, {past, -1}}, "<=", 0})
@@ -191,6 +205,7 @@ func (e *encoder) addTotals(node int) {
 		most = interval.AddUp(most, a.rounded(i))
 		a.scales = append(a.scales, most)
 		total := e.addColumn("total", unit, false, node+1, i+1)
+		e.columns[total].follows = true
 		entries := []entry{{total, -most}, {a.fills + i, a.rounded(i)}}
 		if i > 0 {
 			entries = append(entries, entry{total - 1, a.scales[i-1]})
@@ -203,23 +218,23 @@ func (e *encoder) addTotals(node int) {
 func (e *encoder) express(terms []ranges.Term, constant float64) linear {
 	sum := linear{constant: interval.Point(constant), drift: drift{input: -1}}
 	for node, line := range e.graph.ByNode(terms) {
-		switch a := &e.axes[node]; {
+		a := &e.axes[node]
+		switch {
 		case node < e.inputs && len(line) == 1 && e.graph.Features[line[0].Feature].Side == ranges.Straight:
 			e.addInput(&sum, node, line[0].Weight)
 			sum.drift.add(math.Abs(line[0].Weight)*e.inputDrift(node), node)
+			continue
 		case a.totals > 0:
 			e.readTotals(&sum, a, line)
-			sum.drift.add(e.lineDrift(a, line), a.drift.input)
 		default:
 			e.readFills(&sum, a, line)
-			sum.drift.add(e.lineDrift(a, line), a.drift.input)
+		}
+		if sum.drift.add(e.lineDrift(a, line), a.drift.input); e.Formulation == Epigraph {
+			e.curve(&sum, a, line)
 		}
 	}
-	largest := 0.0
-	for _, term := range sum.entries {
-		// An input may be far from 0, and its term much larger than the row.
-		largest = max(largest, math.Abs(term.factor)*e.columns[term.column].span.Width())
-	}
+	largest := e.largest(sum.entries) // an input may be far from 0, and its term much larger than the row
+	sum.settle(largest)
 	sum.entries = slices.DeleteFunc(sum.entries, func(term entry) bool {
 		size := e.size(term)
 		if size > negligible*largest && term.factor != 0 {

@@ -35,9 +35,19 @@ func needsTwin(span interval.Interval) bool {
 	return width > 0 && span.Mag() < hugeNumber && (width < narrowest || width > widest || span.Mig() > farthest*width)
 }
 
+// originOf is where a twin starts. A switch has that for a coefficient, which must not be tiny.
+func (p *program) originOf(span interval.Interval) float64 {
+	if p.Switch != "" && math.Abs(span.Lo) < 0x1p-20*span.Width() {
+		return 0
+	}
+	return span.Lo
+}
+
 // addTwin returns the rows that tie a new twin to its column.
 func (p *program) addTwin(place int, origin float64) []row {
 	span := p.columns[place].span
+	// Rounding may widen the twin only at an end that the column's own bound keeps.
+	p.columns[place].follows = span.Hi > 0
 	// The twin's range is near 1, as far as the tie's own coefficient allows. Past that, the two share the rest.
 	power := math.Ilogb(span.Width())
 	power = min(power, max(24, power*2/3))
@@ -71,6 +81,14 @@ func (p *program) size(e entry) float64 {
 	return interval.MulUp(math.Abs(e.factor), p.columns[e.column].span.Mag())
 }
 
+// largest is the most by which one of some entries varies.
+func (p *program) largest(entries []entry) (varies float64) {
+	for _, e := range entries {
+		varies = max(varies, math.Abs(e.factor)*p.columns[e.column].span.Width())
+	}
+	return varies
+}
+
 // room is the largest power of 2 by which a row with a number of this size can be scaled.
 func (p *program) room(size float64) int {
 	return math.Ilogb(p.Tolerance*headroom) - math.Ilogb(max(size, math.SmallestNonzeroFloat64))
@@ -79,10 +97,9 @@ func (p *program) room(size float64) int {
 // addScaled adds a row, scaled so that its terms vary by just under 1 at most: a column that presolve
 // rounds to a bound then breaks no row. It returns about how far a solver may miss the row as it was given.
 func (p *program) addScaled(r row) (miss float64) {
-	largest, varies, smallest := math.Abs(r.side), 0.0, math.Inf(1)
+	largest, varies, smallest := math.Abs(r.side), p.largest(r.entries), math.Inf(1)
 	for _, e := range r.entries {
 		largest, smallest = max(largest, p.size(e)), min(smallest, math.Abs(e.factor))
-		varies = max(varies, math.Abs(e.factor)*p.columns[e.column].span.Width())
 	}
 	if varies == 0 {
 		varies = largest

@@ -23,8 +23,9 @@ import (
 const DefaultTolerance = 1e-6
 
 const (
-	largeNumber = 1e8  // past this, HiGHS was seen to fail on rows that a user might add
-	defaultGap  = 1e-4 // the share of the objective within which HiGHS stops
+	largeNumber    = 1e8  // past this, HiGHS was seen to fail on rows that a user might add
+	switchedNumber = 1e10 // past ten times this, it was seen to call a switch at 0 infeasible
+	defaultGap     = 1e-4 // the share of the objective within which HiGHS stops
 
 	// The share of its range by which an output may drift, if nothing is claimed of it, or if the network is
 	// its formula but for rounding, so that the tolerance played no part in it.
@@ -59,7 +60,15 @@ func (d *drift) add(size float64, input int) {
 // inputDrift is that of an input's own column.
 func (p *program) inputDrift(input int) float64 {
 	span := p.columns[input].span
-	return min(span.Width(), max(p.Tolerance, span.Mag()/headroom))
+	return max(min(span.Width(), max(p.Tolerance, span.Mag()/headroom)), p.switchDrift(span))
+}
+
+// switchDrift is how far a switch that is not quite whole moves a value.
+func (p *program) switchDrift(span interval.Interval) float64 {
+	if p.Switch == "" {
+		return 0
+	}
+	return p.Tolerance * span.Mag()
 }
 
 // lineDrift is that of terms in one node: the most that they change within its drift, and their share of the mix.
@@ -109,6 +118,7 @@ func (r result) allowed(claim *model.Claim, output int) float64 {
 // judge refuses a program that a solver would get wrong, and notes what a solver adds to the error of any other.
 func (p *program) judge(claim *model.Claim) error {
 	worst, gap, absoluteGap := 0.0, math.Inf(1), math.Inf(1)
+	mixed := p.binaries() > 0
 	for i, r := range p.results {
 		if r.drift.size == 0 {
 			continue
@@ -126,7 +136,7 @@ func (p *program) judge(claim *model.Claim) error {
 				words.AtLeast(most, 2), p.advice(r, most))
 		}
 		// The gap is a share of the objective, so a constant in the output widens it.
-		if short := p.gap() * r.span.Mig(); p.coupled && short > most && r.span.Mig() > 10*r.span.Width() {
+		if short := p.gap() * r.span.Mig(); mixed && p.coupled && short > most && r.span.Mig() > 10*r.span.Width() {
 			return fmt.Errorf("%w: %s is near %s, so with a relative gap of %s it may stop %s short of the optimum, "+
 				"where %s is allowed. Subtract a constant from it, so that it is near 0", ErrBeyondSolver,
 				name, words.About(r.span.Mid(), 3), words.About(p.gap(), 2), words.About(short, 2), words.AtLeast(most, 2))
@@ -150,7 +160,6 @@ func (p *program) judge(claim *model.Claim) error {
 		p.tell("a solver with tolerances of %s may add about %s to the error",
 			words.Exact(p.Tolerance), words.AtMost(worst+p.deviation, 1))
 	}
-	mixed := slices.ContainsFunc(p.columns, func(c column) bool { return c.binary })
 	if mixed && (gap < defaultGap || absoluteGap < DefaultTolerance) {
 		p.tell("for an optimum as close as the tolerance, set the solver's relative gap to %s or less",
 			words.AtLeast(min(gap, defaultGap), 1))
@@ -166,12 +175,15 @@ func (p *program) advice(r result, allowed float64) string {
 	if allowed < 3*p.Tolerance && r.span.Width() < 0.1 {
 		return "Measure it in a smaller unit, so that its numbers are larger"
 	}
+	if p.switchDrift(r.span) > allowed/2 && r.span.Mig() > r.span.Width() {
+		return "Subtract a constant from it, and add that times the switch yourself"
+	}
 	if r.drift.input < 0 || allowed < 10*p.Tolerance*r.spread {
 		return "Allow a larger error, or narrow the ranges"
 	}
 	in := p.columns[r.drift.input]
 	switch coarse := p.inputDrift(r.drift.input) > 2*p.Tolerance*in.span.Width(); {
-	case coarse && in.span.Mag() > p.Tolerance*headroom:
+	case coarse && (in.span.Mag() > p.Tolerance*headroom || p.Switch != "" && in.span.Mag() > 1):
 		return "Measure " + in.name + " from the start of its range"
 	case coarse:
 		return "Measure " + in.name + " in a smaller unit, so that its numbers are larger"
@@ -193,6 +205,10 @@ func (p *program) advice(r result, allowed float64) string {
 // checkNumbers refuses those that a solver would drop, or take for infinite.
 func (p *program) checkNumbers() error {
 	for _, c := range p.columns {
+		if p.Switch != "" && c.span.Mag() > switchedNumber {
+			return fmt.Errorf("%w: %s reaches %s, and a switch takes numbers up to %s. Measure it in a larger unit",
+				ErrBeyondSolver, c.name, words.About(c.span.Mag(), 2), words.Exact(switchedNumber))
+		}
 		if c.span.Mag() >= hugeNumber {
 			return fmt.Errorf("%w: %s reaches %s, and solvers take numbers below %s. Measure it in a larger unit",
 				ErrBeyondSolver, c.name, words.About(c.span.Mag(), 2), words.Exact(hugeNumber))

@@ -29,23 +29,24 @@ func (p *program) tell(format string, values ...any) {
 
 // header says what the rows mean.
 func (p *program) header() []string {
-	binaries := 0
-	for _, c := range p.columns {
-		if c.binary {
-			binaries++
-		}
-	}
+	copies := max(p.Copies, 1)
 	closeness := "equal to the network's"
 	if p.deviation > 0 {
 		closeness = "within " + words.AtMost(p.deviation, 2) + " of the network's"
 	}
 	var told []string
+	if p.Formulation == Epigraph {
+		closeness += ", or past that as the notes say"
+	}
+	if p.Copies > 0 {
+		told = append(told, fmt.Sprintf("Every name ends in the number of its copy, from _1 to _%d.", p.Copies))
+	}
 	for _, text := range p.told {
 		told = append(told, "Note: "+text+".")
 	}
 	return slices.Concat([]string{
 		fmt.Sprintf("%s (%d binary) and %s. The objective is 0: replace it with your own.",
-			words.Count(len(p.columns), "variable"), binaries, words.Count(len(p.rows), "row")),
+			words.Count(copies*len(p.columns), "variable"), p.binaries(), words.Count(copies*len(p.rows), "row")),
 		"In exact arithmetic, the rows make each output " + closeness + ".",
 	}, p.notes, told)
 }
@@ -64,38 +65,52 @@ func (p *program) write(ctx context.Context, w io.Writer, about []string) error 
 	// Naming every input and output here puts them first, in order, and declares an input that no row uses.
 	out.section("Minimize")
 	out.word("obj:")
-	for _, c := range p.columns[:p.inputs+p.outputs] {
-		out.term(0, c.name)
+	copies := []string{""}
+	if p.Copies > 0 {
+		copies = make([]string, p.Copies)
+		for i := range copies {
+			copies[i] = label("", i+1)
+		}
+	}
+	for _, ending := range copies {
+		for _, c := range p.columns[:p.inputs+p.outputs] {
+			out.term(0, c.name+ending)
+		}
 	}
 	out.section("Subject To")
-	for _, r := range p.rows {
-		if err := ctx.Err(); err != nil {
-			return err
+	for _, ending := range copies {
+		for _, r := range p.rows {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			out.word(r.name + ending + ":")
+			for _, e := range r.entries {
+				out.term(e.factor, p.columns[e.column].name+ending)
+			}
+			out.word(r.relation + " " + number(r.side))
+			out.endLine()
 		}
-		out.word(r.name + ":")
-		for _, e := range r.entries {
-			out.term(e.factor, p.columns[e.column].name)
-		}
-		out.word(r.relation + " " + number(r.side))
-		out.endLine()
 	}
-	if slices.ContainsFunc(p.columns, func(c column) bool { return !c.binary }) {
+	if p.binaries() < len(copies)*len(p.columns) {
 		out.section("Bounds")
 	}
-	var binaries []string
-	for _, c := range p.columns {
-		if c.binary {
-			binaries = append(binaries, c.name) // that section bounds it, and GLPK warns of bounds given twice
-			continue
+	for _, ending := range copies {
+		for _, c := range p.columns {
+			if !c.binary { // the next section bounds those, and GLPK warns of bounds given twice
+				out.word(number(c.span.Lo) + " <= " + c.name + ending + " <= " + number(c.span.Hi))
+				out.endLine()
+			}
 		}
-		out.word(number(c.span.Lo) + " <= " + c.name + " <= " + number(c.span.Hi))
-		out.endLine()
 	}
-	if len(binaries) > 0 {
+	if p.binaries() > 0 {
 		out.section("Binaries")
 	}
-	for _, name := range binaries {
-		out.word(name)
+	for _, ending := range copies {
+		for _, c := range p.columns {
+			if c.binary {
+				out.word(c.name + ending)
+			}
+		}
 	}
 	out.section("End")
 	return out.Flush()

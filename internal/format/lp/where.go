@@ -96,6 +96,7 @@ func (p *program) conditionRow(name string, condition *formula.Formula) (r row, 
 		}
 	}
 	r = row{name, sum.entries, "<=", interval.AddUp(-sum.constant.Lo, sum.deviation)}
+	r.side = -p.below(-r.side, p.largest(r.entries))
 	return r, math.Abs(r.side) <= math.MaxFloat64
 }
 

@@ -72,6 +72,7 @@ type step struct {
 	// A sawtooth of m layers has an error of toothError/4^m, and a line of n pieces about lineError/n².
 	// Each is 0 where that design does not apply. With neither, the function is itself a piecewise-linear function.
 	toothError, lineError float64
+	binaries bool // a design costs those of an LP file, not its units
 
 	part      model.Part
 	blueprint *prover.Blueprint
@@ -239,8 +240,8 @@ func (p *Planner) Plan(ctx context.Context, allowed []float64, stray float64) er
 		}
 		if err != nil || ratio > 1 {
 			beyond = budget
-		} else if within = budget; best == nil || p.units() < fewest {
-			best, fewest = slices.Clone(p.steps), p.units()
+		} else if within = budget; best == nil || p.cost() < fewest {
+			best, fewest = slices.Clone(p.steps), p.cost()
 		}
 		if ratio <= 1 && ratio > nearEnough || beyond < within/nearEnough || ctx.Err() != nil {
 			break
@@ -256,11 +257,31 @@ func (p *Planner) Plan(ctx context.Context, allowed []float64, stray float64) er
 	return nil
 }
 
-func (p *Planner) units() (units int) {
+// CountBinaries aims plans at the fewest binaries of an LP file. A tooth takes one, and a carried value none.
+func (p *Planner) CountBinaries() {
 	for k := range p.steps {
-		units += p.steps[k].part.Units()
+		p.steps[k].binaries = true
 	}
-	return units
+}
+
+// OnlyLines leaves sawteeth to products, since their weights hide that a square is convex.
+func (p *Planner) OnlyLines() {
+	for k := range p.steps {
+		if p.steps[k].lineError > 0 {
+			p.steps[k].toothError = 0
+		}
+	}
+}
+
+func (p *Planner) cost() (cost int) {
+	for k := range p.steps {
+		if s := &p.steps[k]; s.binaries && s.line == nil {
+			cost += len(s.part.First) * len(s.Arguments)
+		} else {
+			cost += s.part.Units()
+		}
+	}
+	return cost
 }
 
 // design shares out a budget, finds the lines, and returns the worst share of an allowance that they use.

@@ -92,12 +92,18 @@ func (s *step) choose(price float64) choice {
 	best := choice{units: math.Inf(1)}
 	if s.toothError > 0 {
 		width := float64(2*len(s.Arguments)) + carried
+		if s.binaries {
+			width = float64(len(s.Arguments))
+		}
 		layers := int(min(max(math.Ceil(math.Log2(0.75*price*s.toothError/width)/2), 1), maxLayers))
 		best = choice{layers, width * float64(layers), math.Ldexp(s.toothError, -2*layers)}
 	}
 	if s.lineError > 0 {
 		pieces := max(math.Round(math.Cbrt(2*price*s.lineError)), 1)
 		line := choice{0, pieces, s.lineError / pieces / pieces}
+		if s.binaries {
+			line.units--
+		}
 		if line.units+price*line.error < best.units+price*best.error {
 			best = line
 		}
