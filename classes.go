@@ -12,10 +12,10 @@ import (
 // Probabilities turns a classifier's outputs, row after row, into a share for each class, in place.
 // It refuses any other network, and step neurons, even with no rows.
 func (n *Network) Probabilities(outputs []float64) error {
-	switch chain, err := n.model.Network.Chain(); {
+	switch last := n.model.Last(); {
 	case len(n.model.Classes) == 0:
 		return typed(errors.New("the model gives quantities, and has no classes"))
-	case n.Outputs() == 1 || err == nil && chain.Layers[len(chain.Layers)-1].Activation != network.Identity:
+	case n.Outputs() == 1 || last == nil || n.model.Network.IsPlain() && last.Activation != network.Identity:
 		return typed(errors.New("the model gives only a yes or a no for a class, and no probability"))
 	case len(outputs)%n.Outputs() != 0:
 		return typed(fmt.Errorf("%d outputs do not make rows of %d", len(outputs), n.Outputs()))

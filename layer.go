@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/slant-nn/slant/internal/base/words"
 	"github.com/slant-nn/slant/internal/model"
@@ -37,6 +38,7 @@ type Neuron struct {
 // Layer is a tuple of neurons that take the same inputs.
 type Layer struct {
 	operator network.Operator // nil for a layer of no neurons
+	from     []network.Value  // nil if it reads just the layer before
 	err      error
 }
 
@@ -111,7 +113,24 @@ func (l Layer) Neurons() []Neuron {
 }
 
 // String describes the layer for people.
-func (l Layer) String() string { return l.inside().String() }
+func (l Layer) String() string {
+	var sources []string
+	for _, value := range l.from {
+		if sources = append(sources, fmt.Sprint("layer ", value)); value == 0 {
+			sources[len(sources)-1] = "the inputs"
+		}
+	}
+	return strings.TrimSuffix(l.inside().String()+", from "+strings.Join(sources, " and "), ", from ")
+}
+
+// From lists the layers that one of a [Graph] reads, counted from 1, with 0 for the network's inputs.
+// It returns nil for a layer that reads just what comes before it.
+func (l Layer) From() (layers []int) {
+	for _, value := range l.from {
+		layers = append(layers, int(value))
+	}
+	return layers
+}
 
 // NewNetwork composes layers, the first of which takes the inputs, into a float64 network with no claim.
 func NewNetwork(layers ...Layer) (*Network, error) {
@@ -129,8 +148,11 @@ func chainOf(layers []Layer) (*network.Chain, error) {
 			return nil, fmt.Errorf("layer %d: %w", i+1, l.err)
 		}
 		plain, is := l.inside().(*network.Layer)
+		if l.from != nil {
+			return nil, fmt.Errorf("layer %d is from a graph in which it reads more than the layer before", i+1)
+		}
 		if !is {
-			return nil, fmt.Errorf("layer %d is of the kind %s, which only Fit can put in a network", i+1, l.operator.Name())
+			return nil, fmt.Errorf("layer %d is of the kind %s, which only Fit or Load can put in a network", i+1, l.operator.Name())
 		}
 		net.Layers = append(net.Layers, *plain)
 	}
@@ -144,11 +166,18 @@ func unclaimed(net *network.Chain) (*Network, error) {
 	return wrap(&model.Model{Network: net.Graph()}), nil
 }
 
+// Graph is the architecture of a loaded network that has branches, a softmax or a layer norm. [Fit] makes none.
+const Graph Architecture = model.Graph
+
 // Layers returns the layers in order.
 func (n *Network) Layers() []Layer {
 	var layers []Layer
-	for _, operator := range n.model.Path() {
-		layers = append(layers, Layer{operator: operator})
+	for i, node := range n.model.Network.Nodes {
+		layer := Layer{operator: node.Operator}
+		if !slices.Equal(node.Operands, []network.Value{network.Value(i)}) {
+			layer.from = node.Operands
+		}
+		layers = append(layers, layer)
 	}
 	return layers
 }

@@ -124,7 +124,12 @@ func describe(m *model.Model) Report {
 	report.Categories = model.CloneCategories(m.Categories)
 	if chain, err := m.Network.Chain(); err != nil {
 		report.Architecture = Architecture(m.Architecture())
-		if first, is := m.Path()[0].(*network.Convolution); is {
+		for _, node := range slices.Backward(m.Network.Nodes) {
+			if a := (Layer{operator: node.Operator}).Activation(); a != Identity && report.Architecture == Graph {
+				report.Activation = a
+			}
+		}
+		if first, is := m.Network.Nodes[0].Operator.(*network.Convolution); is {
 			report.Activation = Activation(first.Activation.String())
 		}
 	} else if report.Units > 0 {

@@ -4,18 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/model/network"
 )
 
-// The architectures: the forms of graph that Slant can evaluate and save. In each, a node reads just the one before.
+// The architectures: the forms of graph that Slant can evaluate and save. In all but Graph, a node reads just the one before.
 const (
-	MLP  = "mlp"  // plain layers
-	CNN  = "cnn"  // convolutions and pools, then dense layers
-	LSTM = "lstm" // LSTMs, then one dense layer
-	DNC  = "dnc"  // a DNC, then one dense layer
+	MLP   = "mlp"   // plain layers
+	Graph = "graph" // any other plain operators, wired in any way
+	CNN   = "cnn"   // convolutions and pools, then dense layers
+	LSTM  = "lstm"  // LSTMs, then one dense layer
+	DNC   = "dnc"   // a DNC, then one dense layer
 )
 
 const (
@@ -33,6 +35,9 @@ func (m *Model) Architecture() string {
 	case network.Recurrent:
 		return first.Name()
 	}
+	if _, err := m.Network.Chain(); err != nil && m.Network.IsPlain() {
+		return Graph
+	}
 	return MLP
 }
 
@@ -49,11 +54,20 @@ func (m *Model) ChainFor(what string) (*network.Chain, error) {
 		return nil, fault.Errorf("%s needs a network of dense layers, and this is an integer model", what).
 			Advisef("build it again with %s", option.Precision.Set("float32"))
 	}
-	if architecture := m.Architecture(); architecture != MLP {
+	if architecture := m.Architecture(); architecture != MLP && architecture != Graph {
 		return nil, fault.Errorf("%s needs a network of dense layers, and this one was fitted with %s",
 			what, option.Architecture.Set(architecture))
 	}
 	return nil, fmt.Errorf("%s needs a chain of dense layers, and %w", what, err)
+}
+
+// GraphFor is ChainFor for what can be had of any plain graph.
+func (m *Model) GraphFor(what string) (*network.Graph, error) {
+	if m.Network.IsPlain() {
+		return m.Network, nil
+	}
+	_, err := m.ChainFor(what)
+	return nil, err
 }
 
 // Path returns the operators of a valid model, each of which reads the one before. It panics on any other wiring.
@@ -90,6 +104,13 @@ func (m *Model) validateArchitecture() error {
 		}
 		return nil
 	}
+	if m.Network.IsPlain() {
+		if _, widths := m.Network.Slots(); len(widths) > 2 && len(widths)*slices.Max(widths) > maxFrontWidth {
+			return fmt.Errorf("the graph keeps %d values of up to %d numbers at once, and the limit is %d numbers",
+				len(widths), slices.Max(widths), maxFrontWidth)
+		}
+		return nil
+	}
 	path, err := m.Network.Path()
 	if err != nil {
 		return fmt.Errorf("a model's layers must follow one another, and %w", err)
@@ -101,6 +122,9 @@ func (m *Model) validateArchitecture() error {
 				return fmt.Errorf("only dense layers may follow a %s layer", path[front-1].Name())
 			}
 			continue
+		}
+		if _, plain := operator.(network.Plain); plain {
+			return fmt.Errorf("layer %d: %s cannot be in a model of pictures or sequences", i+1, operator.Name())
 		}
 		if i > 0 {
 			if err := follows(operator, path[i-1]); err != nil {

@@ -36,7 +36,7 @@ func (m *Model) Validate() error {
 	if m.Claim == nil {
 		return nil
 	}
-	if _, err := m.ChainFor("a claim"); err != nil && m.Network.Program() == nil {
+	if _, err := m.GraphFor("a claim"); err != nil && m.Network.Program() == nil {
 		return err
 	}
 	if err := errors.Join(m.validateScope(), m.validateDomain(), m.Claim.validateFigures(m.Network.Outputs())); err != nil {

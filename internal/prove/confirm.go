@@ -140,7 +140,11 @@ func confirmPieces(ctx context.Context, claim *model.Claim, proof *Proof, within
 }
 
 // piecesOf brackets the pieces of a network's outputs, since rounding may leave some at the ends or merge others.
-func (p *Problem) piecesOf(net *network.Chain) (least, most int) {
+func (p *Problem) piecesOf(of network.Net) (least, most int) {
+	net, err := of.Chain()
+	if err != nil {
+		return 0, 0
+	}
 	lines, isPiecewise := piecewise.All(net)
 	if !isPiecewise && net.Units() > 0 {
 		return 0, 0

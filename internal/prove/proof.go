@@ -19,7 +19,7 @@ import (
 // Proof is evidence that a network meets a Spec. It is the only source of a claim, of the verdict "proved",
 // and of a bound in a file. A nil Proof proves nothing.
 type Proof struct {
-	net   *network.Chain
+	net   network.Net
 	claim model.Claim
 
 	// What the least number of pieces would be about: each output's tolerance or, where none was given, its bound.
@@ -80,8 +80,8 @@ func (p *Problem) Unproven() Finding { return Finding{Spec: p.Spec(), Notes: sli
 
 // Try bounds the error of a valid network. The provers work toward the aims, a tolerance for each output:
 // the problem's own, or zero values for a bracket, or whatever a search hopes for.
-func (p *Problem) Try(ctx context.Context, net *network.Chain, aims []prover.Tolerance, limits prover.Options) (Finding, error) {
-	dense, err := net.Densified()
+func (p *Problem) Try(ctx context.Context, net network.Net, aims []prover.Tolerance, limits prover.Options) (Finding, error) {
+	dense, err := net.Graph().Densified()
 	if inputs := len(p.geometry.Box); err == nil && inputs > prover.MaxBoxInputs && !p.spec.OfTable() {
 		err = fault.Errorf("it has %d inputs, and the limit is %d", inputs, prover.MaxBoxInputs)
 	}
@@ -120,9 +120,9 @@ func (p *Problem) TryParts(
 }
 
 // arithmeticOf is how the Spec says that a network is run. It replaces whatever a caller's options say.
-func (p *Problem) arithmeticOf(net *network.Chain) arithmetic.Kind {
-	if p.spec.Evaluation == model.ByLookup {
-		if _, isTable := piecewise.All(net); isTable {
+func (p *Problem) arithmeticOf(net network.Net) arithmetic.Kind {
+	if chain, err := net.Chain(); err == nil && p.spec.Evaluation == model.ByLookup {
+		if _, isTable := piecewise.All(chain); isTable {
 			return arithmetic.Lookup
 		}
 	}
@@ -131,7 +131,7 @@ func (p *Problem) arithmeticOf(net *network.Chain) arithmetic.Kind {
 
 // conclude makes the Proof, if the results of working toward the aims show that the network meets the Spec.
 func (p *Problem) conclude(
-	ctx context.Context, net *network.Chain, parts *model.Parts, aims []prover.Tolerance, results []prover.Result,
+	ctx context.Context, net network.Net, parts *model.Parts, aims []prover.Tolerance, results []prover.Result,
 	limits prover.Options,
 ) Finding {
 	found, all := p.Unproven(), prover.Join(results)

@@ -128,11 +128,11 @@ func (p *Problem) readPoint(text string) (point []interval.Interval, printed str
 }
 
 // proveShape returns the most by which the computed outputs miss a point or turn back, or why the shape is not proven.
-func (p *Problem) proveShape(ctx context.Context, net *network.Chain, limits prover.Options) (rounding float64, err error) {
+func (p *Problem) proveShape(ctx context.Context, net network.Net, limits prover.Options) (rounding float64, err error) {
 	if !p.spec.HasShape() {
 		return 0, nil
 	}
-	if net, err = net.Densified(); err != nil || len(p.geometry.Box) > prover.MaxBoxInputs {
+	if net, err = net.Graph().Densified(); err != nil || len(p.geometry.Box) > prover.MaxBoxInputs {
 		return 0, fault.Unknown.Errorf("the model is too large to prove its shape")
 	}
 	for output := range p.geometry.Formulas {
@@ -168,7 +168,7 @@ func (p *Problem) proveShape(ctx context.Context, net *network.Chain, limits pro
 }
 
 // proveWithin takes each end for a formula, which the network must stay on one side of.
-func (p *Problem) proveWithin(ctx context.Context, net *network.Chain, limits prover.Options) error {
+func (p *Problem) proveWithin(ctx context.Context, net network.Net, limits prover.Options) error {
 	for end, text := range p.spec.Within {
 		if text == "" {
 			continue

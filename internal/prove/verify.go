@@ -31,7 +31,7 @@ type Options struct {
 func Verify(ctx context.Context, m *model.Model, asked Spec, options Options) (Finding, error) {
 	claim, ownFormulas := m.Claim, len(asked.Formulas) == 0
 	moved, remeasured := len(asked.Domain)+len(asked.Where)+len(asked.Definitions) > 0, asked.Norm != 0 || asked.Weight != ""
-	switch _, err := m.ChainFor("a proof"); {
+	switch _, err := m.GraphFor("a proof"); {
 	case err != nil && m.Network.Program() == nil:
 		return Finding{}, fault.Errorf("%w: its verdict is fitted, which promises no bound", err).
 			Advisef("to measure it, use eval, or fit with %s", option.Test)
@@ -90,7 +90,7 @@ func verify(ctx context.Context, m *model.Model, spec Spec, options Options) (Fi
 	if m.Network.Program() != nil {
 		return verifyIntegers(ctx, m.Network, spec, options)
 	}
-	net, err := m.ChainFor("a proof")
+	net, err := m.GraphFor("a proof")
 	if err != nil {
 		return Finding{}, err
 	}
@@ -114,9 +114,9 @@ func verify(ctx context.Context, m *model.Model, spec Spec, options Options) (Fi
 	if m.Knots != nil {
 		p.noteKnots(m.Least[0], m.Greatest[0])
 	}
-	if m.Claim != nil && m.Claim.Parts != nil && p.spec.Norm == 0 && !p.spec.OfTable() {
+	if chain, err := net.Chain(); err == nil && m.Claim != nil && m.Claim.Parts != nil && p.spec.Norm == 0 && !p.spec.OfTable() {
 		options.Arithmetic = p.arithmeticOf(net)
-		results, settled := prover.Certified(ctx, &p.geometry, net, m.Claim.Parts, p.tolerances, options.Options)
+		results, settled := prover.Certified(ctx, &p.geometry, chain, m.Claim.Parts, p.tolerances, options.Options)
 		if settled {
 			return p.judged(ctx, net, p.conclude(ctx, net, m.Claim.Parts, p.tolerances, results, options.Options))
 		}
@@ -153,7 +153,7 @@ func (p *Problem) noteKnots(first, last float64) {
 		words.Exact(first), words.Exact(last), beyond))
 }
 
-func readFor(ctx context.Context, net *network.Chain, spec Spec) (*Problem, error) {
+func readFor(ctx context.Context, net network.Net, spec Spec) (*Problem, error) {
 	if spec.OfTable() {
 		return ReadTable(spec, net.Outputs())
 	}
@@ -167,11 +167,11 @@ func readFor(ctx context.Context, net *network.Chain, spec Spec) (*Problem, erro
 	return Read(ctx, spec)
 }
 
-func (p *Problem) fits(net *network.Chain) error {
+func (p *Problem) fits(net network.Net) error {
 	return checkEnds(net, len(p.spec.Domain), len(p.tolerances))
 }
 
-func checkEnds(net *network.Chain, inputs, outputs int) error {
+func checkEnds(net network.Net, inputs, outputs int) error {
 	if inputs == net.Inputs() && outputs == net.Outputs() {
 		return nil
 	}
@@ -181,7 +181,7 @@ func checkEnds(net *network.Chain, inputs, outputs int) error {
 }
 
 // judged gives a finding its error. A bracket that was not finished has a true bound, but is not what was asked for.
-func (p *Problem) judged(ctx context.Context, net *network.Chain, found Finding) (Finding, error) {
+func (p *Problem) judged(ctx context.Context, net network.Net, found Finding) (Finding, error) {
 	all := prover.Join(found.Results)
 	if all.Verdict == prover.Proved && found.Proof != nil {
 		return found, nil
@@ -189,5 +189,5 @@ func (p *Problem) judged(ctx context.Context, net *network.Chain, found Finding)
 	if found.Proof = nil; found.Misshapen != nil {
 		return found, found.Misshapen
 	}
-	return found, p.explain(ctx, all, net.Precision)
+	return found, p.explain(ctx, all, net.Graph().Precision)
 }

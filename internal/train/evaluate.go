@@ -22,6 +22,9 @@ func Evaluator[T kernel.Float](m *model.Model) func(dst, src []T) {
 	if chain, err := m.Network.Chain(); err == nil {
 		return engine.Fastest[T](chain)
 	}
+	if m.Network.IsPlain() {
+		return engine.ForGraph[T](m.Network)
+	}
 	if m.Recurrent() {
 		return sequenceEvaluator[T](m)
 	}

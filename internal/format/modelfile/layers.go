@@ -10,33 +10,37 @@ import (
 	"github.com/slant-nn/slant/internal/model/network"
 )
 
-// layer is an operator as the file lays it out. A file has no wiring: each reads the one before.
+// layer is an operator as the file lays it out.
 type layer struct {
 	network.Operator
-	inputs, outputs int // as the file states them
+	inputs, outputs int   // as the file states them
+	from            []int // the values that it reads, or nil for just the one before
 }
 
-func layersOf(path []network.Operator) []layer {
-	layers := make([]layer, len(path))
-	for i, operator := range path {
-		operands, outputs := operator.Widths()
-		layers[i] = layer{operator, operands[0], outputs}
+func layersOf(g *network.Graph) []layer {
+	layers := make([]layer, len(g.Nodes))
+	for i, node := range g.Nodes {
+		operands, outputs := node.Operator.Widths()
+		l := layer{Operator: node.Operator, outputs: outputs}
+		for k, value := range node.Operands {
+			l.inputs, l.from = l.inputs+operands[k], append(l.from, int(value))
+		}
+		if slices.Equal(l.from, []int{i}) {
+			l.from = nil
+		}
+		layers[i] = l
 	}
 	return layers
 }
 
 // graph joins the layers that were read, and checks the widths that they state.
 func (d *document) graph() (*network.Graph, error) {
-	path, inputs := make([]network.Operator, len(d.stated)), 0
-	for i, l := range slices.Backward(d.stated) {
-		path[i], inputs = l.Operator, l.inputs
-	}
-	g := network.Sequential(d.precision, inputs, path...)
+	g := wire(d.precision, d.stated)
 	if err := g.Validate(); err != nil {
 		return nil, err
 	}
-	for i, l := range layersOf(path) {
-		if stated := d.stated[i]; l != stated {
+	for i, l := range layersOf(g) {
+		if stated := d.stated[i]; l.inputs != stated.inputs || l.outputs != stated.outputs {
 			return nil, fmt.Errorf("layer %d: it has %d inputs and %d outputs, and its other fields make %d and %d",
 				i+1, stated.inputs, stated.outputs, l.inputs, l.outputs)
 		}
@@ -54,13 +58,15 @@ type record struct {
 	window  network.Window
 	memory  network.Memory
 
-	peepholes, offset, scale []float64
+	peepholes, offset, scale, constants []float64
+	from, indices                       []int
 }
 
 func (r *record) fields() []field {
 	return []field{
 		optional("kind", bind(&r.kind, false, readKind, (*printer).text)),
 		optional("activation", named(&r.Activation, network.ParseActivation)),
+		optional("from", list(&r.from, count, false)),
 		optional("inputs", count(&r.Inputs)),
 		optional("outputs", count(&r.Outputs)),
 		optional("picture", object(picture(&r.picture))),
@@ -73,6 +79,8 @@ func (r *record) fields() []field {
 		optional("mean", numbers(&r.Mean)),
 		optional("variance", numbers(&r.Variance)),
 		optional("epsilon", number(&r.Epsilon)),
+		optional("indices", list(&r.indices, count, false)),
+		optional("constants", numbers(&r.constants)),
 		optional("peepholes", numbers(&r.peepholes)),
 		optional("memory", memory(&r.memory)),
 		optional("program", object(program(&r.program))),
@@ -94,13 +102,17 @@ var (
 )
 
 func (r *record) fieldNames() (must, may []string) {
-	form := cmp.Or(otherForms[r.kind], plainForm)
-	return strings.Fields("kind inputs outputs " + form.must), strings.Fields(form.may)
+	form, ofGraph := graphForm(r.kind)
+	if !ofGraph {
+		form = cmp.Or(otherForms[r.kind], plainForm)
+	}
+	return strings.Fields("kind inputs outputs " + form.must), strings.Fields("from " + form.may)
 }
 
 func readKind(s *scanner) string {
 	name := s.text()
-	if _, err := network.ParseKind(name); err != nil && otherForms[name] == (form{}) {
+	_, ofGraph := graphForm(name)
+	if _, err := network.ParseKind(name); err != nil && !ofGraph && otherForms[name] == (form{}) {
 		s.failf("%.200v", err)
 	}
 	return name
@@ -108,7 +120,7 @@ func readKind(s *scanner) string {
 
 func (l *layer) write(p *printer) {
 	r := recordOf(l.Operator)
-	r.kind, r.Inputs, r.Outputs = l.Name(), l.inputs, l.outputs
+	r.kind, r.Inputs, r.Outputs, r.from = l.Name(), l.inputs, l.outputs, l.from
 	must, may := r.fieldNames()
 	fields := r.fields()
 	for i := range fields {
@@ -124,6 +136,10 @@ func recordOf(operator network.Operator) (r record) {
 		if o.Kind == network.Sparse {
 			r.weights.numbers = entriesOf(o)
 		}
+	case *network.Gather:
+		r.indices, r.constants = o.Indices, o.Constants
+	case *network.LayerNorm:
+		r.Epsilon = o.Epsilon
 	case *network.Convolution:
 		r.picture, r.window, r.Mean, r.Activation = o.Picture, o.Window, o.Mean, o.Activation
 		r.weights, r.Bias = rowPerBias(o.Weights, o.Bias), o.Bias
@@ -155,13 +171,19 @@ func (l *layer) read(s *scanner) {
 			s.failf("the %s layer that ends here takes no field %q", r.kind, f.name)
 		}
 	}
+	if from := slices.IndexFunc(fields, func(f field) bool { return f.name == "from" }); given[from] && r.from == nil {
+		s.failf(`the layer that ends here has an empty "from"`)
+	}
 	r.Weights = r.weights.numbers
-	*l = layer{r.operator(s), r.Inputs, r.Outputs}
+	*l = layer{r.operator(s), r.Inputs, r.Outputs, r.from}
 }
 
 func (r *record) operator(s *scanner) network.Operator {
 	if kind, err := network.ParseKind(r.kind); err == nil {
 		return r.plain(s, kind)
+	}
+	if _, is := graphForm(r.kind); is {
+		return r.graphOperator()
 	}
 	checkRows(s, r.weights, r.Bias)
 	gates := network.Gates{Inputs: r.Inputs, Weights: r.Weights, Bias: r.Bias, Offset: r.offset, Scale: r.scale}

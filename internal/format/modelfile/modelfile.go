@@ -36,7 +36,7 @@ func Write(w io.Writer, m *model.Model) error {
 	if err := m.Validate(); err != nil {
 		return err
 	}
-	d := document{Model: *m, precision: m.Network.Precision, stated: layersOf(m.Path())}
+	d := document{Model: *m, precision: m.Network.Precision, stated: layersOf(m.Network)}
 	if m.Claim != nil {
 		d.rows = matrix{m.Claim.Rows, m.Network.Inputs() + m.Network.Outputs()}
 	}

@@ -8,21 +8,6 @@ import (
 	"github.com/slant-nn/slant/internal/model/network"
 )
 
-// push ends the chain with a layer, and returns the data that it gives.
-func (im *importer) push(l network.Layer, s shape, unbiased bool) (*tensor, error) {
-	im.network.Layers = append(im.network.Layers, l)
-	im.width, im.unbiased = int64(l.Outputs), unbiased
-	return im.advance(s), im.spend(int64(len(l.Weights) + len(l.Bias) + len(l.Mean) + len(l.Variance)))
-}
-
-// advance makes all earlier data stale, so that a branch is noticed.
-func (im *importer) advance(s shape) *tensor {
-	im.stage++
-	return &tensor{kind: im.kind, shape: s, stage: im.stage}
-}
-
-func (im *importer) last() *network.Layer { return &im.network.Layers[len(im.network.Layers)-1] }
-
 // dense pushes a layer without bias, from a row of weights per neuron.
 func (im *importer) dense(weights []float64, s shape) (*tensor, error) {
 	outputs := len(weights) / int(im.width)
@@ -31,7 +16,7 @@ func (im *importer) dense(weights []float64, s shape) (*tensor, error) {
 	}
 	l := network.Layer{Inputs: int(im.width), Outputs: outputs, Weights: weights, Bias: make([]float64, outputs)}
 	result, err := im.push(l, s, true)
-	if err == nil && !im.holdsRows(s) {
+	if err == nil && !im.holdsRows(result) {
 		err = fmt.Errorf("it gives the shape %v, which does not keep the rows apart", s)
 	}
 	return result, err
@@ -96,7 +81,7 @@ func (im *importer) gemm(n *node) (*tensor, error) {
 		return nil, fmt.Errorf("its bias has the shape %v", c.shape)
 	}
 	if alpha == 1 && beta == 1 {
-		im.last().Bias, im.unbiased = bias, n.inputs[2] == nil
+		im.last().Bias, im.usages[im.at].unbiased = bias, n.inputs[2] == nil
 		return result, nil
 	}
 	l := network.NewElementwise(network.Scale, len(bias))
@@ -146,7 +131,7 @@ func (im *importer) conv(n *node) (*tensor, error) {
 	}
 	result, err := im.dense(im.own(n.inputs[1].floats), append(shape{x[0], kernel[0]}, shape{}.padded(len(x)-2)...))
 	if err == nil && bias != nil {
-		im.last().Bias, im.unbiased = slices.Clone(bias.floats), false
+		im.complete(slices.Clone(bias.floats))
 	}
 	return result, err
 }

@@ -14,22 +14,12 @@ func (im *importer) spread(c *tensor, s shape) ([]float64, shape, error) {
 	rank := max(len(s), len(c.shape))
 	from, to := c.shape.padded(rank), s.padded(rank)
 	for axis, size := range from {
-		if size != 1 && (size != to[axis] || im.rows > 1 && axis == rowAxis(to)) {
+		if size != 1 && (size != to[axis] || im.rows > 1 && axis == rowAxis(to) && !alike(c.floats, int(size))) {
 			err := fmt.Errorf("its constant of shape %v does not apply alike to each row of data of shape %v", c.shape, s)
 			return nil, nil, im.unlessOneRow(err, size > 1 && to[axis] > anyRows && to[axis]/anyRows == size)
 		}
 	}
-	values := make([]float64, im.width)
-	for i := range values {
-		rest, index, stride := int64(i), int64(0), int64(1)
-		for axis := rank - 1; axis >= 0; axis-- {
-			index += rest % from[axis] * stride
-			rest /= to[axis]
-			stride *= from[axis]
-		}
-		values[i] = c.floats[index]
-	}
-	return values, to, nil
+	return picked(c.floats, sources(from, to, im.width)), to, nil
 }
 
 func negated(values []float64) []float64 {
@@ -50,6 +40,10 @@ func (im *importer) arithmetic(n *node) (*tensor, error) {
 		product.factor = b.floats[0] // Write gives a Scale layer's beta so
 		return product, nil
 	}
+	if a, b := n.inputs[0], n.inputs[1]; b.isData() && (a.isData() || n.operator == "Div") {
+		return im.combine(operations[n.operator], a, b)
+	}
+	im.grow(n)
 	data, err := im.operands(n, 2)
 	if err != nil {
 		return nil, err
@@ -70,12 +64,10 @@ func (im *importer) arithmetic(n *node) (*tensor, error) {
 		}
 		l.Weights = values
 		return im.push(l, s, true)
-	case n.operator == "Div" && data == 0:
+	case n.operator == "Div":
 		l = im.elementwise(network.Divide)
 		l.Weights = values
 		return im.push(l, s, true)
-	case n.operator == "Div":
-		return nil, errors.New("it divides by a value that depends on the input")
 	case n.operator == "Sub" && data == 0:
 		return im.add(negated(values), 0, s)
 	case n.operator == "Sub":
@@ -86,22 +78,37 @@ func (im *importer) arithmetic(n *node) (*tensor, error) {
 	}
 }
 
+// grow repeats the data of a node of two inputs within each row, if its constant asks for that.
+func (im *importer) grow(n *node) {
+	s, err := joint(n.inputs[0].shape, n.inputs[1].shape)
+	for i, t := range n.inputs {
+		if err == nil && t.isData() && s.size() != t.shape.size() {
+			if grown, err := im.broadcast(t, s); err == nil {
+				n.inputs[i] = grown
+			}
+		}
+	}
+}
+
 // add makes a constant the bias of a layer that has none: that is one of the orders of operations
 // that the layer's kind allows. Any other sum is rounded on its own, and gets its own layer.
 func (im *importer) add(bias []float64, factor float64, s shape) (*tensor, error) {
-	if !im.unbiased || factor != 0 && im.last().Kind != network.Scale {
+	if !im.mayAlter() || !im.usages[im.at].unbiased || factor != 0 && im.last().Kind != network.Scale {
 		if _, err := im.push(im.elementwise(network.Scale), s, true); err != nil {
 			return nil, err
 		}
 	}
-	im.last().Bias, im.unbiased = bias, false
+	im.complete(bias)
 	if factor != 0 {
 		im.last().Beta = factor
 	}
-	return im.advance(s), nil
+	return im.atHand(s), nil
 }
 
 func (im *importer) negate(n *node) (*tensor, error) {
+	if c := n.inputs[0]; !c.isData() && c.kind.isFloat() {
+		return &tensor{kind: c.kind, shape: c.shape, floats: negated(slices.Clone(c.floats))}, im.spend(c.shape.size())
+	}
 	if _, err := im.operands(n, 1); err != nil {
 		return nil, err
 	}
@@ -146,13 +153,13 @@ func (im *importer) activation(n *node) (*tensor, error) {
 }
 
 func (im *importer) activate(a network.Activation, s shape) (*tensor, error) {
-	if len(im.network.Layers) == 0 || im.last().Activation != network.Identity {
+	if !im.mayAlter() || im.last().Activation != network.Identity {
 		if _, err := im.push(im.elementwise(network.Scale), s, false); err != nil {
 			return nil, err
 		}
 	}
-	im.last().Activation, im.unbiased = a, false
-	return im.advance(s), nil
+	im.last().Activation, im.usages[im.at].unbiased = a, false
+	return im.atHand(s), nil
 }
 
 // greater reads x > 0, which a Cast then makes a step.
@@ -186,6 +193,12 @@ func (im *importer) cast(n *node) (*tensor, error) {
 	case from.isData():
 		return nil, fmt.Errorf("it changes the precision from %v to %v, and a network has one precision",
 			im.kind, result.kind)
+	case !from.kind.isFloat() && result.kind.isFloat() && !slices.ContainsFunc(from.integers, isLarge):
+		result.floats, result.integers = make([]float64, len(from.integers)), nil
+		for i, x := range from.integers {
+			result.floats[i] = float64(x)
+		}
+		return result, im.spend(int64(len(from.integers)))
 	case from.kind == int32Element && result.kind == int64Element,
 		from.kind == float32Element && result.kind == float64Element:
 		return result, nil
@@ -198,6 +211,9 @@ func (im *importer) cast(n *node) (*tensor, error) {
 	}
 	return nil, fmt.Errorf("a cast from %v to %v is not supported", from.kind, result.kind)
 }
+
+// isLarge reports whether float32 may not hold an integer, which may also stand for the number of rows.
+func isLarge(x int64) bool { return x < -1<<24 || x > 1<<24 }
 
 // dropout does nothing in inference.
 func (im *importer) dropout(n *node) (*tensor, error) {

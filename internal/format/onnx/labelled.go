@@ -22,7 +22,7 @@ func (im *importer) readLabelled(nodes []message) (int, error) {
 	if spelt := err == nil && needsProgram(activation); !spelt {
 		return 0, nil
 	}
-	p, _ := newProgram(activation, im.network.Precision)
+	p, _ := newProgram(activation, im.graph.Precision)
 	if p == nil || len(p.calls) > len(nodes) {
 		return 0, nil
 	}
@@ -31,24 +31,28 @@ func (im *importer) readLabelled(nodes []message) (int, error) {
 	if !slices.EqualFunc(nodes, p.calls, m.matches) {
 		return 0, nil
 	}
-	if m.argument == nil || m.rank > len(m.argument.shape) || im.mayLoseLast(nodes[len(nodes)-1]) || im.mayLoseFirst(nodes) {
+	if m.argument == nil || m.rank > len(m.argument.shape) || im.mayLoseLast(nodes[len(nodes)-1]) || im.mayLoseFirst(nodes, m.argument) {
 		return 0, nil
 	}
-	return len(nodes), im.closeActivation(nodes, activation, m.argument.shape)
+	return len(nodes), im.closeActivation(nodes, activation, m.argument)
 }
 
-// closeActivation ends the chain with the activation that some nodes compute. Nothing may use their inner results.
-func (im *importer) closeActivation(nodes []message, activation network.Activation, s shape) error {
+// closeActivation applies the activation that some nodes compute. Nothing may use their inner results.
+func (im *importer) closeActivation(nodes []message, activation network.Activation, argument *tensor) error {
 	if err := im.checkFastGELU(nodes); err != nil {
 		return err
 	}
 	last := len(nodes) - 1
+	im.noteGELU(nodes, true)
 	for _, m := range nodes[:last] {
-		if err := im.define(outputOf(m), &tensor{stage: -1}); err != nil {
+		im.consume(m)
+		if err := im.define(outputOf(m), &tensor{role: hiddenRole, shape: argument.shape}); err != nil {
 			return err
 		}
 	}
-	result, err := im.activate(activation, s)
+	im.consume(nodes[last])
+	im.focus(argument)
+	result, err := im.activate(activation, argument.shape)
 	if err != nil {
 		return err
 	}
@@ -82,21 +86,21 @@ func (m *matcher) holds(name string, want term) bool {
 		if m.argument == nil {
 			m.argument = t
 		}
-		return t == m.argument && m.isEnd(t)
+		return t == m.argument && m.isNumbers(t)
 	}
 	value, is := m.scalar(t)
 	m.rank = max(m.rank, len(t.shape))
 	return is && want == term{constant: value}
 }
 
-// isEnd reports whether a tensor is the numbers at the chain's end.
-func (im *importer) isEnd(t *tensor) bool {
-	return t != nil && t.stage == im.stage && t.kind == im.kind
+// isNumbers reports whether a tensor is data, and no comparison.
+func (im *importer) isNumbers(t *tensor) bool {
+	return t.isData() && t.kind == im.kind
 }
 
 // scalar gives the value of a constant that is one number of the network's type.
 func (im *importer) scalar(t *tensor) (float64, bool) {
-	if t == nil || t.stage != 0 || t.kind != im.kind || t.factor != 0 || len(t.floats) != 1 {
+	if t == nil || t.role != constantRole || t.kind != im.kind || t.factor != 0 || len(t.floats) != 1 {
 		return 0, false
 	}
 	return t.floats[0], true

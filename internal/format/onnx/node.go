@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/slant-nn/slant/internal/model/network"
 )
 
 // operator is what the importer knows of one of ONNX's operators.
@@ -39,7 +41,40 @@ var operators = map[string]operator{
 	"Constant":           {0, 0, (*importer).constant},
 	"Shape":              {1, 1, (*importer).shapeOf},
 	"Gather":             {2, 2, (*importer).gather},
-	"Concat":             {1, maxRank, (*importer).concat},
+	"Concat":             {1, maxItems, (*importer).concat},
+	"GatherND":           {2, 2, (*importer).gatherND},
+	"Slice":              {1, 5, (*importer).slice},
+	"Split":              {1, 2, nil}, // it has several results
+	"Expand":             {2, 2, (*importer).expand},
+	"ConstantOfShape":    {1, 1, (*importer).constantOfShape},
+	"Softmax":            {1, 1, (*importer).softmax},
+	"LogSoftmax":         {1, 1, (*importer).softmax},
+	"LayerNormalization": {2, 3, (*importer).layerNorm},
+	"RMSNormalization":   {2, 2, (*importer).layerNorm},
+	"ReduceSum":          {1, 2, (*importer).reduce},
+	"ReduceMean":         {1, 2, (*importer).reduce},
+	"ReduceSumSquare":    {1, 2, (*importer).reduce},
+	"ReduceL2":           {1, 2, (*importer).reduce},
+	"ReduceMax":          {1, 2, (*importer).reduce},
+	"ReduceMin":          {1, 2, (*importer).reduce},
+}
+
+// channelOperators are read as a part of an activation where they can be.
+var channelOperators = map[string]operator{
+	"Min":   {1, maxItems, (*importer).extreme},
+	"Max":   {1, maxItems, (*importer).extreme},
+	"Clip":  {1, 3, (*importer).clip},
+	"PRelu": {2, 2, (*importer).prelu},
+}
+
+func operatorOf(m message) (known operator, ok bool) {
+	name := m.text(nodeOperator)
+	if m.text(nodeDomain) == learningDomain {
+		known, ok = learningOperators[name]
+	} else if known, ok = operators[name]; !ok {
+		known, ok = channelOperators[name]
+	}
+	return known, ok
 }
 
 // node is one use of an operator.
@@ -52,7 +87,7 @@ type node struct {
 }
 
 func newNode(m message) (*node, error) {
-	if domain := m.text(nodeDomain); !isStandard(domain) {
+	if domain := m.text(nodeDomain); !isStandard(domain) && domain != learningDomain {
 		return nil, fmt.Errorf("it is of the domain %.60q, and Slant reads only the standard operators", domain)
 	}
 	n := &node{operator: m.text(nodeOperator), attributes: map[string]message{}}
@@ -87,44 +122,72 @@ func (im *importer) readNode(m message) error {
 	if err != nil {
 		return err
 	}
-	known, ok := operators[n.operator]
-	_, elementwise := formOf(n.operator)
-	switch {
-	case n.operator == "Softmax" || n.operator == "LogSoftmax":
-		return errors.New("it is not supported: export the network without it, which leaves the largest output the largest")
-	case !ok && elementwise:
-		return errors.New("it does not apply to the end of the chain: Slant reads one chain of layers, with constants folded")
-	case !ok:
-		return errors.New("it is not supported: Slant reads dense layers and elementwise activations")
+	known, err := im.readerOf(m)
+	if err != nil {
+		return err
 	}
 	if err := im.gatherInputs(n, known, m.texts(nodeInput)); err != nil {
 		return err
 	}
+	im.consume(m)
+	im.noteGELU([]message{m}, false)
 	outputs := m.texts(nodeOutput)
-	if len(outputs) != 1 && (n.operator != "Dropout" || len(outputs) != 2) {
-		return fmt.Errorf("it has %d outputs, and Slant reads it with one, as in inference", len(outputs))
-	}
-	result, err := known.read(im, n)
+	results, err := im.results(n, known, len(outputs))
 	n.fail(err)
 	if err := n.finish(); err != nil {
 		return err
 	}
-	if len(result.shape) > maxRank || result.isData() && !im.holdsRows(result.shape) {
-		return fmt.Errorf("it gives the shape %v, which has too many axes or does not keep the rows apart", result.shape)
-	}
-	if len(outputs) == 2 && outputs[1] != "" { // Dropout's mask, which nothing may use
-		if err := im.define(outputs[1], &tensor{stage: -1}); err != nil {
+	for i, result := range results {
+		if len(result.shape) > maxRank || result.isData() && !im.holdsRows(result) {
+			return fmt.Errorf("it gives the shape %v, which has too many axes or does not keep the rows apart", result.shape)
+		}
+		if result.role == hiddenRole && i > 0 && outputs[i] == "" {
+			continue
+		}
+		if err := im.define(outputs[i], result); err != nil {
 			return err
 		}
 	}
-	return im.define(outputs[0], result)
+	if len(im.graph.Nodes) > network.MaxLayers {
+		return fmt.Errorf("it takes the network past %d layers, which is the limit", network.MaxLayers)
+	}
+	return nil
+}
+
+func (im *importer) readerOf(m message) (operator, error) {
+	known, ok := operatorOf(m)
+	_, elementwise := formOf(m.text(nodeOperator))
+	switch norm, spelled := im.norms[outputOf(m)]; {
+	case spelled:
+		return operator{1, 1, func(im *importer, n *node) (*tensor, error) { return im.spelledNorm(n, norm) }}, nil
+	case isStandard(m.text(nodeDomain)) && im.worksOnIntegers(m):
+		return operator{2, 3, (*importer).integerArithmetic}, nil
+	case !ok && elementwise:
+		return known, errors.New("it is read only in an activation, which is a function of one value that depends on the input")
+	case !ok:
+		return known, errors.New("it is not supported: Slant reads dense layers, activations, softmax and layer norms, " +
+			"and the sums, products, joins and slices between them")
+	}
+	return known, nil
+}
+
+// results returns a tensor for each of a node's outputs.
+func (im *importer) results(n *node, known operator, count int) ([]*tensor, error) {
+	if n.operator == "Split" {
+		return im.split(n, count)
+	}
+	if count != 1 && (n.operator != "Dropout" || count != 2) {
+		return nil, fmt.Errorf("it has %d outputs, and Slant reads it with one, as in inference", count)
+	}
+	result, err := known.read(im, n)
+	return []*tensor{result, {role: hiddenRole}}[:count], err // the second is Dropout's mask
 }
 
 func (im *importer) gatherInputs(n *node, known operator, names []string) error {
 	if len(names) < known.fewest || len(names) > known.most {
 		return fmt.Errorf("it has %d inputs, and Slant reads it with %d to %d", len(names), known.fewest, known.most)
 	}
-	n.inputs = make([]*tensor, known.most)
+	n.inputs = make([]*tensor, max(len(names), min(known.most, maxRank)))
 	for i, name := range names {
 		t := im.tensors[name]
 		switch {
@@ -132,8 +195,10 @@ func (im *importer) gatherInputs(n *node, known operator, names []string) error 
 			continue
 		case t == nil:
 			return fmt.Errorf("no weight or earlier node gives its input %.80q", name)
-		case t.stage != 0 && t.stage != im.stage && n.operator != "Shape":
-			return fmt.Errorf("its input %.80q starts a second branch, and Slant reads one chain of layers", name)
+		case t.turned != nil && (i > 0 || n.operator != "GatherND" && n.operator != "Transpose"):
+			return fmt.Errorf("its input %.80q is data that has been transposed", name)
+		case t.role == hiddenRole && t.turned == nil && n.operator != "Shape":
+			return fmt.Errorf("its input %.80q is a Dropout's mask, or lies within an activation", name)
 		case t.factor != 0 && n.operator != "Add":
 			return fmt.Errorf("its input %.80q is a product of constants, which Slant reads only as a bias", name)
 		case t.isData() && t.kind != im.kind && n.operator != "Cast":
@@ -144,10 +209,11 @@ func (im *importer) gatherInputs(n *node, known operator, names []string) error 
 	return nil
 }
 
-// holdsRows says whether data of this shape has the rows on an axis of their own, before the rest.
+// holdsRows says whether some data has the rows on an axis of their own, before the rest.
 // An open number of rows may also lie end to end on one axis, which no constant can then match.
-func (im *importer) holdsRows(s shape) bool {
-	return s.size() == im.rows*im.width &&
+func (im *importer) holdsRows(t *tensor) bool {
+	s := t.shape
+	return s.size() == im.rows*im.widthOf(t) &&
 		(im.rows == 1 || s[rowAxis(s)] == im.rows || im.rows == anyRows && s[rowAxis(s)] == s.size())
 }
 
@@ -213,7 +279,7 @@ func (n *node) integers(name string, otherwise []int64) []int64 {
 
 var errConstants = errors.New("it computes with constants, not with the network's input: fold the constants when exporting")
 
-// operands finds the one input that is data, which must be among the first few.
+// operands finds the one input that is data, which must be among the first few, and makes it the data at hand.
 // It checks that all the others are constants of the network's type.
 func (im *importer) operands(n *node, among int) (data int, err error) {
 	data = slices.IndexFunc(n.inputs[:among], (*tensor).isData)
@@ -222,11 +288,12 @@ func (im *importer) operands(n *node, among int) (data int, err error) {
 	}
 	for i, t := range n.inputs {
 		if t != nil && i != data && t.isData() {
-			return 0, errors.New("it joins two values that depend on the input, and Slant reads one chain of layers")
+			return 0, errors.New("two of its inputs depend on the network's, and Slant reads it only with constant weights")
 		}
 		if t != nil && t.kind != im.kind {
 			return 0, fmt.Errorf("it mixes %v with %v", t.kind, im.kind)
 		}
 	}
+	im.focus(n.inputs[data])
 	return data, nil
 }

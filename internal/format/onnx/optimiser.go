@@ -1,8 +1,10 @@
 package onnx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -49,7 +51,8 @@ func (im *importer) checkFactor(c *tensor) error {
 	if !nearHalf || im.kind != float32Element || len(c.shape) >= constantRank {
 		return nil
 	}
-	for _, l := range slices.Backward(im.network.Layers) {
+	for value := im.at; im.graph.LayerOf(value) != nil; value = im.graph.Nodes[value-1].Operands[0] {
+		l := im.graph.LayerOf(value)
 		if strings.Contains(l.Activation.String(), "erf(") {
 			return fmt.Errorf("ONNX Runtime may take its factor %s for the 0.5 of GELU: fold it into a dense layer",
 				im.digits(factor))
@@ -142,12 +145,13 @@ func (im *importer) mayLoseLast(last message) bool {
 
 // mayLoseFirst reports whether the product before an activation may take in its first step.
 // It may if every use of the argument is that one step, since CommonSubexpressionElimination merges repeats.
-func (im *importer) mayLoseFirst(nodes []message) bool {
-	if len(im.network.Layers) == 0 || im.last().Activation != network.Identity || !im.absorbing && !im.unbiased {
+func (im *importer) mayLoseFirst(nodes []message, argument *tensor) bool {
+	at := im.focus(argument)
+	if im.last() == nil || im.last().Activation != network.Identity || !im.absorbing && !im.usages[at].unbiased {
 		return false
 	}
 	aliases, steps := map[string]bool{}, map[affineStep]bool{}
-	isArgument := func(name string) bool { return aliases[name] || im.isEnd(im.tensors[name]) }
+	isArgument := func(name string) bool { return aliases[name] || im.tensors[name] == argument }
 	for _, m := range nodes {
 		switch step, affine := im.affineStepOf(m); {
 		case !slices.ContainsFunc(m.texts(nodeInput), isArgument):
@@ -162,5 +166,49 @@ func (im *importer) mayLoseFirst(nodes []message) bool {
 	return len(steps) == 1
 }
 
-var errRepeated = errors.New(
-	"it is repeated, and ONNX Runtime may merge the repeats into the product before them: compute it once")
+// geluSigns are the signs, in float32, of a GELU that is spread over several nodes of a graph, where the rounding
+// model of one activation cannot cover the fusions.
+type geluSigns struct {
+	erf, tanh, cubic bool   // some node has it
+	apart, nearMiss  string // a node with a constant of the tanh form apart from the rest; one with a constant slightly off
+}
+
+// noteGELU looks at the nodes of an activation, or at one other node.
+func (im *importer) noteGELU(nodes []message, isActivation bool) {
+	var tanh, cubic, scale bool
+	signs := &im.gelu
+	for _, m := range nodes {
+		tanh, signs.erf = tanh || m.text(nodeOperator) == "Tanh", signs.erf || m.text(nodeOperator) == "Erf"
+		for _, name := range m.texts(nodeInput) {
+			x, _ := im.lone(name)
+			cubic = cubic || formula.MistakenFor(x, formula.FastGELUCubic)
+			scale = scale || formula.MistakenFor(x, formula.FastGELUScale)
+			for _, usual := range []float64{1, 0.5, math.Sqrt2} {
+				if !isActivation && formula.MistakenFor(x, usual) && float32(x) != float32(usual) {
+					signs.nearMiss = outputOf(m)
+				}
+			}
+		}
+	}
+	if signs.tanh, signs.cubic = signs.tanh || tanh, signs.cubic || cubic; (cubic || scale) && !(tanh && cubic && scale) {
+		signs.apart = outputOf(nodes[0])
+	}
+}
+
+// checkSpreadGELU takes the whole graph. Such a GELU has a product of branches.
+func (im *importer) checkSpreadGELU() error {
+	multiplies := slices.ContainsFunc(im.graph.Nodes, func(node network.Node) bool {
+		return node.Operator.Name() == string(network.Multiply)
+	})
+	signs, name := im.gelu, ""
+	if signs.tanh && signs.cubic {
+		name = cmp.Or(signs.apart, signs.nearMiss)
+	} else if signs.erf {
+		name = signs.nearMiss
+	}
+	if name != "" && multiplies && im.kind == float32Element {
+		return fmt.Errorf("the node that gives %.80q has a constant like one of GELU's, apart from the rest: "+
+			"ONNX Runtime may run GELU in its place. Give the constant the shape [1, 1]", name)
+	}
+	return nil
+}

@@ -131,7 +131,7 @@ type perturber struct {
 	constants, nodes []string
 }
 
-func pick[T string | float64 | element](random *rand.Rand, choices ...T) T {
+func anyOf[T string | float64 | element](random *rand.Rand, choices ...T) T {
 	return choices[random.IntN(len(choices))]
 }
 
@@ -147,7 +147,7 @@ func (p *perturber) add(pattern, prefix, argument string) string {
 		names[word[:cut]] = name
 		if value := 0.0; rest[0] == '#' && p.IntN(3) == 0 {
 			_, _ = fmt.Sscan(rest[1:], &value)
-			rest = fmt.Sprint("#", value*(1+pick(p.Rand, 1e-8, 1e-5, 1e-5, 2e-5)*(2*p.Float64()-1)))
+			rest = fmt.Sprint("#", value*(1+anyOf(p.Rand, 1e-8, 1e-5, 1e-5, 2e-5)*(2*p.Float64()-1)))
 		}
 		if rest[0] != '=' {
 			p.constants = append(p.constants, name+rest)
@@ -168,7 +168,7 @@ func (p *perturber) node(name, operator string, inputs []string, attributes stri
 	if slices.Contains([]string{"Add", "Mul", "Div"}, operator) {
 		switch p.IntN(12) {
 		case 0:
-			operator = pick(p.Rand, "Add", "Sum", "Sub", "Mul", "Div", "Max", "PRelu")
+			operator = anyOf(p.Rand, "Add", "Sum", "Sub", "Mul", "Div", "Max", "PRelu")
 		case 1, 2:
 			slices.Reverse(inputs)
 		}
@@ -179,22 +179,22 @@ func (p *perturber) node(name, operator string, inputs []string, attributes stri
 	call := strings.TrimSuffix(operator+"("+strings.Join(inputs, ",")+";"+attributes, ";") + ")"
 	if p.IntN(6) == 0 {
 		p.nodes = append(p.nodes, name+"_="+call)
-		call = fmt.Sprintf(pick(p.Rand, "Identity(%s)",
+		call = fmt.Sprintf(anyOf(p.Rand, "Identity(%s)",
 			"Dropout(%s)", fmt.Sprintf("Cast(%%s;to=%d)", p.kind), "Add(%s,zero)", "Mul(one,%s)"), name+"_")
 	}
 	p.nodes = append(p.nodes, name+"="+call)
 }
 
 func perturbed(random *rand.Rand) (element, string) {
-	p := perturber{Rand: random, kind: pick(random, float32Element, float32Element, float32Element, float64Element)}
+	p := perturber{Rand: random, kind: anyOf(random, float32Element, float32Element, float32Element, float64Element)}
 	products := []string{"y=Gemm(x,W)", "y=MatMul(x,W)"}
-	end := p.add("W:1,2 "+pick(random, products...), "first", "x")
+	end := p.add("W:1,2 "+anyOf(random, products...), "first", "x")
 	for i := range 1 + random.IntN(2) {
-		end = p.add(pick(random, patterns()...), fmt.Sprint("p", i), end)
+		end = p.add(anyOf(random, patterns()...), fmt.Sprint("p", i), end)
 	}
-	end = p.add("W:2,1 "+pick(random, products...), "last", end)
+	end = p.add("W:2,1 "+anyOf(random, products...), "last", end)
 	return p.kind, fmt.Sprintf("x:%s,1 opset/%s zero#0 one#1 %s y=Identity(%s)",
-		pick(random, "n", "1"), pick(random, "14", "18", "18", "20"),
+		anyOf(random, "n", "1"), anyOf(random, "14", "18", "18", "20"),
 		strings.Join(slices.Concat(p.constants, p.nodes), " "), end)
 }
 

@@ -27,7 +27,7 @@ const (
 	maxRank    = 8
 )
 
-// Read imports a network that is one chain of dense and elementwise layers, or says which
+// Read imports a network as a plain graph, which is a chain if it can be, or says which
 // operator stands in the way. Unless the folder is nil, weights may be in its other files, as
 // PyTorch saves them by default. The FS of an os.Root keeps links from leading out of it.
 func Read(r io.Reader, folder fs.FS) (*model.Model, error) {
@@ -54,34 +54,44 @@ func Read(r io.Reader, folder fs.FS) (*model.Model, error) {
 	return m, err
 }
 
-// importer follows the input through the graph and collects the layers that it meets.
+// importer follows the inputs through the file's nodes, and builds a graph.
 type importer struct {
-	folder  fs.FS
-	opset   int64
-	tensors map[string]*tensor
-	lastUse map[string]int
-	owned   map[*float64]bool // the constants that are a layer's weights
-	spent   int64             // numbers
+	folder      fs.FS
+	opset       int64
+	tensors     map[string]*tensor
+	uses        map[string]int // how often each tensor's numbers are read
+	lastUse     map[string]int
+	owned       map[*float64]bool // the constants that are a layer's weights
+	overridable map[string]bool   // those that the file lists as inputs too
+	norms       map[string]spelledNorm
+	spent       int64 // numbers
 
-	openRows  int64 // what stands for a first axis of open size
-	absorbing bool  // some node absorbs
+	openRows   int64 // what stands for a first axis of open size
+	countsRows bool  // some node has read that from a shape
+	absorbing  bool  // some node absorbs
+	gathersND  bool  // some node is a GatherND
+	gelu       geluSigns
 
-	// Data always holds its rows one after another, each of width numbers.
-	rows, width int64
-	kind        element
-	stage       int // of the data at the chain's end
+	// Data always holds its rows one after another.
+	rows int64
+	kind element
 
-	network network.Chain
-	// unbiased says that the last layer is a bare product or quotient, which a sum may complete.
-	unbiased bool
+	graph  network.Graph
+	usages []usage       // of each value
+	at     network.Value // the data at hand
+	width  int64         // of its rows
 }
 
 func newImporter(folder fs.FS, openRows int64) *importer {
-	return &importer{folder: folder, openRows: openRows, tensors: map[string]*tensor{}, owned: map[*float64]bool{}, stage: 1}
+	return &importer{
+		folder: folder, openRows: openRows, tensors: map[string]*tensor{}, owned: map[*float64]bool{},
+		overridable: map[string]bool{}, norms: map[string]spelledNorm{}, usages: make([]usage, 1),
+	}
 }
 
+// spend takes a negative count for one that has overflowed.
 func (im *importer) spend(numbers int64) error {
-	if numbers > maxNumbers-im.spent {
+	if numbers < 0 || numbers > maxNumbers-im.spent {
 		return fmt.Errorf("the network has more than %d weights, which is the limit", maxNumbers/2)
 	}
 	im.spent += numbers
@@ -119,7 +129,7 @@ func (im *importer) readLayers(graph message) (*model.Model, error) {
 	if err := im.readGraph(graph); err != nil {
 		return nil, err
 	}
-	m := &model.Model{Network: im.network.Graph()}
+	m := &model.Model{Network: im.graph.Pruned()}
 	return m, m.Validate()
 }
 
@@ -131,6 +141,11 @@ func (im *importer) readOpset(file message) error {
 		if isStandard(opset.text(opsetDomain)) {
 			versions = append(versions, opset.integer(opsetVersion))
 		}
+	}
+	if versions == nil && slices.ContainsFunc(file.children(modelOpset), func(opset message) bool {
+		return opset.text(opsetDomain) == learningDomain
+	}) {
+		versions = []int64{lastOpset} // it has no standard operators
 	}
 	if versions = slices.Compact(versions); len(versions) != 1 {
 		return errors.New("it does not name one opset of the standard operators: it may be cut short")
@@ -156,20 +171,14 @@ func (im *importer) readGraph(graph message) error {
 			return fmt.Errorf("tensor %.80q: %w", name, err)
 		}
 	}
-	// Older files list their weights as inputs too.
-	isWeight := func(input message) bool { return im.tensors[input.text(valueName)] != nil }
-	inputs := slices.DeleteFunc(graph.children(graphInput), isWeight)
-	if len(inputs) != 1 {
-		return fmt.Errorf("it has %d input tensors, and Slant reads networks of one", len(inputs))
-	}
-	if err := im.readInput(inputs[0]); err != nil {
-		return fmt.Errorf("input %.80q: %w", inputs[0].text(valueName), err)
+	if err := im.readInputs(graph.children(graphInput)); err != nil {
+		return err
 	}
 	outputs := graph.children(graphOutput)
 	if err := im.readNodes(graph.children(graphNode), outputs); err != nil {
 		return err
 	}
-	return im.readOutput(outputs)
+	return cmp.Or(im.readOutputs(outputs), im.checkSpreadGELU())
 }
 
 // readNodes takes the constants first, so that the nodes of an activation follow one another.
@@ -181,13 +190,18 @@ func (im *importer) readNodes(all, outputs []message) error {
 	var nodes []message
 	var places []int // of nodes in all
 	for i, m := range all {
-		if m.text(nodeOperator) != "Constant" {
+		if !im.givesConstant(m) {
 			nodes, places = append(nodes, m), append(places, i)
 		} else if err := im.readNode(m); err != nil {
 			return blame(i, err)
 		}
 	}
-	im.lastUse, im.absorbing = lastUses(nodes, outputs), slices.ContainsFunc(nodes, absorbs)
+	kept, err := im.foldNorms(nodes, outputs)
+	if err != nil {
+		return blame(places[kept[0]], err)
+	}
+	nodes, places = picked(nodes, kept), picked(places, kept)
+	im.noteUses(nodes, outputs)
 	for i := 0; i < len(nodes); {
 		taken, err := im.readNext(nodes, i)
 		if err != nil {
@@ -196,6 +210,16 @@ func (im *importer) readNodes(all, outputs []message) error {
 		i += taken
 	}
 	return nil
+}
+
+// givesConstant knows the Identity by which PyTorch shares equal weights.
+func (im *importer) givesConstant(m message) bool {
+	in, copies := operandsOf(m, "Identity", 1)
+	if t := im.tensors[in[0]]; copies && t != nil && t.role == constantRole {
+		im.overridable[outputOf(m)] = im.overridable[in[0]]
+		return true
+	}
+	return m.text(nodeOperator) == "Constant"
 }
 
 // readNext reads an activation or a single node. It returns how many nodes it took or, with an error,
@@ -207,7 +231,9 @@ func (im *importer) readNext(nodes []message, place int) (int, error) {
 		return taken, nil
 	}
 	if im.startsFormula(place, nodes[place]) {
-		return im.readFormula(nodes, place)
+		if taken, err := im.readFormula(nodes, place); taken > 0 || err != nil {
+			return taken, err
+		}
 	}
 	if err := im.readNode(nodes[place]); err != nil {
 		return 0, err
@@ -215,77 +241,17 @@ func (im *importer) readNext(nodes []message, place int) (int, error) {
 	return 1, nil
 }
 
-// lastUses finds the last node that reads each tensor's numbers. The outputs are read after all.
-func lastUses(nodes, outputs []message) map[string]int {
-	last := map[string]int{}
+// noteUses counts the nodes that read each tensor's numbers, and finds the last. The outputs are read after all.
+func (im *importer) noteUses(nodes, outputs []message) {
+	im.uses, im.lastUse = map[string]int{}, map[string]int{}
 	for i, m := range nodes {
-		if m.text(nodeOperator) != "Shape" {
-			for _, name := range m.texts(nodeInput) {
-				last[name] = i
-			}
+		for _, name := range numbersRead(m) {
+			im.uses[name], im.lastUse[name] = im.uses[name]+1, i
 		}
+		im.absorbing, im.gathersND = im.absorbing || absorbs(m), im.gathersND || m.text(nodeOperator) == "GatherND"
 	}
 	for _, output := range outputs {
-		last[output.text(valueName)] = len(nodes)
+		name := output.text(valueName)
+		im.uses[name], im.lastUse[name] = im.uses[name]+1, len(nodes)
 	}
-	return last
-}
-
-func (im *importer) define(name string, t *tensor) error {
-	if name == "" || im.tensors[name] != nil {
-		return fmt.Errorf("the name %.80q is empty or given to two tensors", name)
-	}
-	im.tensors[name] = t
-	return nil
-}
-
-// readInput takes the first of several axes for the rows, and all the others for one row.
-func (im *importer) readInput(input message) error {
-	declared := input.child(valueType).child(typeTensor)
-	if im.kind = element(declared.integer(typeElement)); !im.kind.isFloat() {
-		return fmt.Errorf("it is of type %v, and Slant reads float32 and float64 networks", im.kind)
-	}
-	if im.kind == float32Element {
-		im.network.Precision = network.Float32
-	}
-	dims := declared.child(typeShape).children(shapeDim)
-	if !declared.has(typeShape) || len(dims) > maxRank {
-		return fmt.Errorf("it needs a stated shape of at most %d axes", maxRank)
-	}
-	sizes := make(shape, len(dims))
-	for i, dim := range dims {
-		if sizes[i] = dim.integer(dimSize); sizes[i] < 1 || dim.has(dimName) {
-			sizes[i] = anyRows
-		}
-	}
-	im.rows, im.width = 1, sizes.size()
-	if len(sizes) > 1 || len(sizes) == 1 && sizes[0] == anyRows {
-		if sizes[0] == anyRows {
-			sizes[0] = im.openRows
-		}
-		im.rows, im.width = sizes[0], sizes[1:].size()
-	}
-	if im.width < 1 || im.width > network.MaxUnits || im.rows > anyRows {
-		return fmt.Errorf("its shape is %v, and all axes but the first need fixed sizes, of at most %d numbers together",
-			sizes, network.MaxUnits)
-	}
-	return im.define(input.text(valueName), &tensor{kind: im.kind, shape: sizes, stage: im.stage})
-}
-
-func (im *importer) readOutput(outputs []message) error {
-	if len(outputs) != 1 {
-		return fmt.Errorf("it has %d output tensors, and Slant reads networks of one", len(outputs))
-	}
-	name, declared := outputs[0].text(valueName), element(outputs[0].child(valueType).child(typeTensor).integer(typeElement))
-	t := im.tensors[name]
-	if t == nil || t.stage != im.stage {
-		return fmt.Errorf("its output %.80q is not the end of its chain of operators", name)
-	}
-	if t.kind != im.kind || declared != im.kind {
-		return fmt.Errorf("its output %.80q is not of the input's type, %v", name, im.kind)
-	}
-	if len(im.network.Layers) == 0 {
-		im.network.Layers = []network.Layer{network.NewElementwise(network.Scale, int(im.width))}
-	}
-	return nil
 }

@@ -1,4 +1,4 @@
-// Package onnx reads and writes ONNX files of dense networks. The prover trusts the reader, so
+// Package onnx reads and writes ONNX files of dense networks, with their branches. The prover trusts the reader, so
 // it imports a file exactly, operator by operator, or refuses it.
 package onnx
 

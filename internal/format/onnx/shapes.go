@@ -79,7 +79,7 @@ func (im *importer) withShape(n *node, s shape) (*tensor, error) {
 	t := n.inputs[0]
 	if s.size() != t.shape.size() {
 		err := fmt.Errorf("it cannot turn the shape %v into %v", t.shape, s)
-		return nil, im.unlessOneRow(err, t.isData() && s.size() == im.width)
+		return nil, im.unlessOneRow(err, t.isData() && s.size() == im.widthOf(t))
 	}
 	return t.reshaped(s), nil
 }
@@ -150,6 +150,12 @@ func (im *importer) unsqueeze(n *node) (*tensor, error) {
 
 func (im *importer) transpose(n *node) (*tensor, error) {
 	t := n.inputs[0]
+	if t.turned != nil {
+		if !slices.Equal(n.integers("perm", []int64{1, 0}), []int64{1, 0}) {
+			return nil, errors.New("it reorders the data")
+		}
+		return t.turned, nil
+	}
 	reversed := make([]int64, len(t.shape))
 	for i := range reversed {
 		reversed[i] = int64(len(reversed) - 1 - i)
@@ -173,6 +179,10 @@ func (im *importer) transpose(n *node) (*tensor, error) {
 	if slices.IsSorted(long) {
 		return result, nil
 	}
+	if t.isData() && len(t.shape) == 2 && im.gathersND {
+		im.picksOf(t) // it will be read unseen
+		return &tensor{role: hiddenRole, turned: t}, nil
+	}
 	if t.isData() || len(long) != 2 || !t.kind.isFloat() {
 		return nil, errors.New("it reorders the data, or a constant that is not a matrix")
 	}
@@ -180,13 +190,13 @@ func (im *importer) transpose(n *node) (*tensor, error) {
 	return result, im.spend(int64(len(t.floats)))
 }
 
-// Shape, Gather and Concat are how PyTorch works out the target of x.view(x.size(0), -1).
-
+// shapeOf, with Gather and Concat, is how PyTorch works out the target of x.view(x.size(0), -1).
 func (im *importer) shapeOf(n *node) (*tensor, error) {
 	s := n.inputs[0].shape
-	if n.inputs[0].stage < 0 {
-		return nil, errors.New("it uses a Dropout's mask")
+	if n.inputs[0].role == hiddenRole && s == nil {
+		return nil, errors.New("it uses a Dropout's mask, or data that is transposed")
 	}
+	im.countsRows = im.countsRows || im.rows == anyRows
 	clamped := func(name string, otherwise int) int64 {
 		if im.opset < 15 {
 			return int64(otherwise)
@@ -199,28 +209,4 @@ func (im *importer) shapeOf(n *node) (*tensor, error) {
 	}
 	start := clamped("start", 0)
 	return vector(s[start:max(start, clamped("end", len(s)))]), nil
-}
-
-func (im *importer) gather(n *node) (*tensor, error) {
-	from := n.list(0)
-	n.place(n.integer("axis", 0), len(n.inputs[0].shape))
-	result := &tensor{kind: n.inputs[0].kind, shape: n.inputs[1].shape}
-	for _, index := range n.list(1) {
-		if i, ok := n.place(index, len(from)); ok {
-			result.integers = append(result.integers, from[i])
-		}
-	}
-	return result, nil
-}
-
-func (im *importer) concat(n *node) (*tensor, error) {
-	var joined []int64
-	axis := n.integer("axis", 0)
-	for i, t := range n.inputs {
-		if t != nil {
-			joined = append(joined, n.list(i)...)
-			n.place(axis, len(t.shape))
-		}
-	}
-	return vector(joined), nil
 }

@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strconv"
+
+	"github.com/slant-nn/slant/internal/model/network"
 )
 
 // anyRows stands for a number of rows that the file leaves open. It is a prime above every limit,
@@ -58,11 +60,21 @@ type tensor struct {
 	integers []int64   // of a constant
 	factor   float64   // if not 0, the constant is floats times this: a rounding that only a Scale layer can keep
 
-	// stage is 0 for a constant. For data it is one more than the operators that computed with it.
-	stage int
+	role   role
+	value  network.Value // of data that has no picks
+	picks  []pick        // of data that is not yet a value: one row
+	turned *tensor       // the matrix of data that a hidden tensor is the transpose of, if it is
 }
 
-func (t *tensor) isData() bool { return t.stage > 0 }
+type role uint8
+
+const (
+	constantRole role = iota
+	dataRole
+	hiddenRole // it is within an activation, or a Dropout's mask, so no node may read its numbers
+)
+
+func (t *tensor) isData() bool { return t != nil && t.role == dataRole }
 
 // reshaped keeps the elements in their order.
 func (t *tensor) reshaped(s shape) *tensor {

@@ -28,17 +28,17 @@ type tracer struct {
 	*importer
 	argument *tensor
 	results  map[string]expression
-	open     map[string]bool // the data that nodes still to come will use
+	open     map[string]bool // the results that nodes still to come will use
 }
 
 // startsFormula reports whether a node needs more than a layer can hold: it is no step of a plain chain,
 // or its input is used again.
 func (im *importer) startsFormula(place int, m message) bool {
 	operator, inputs := m.text(nodeOperator), m.texts(nodeInput)
-	if _, known := formOf(operator); !known || operator == "Identity" || operator == "Cast" {
+	if _, known := formOf(operator); !known || !isStandard(m.text(nodeDomain)) || operator == "Identity" || operator == "Cast" {
 		return false
 	}
-	data := slices.IndexFunc(inputs, func(name string) bool { return im.isEnd(im.tensors[name]) })
+	data := slices.IndexFunc(inputs, func(name string) bool { return im.isNumbers(im.tensors[name]) })
 	if data < 0 {
 		return false
 	}
@@ -50,26 +50,28 @@ func (im *importer) startsFormula(place int, m message) bool {
 	}
 	other := im.tensors[inputs[1-data]]
 	value, isScalar := im.scalar(other)
-	return im.isEnd(other) ||
+	return other == im.tensors[inputs[data]] ||
 		isScalar && (operator == "Div" && data == 1 || operator == "Greater" && (data == 1 || value != 0))
 }
 
 // readFormula reads the longest run of nodes from a place that leaves one tensor of numbers, as an activation.
 // It returns how many it took or, with an error, how many come before the one at fault.
+// It takes none if the first is better read on its own, as a node of a graph.
 func (im *importer) readFormula(nodes []message, place int) (int, error) {
 	t := tracer{importer: im, results: map[string]expression{}, open: map[string]bool{}}
 	for _, name := range nodes[place].texts(nodeInput) {
-		if data := im.tensors[name]; im.isEnd(data) {
+		if data := im.tensors[name]; im.isNumbers(data) {
 			t.argument = data
 		}
 	}
 	taken, text := 0, ""
+	_, hasNode := operatorOf(nodes[place])
 	for i, m := range nodes[place:min(len(nodes), place+maxTraced)] {
 		if taken > 0 && strings.HasPrefix(m.text(nodeDoc), activationLabel) {
 			break
 		}
 		result, err := t.trace(m, place+i)
-		if err != nil && taken == 0 {
+		if err != nil && taken == 0 && !hasNode {
 			return i, err
 		} else if err != nil {
 			break
@@ -80,18 +82,20 @@ func (im *importer) readFormula(nodes []message, place int) (int, error) {
 			taken, text = i+1, result.text
 		}
 	}
-	if taken == 0 {
-		return 0, fmt.Errorf("it starts a second branch, or an activation that does not end within %d nodes", maxTraced)
+	if taken == 0 && !hasNode {
+		return 0, fmt.Errorf("it starts an activation that does not end within %d nodes", maxTraced)
 	}
-	if im.mayLoseFirst(nodes[place : place+taken]) {
-		return 0, errRepeated
+	// A layer covers what a product may do with a constant step.
+	if _, affine := im.affineStepOf(nodes[place]); taken == 0 || affine && taken == 1 ||
+		im.mayLoseFirst(nodes[place:place+taken], t.argument) {
+		return 0, nil
 	}
 	if im.isGELU(text) {
 		text = network.GELU.String()
 	}
 	activation, err := network.ParseActivation(text)
 	if err == nil {
-		err = im.closeActivation(nodes[place:place+taken], activation, t.argument.shape)
+		err = im.closeActivation(nodes[place:place+taken], activation, t.argument)
 	}
 	if err != nil {
 		return 0, err
@@ -106,7 +110,7 @@ func (im *importer) isGELU(text string) bool {
 		return false
 	}
 	activation, _ := network.ParseActivation(text)
-	root, inverse := im.digits(im.network.Precision.Round(math.Sqrt2)), im.digits(im.network.Precision.Round(1/math.Sqrt2))
+	root, inverse := im.digits(im.graph.Precision.Round(math.Sqrt2)), im.digits(im.graph.Precision.Round(1/math.Sqrt2))
 	for _, scaled := range []string{"x/" + root, "x*" + inverse} {
 		for _, sum := range []string{"(erf(" + scaled + ") + 1)", "(1 + erf(" + scaled + "))"} {
 			for _, form := range []string{"x*%s*0.5", "0.5*(x*%s)", "x*0.5*%s", "0.5*x*%s", "x*(0.5*%s)", "x*(%s*0.5)"} {
@@ -122,7 +126,7 @@ func (im *importer) isGELU(text string) bool {
 // digits is a short number that rounds to x in the network's precision. The rounding model covers the difference.
 func (im *importer) digits(x float64) string {
 	text := strconv.FormatFloat(x, 'g', -1, 32)
-	if read, _ := strconv.ParseFloat(text, 64); im.network.Precision.Round(read) != x {
+	if read, _ := strconv.ParseFloat(text, 64); im.graph.Precision.Round(read) != x {
 		return strconv.FormatFloat(x, 'g', -1, 64)
 	}
 	return text
@@ -135,9 +139,8 @@ func (t *tracer) trace(m message, place int) (expression, error) {
 	}
 	inputs, outputs := m.texts(nodeInput), m.texts(nodeOutput)
 	f, known := formOf(n.operator)
-	if !known {
-		return expression{}, errors.New(
-			"it comes within an activation or a second branch, and Slant reads one chain of layers")
+	if !known || !isStandard(m.text(nodeDomain)) {
+		return expression{}, errors.New("it comes within an activation, before the comparison there has been used")
 	}
 	if len(outputs) != 1 || len(inputs) > f.operands || len(inputs) < f.operands && n.operator != "Clip" || len(inputs) == 0 {
 		return expression{}, fmt.Errorf("it has %d inputs and %d outputs, and Slant reads it with %d and 1",
@@ -149,6 +152,9 @@ func (t *tracer) trace(m message, place int) (expression, error) {
 			continue
 		}
 		operand, err := t.operand(name)
+		if c := t.tensors[name]; n.operator == "Pow" && i == 1 && err != nil && c != nil && len(c.shape) == 0 {
+			operand, err = t.exponent(c, err)
+		}
 		if err != nil {
 			return expression{}, err
 		}
@@ -178,14 +184,23 @@ func (t *tracer) operand(name string) (expression, error) {
 	}
 	known := t.tensors[name]
 	if known == t.argument {
-		t.open[name] = true
 		return expression{text: "x", varies: true}, nil
 	}
 	if value, is := t.scalar(known); is && len(known.shape) <= len(t.argument.shape) { // a constant must not raise the rank
 		return expression{text: "(" + t.digits(value) + ")"}, nil
 	}
 	return expression{}, fmt.Errorf("its input %.80q is not one %v for all neurons, "+
-		"so this is no activation but a second branch, and Slant reads one chain of layers", name, t.kind)
+		"and Slant reads this operator only in an activation, which is a function of one value", name, t.kind)
+}
+
+// exponent reads a small whole number of any type.
+func (t *tracer) exponent(c *tensor, otherwise error) (expression, error) {
+	for x := range int64(65) {
+		if c.factor == 0 && (slices.Equal(c.integers, []int64{x}) || slices.Equal(c.floats, []float64{float64(x)})) {
+			return expression{text: "(" + t.digits(float64(x)) + ")"}, nil
+		}
+	}
+	return expression{}, otherwise
 }
 
 // form is an elementwise operator as a formula, with $1, $2 and $3 for its operands.

@@ -48,9 +48,9 @@ func Write(w io.Writer, m *model.Model) error {
 // encode returns the graph of a valid model.
 func (b *builder) encode(m *model.Model) (graph encoded, err error) {
 	open, sizes := []string{"n"}, []int{m.Network.Inputs()}
-	switch first := m.Path()[0].(type) {
-	case *network.Layer:
-		err = b.chain(m.Network)
+	switch first := m.Network.Nodes[0].Operator.(type) {
+	case network.Plain:
+		err = b.plain(m.Network)
 	case network.OnPictures:
 		p, _ := first.Pictures()
 		sizes, err = []int{p.Channels, p.Height, p.Width}, cmp.Or(b.needsFloat32("convolution"), b.layers(m.Network))
@@ -73,17 +73,6 @@ func (b *builder) needsFloat32(operator string) error {
 	}
 	return fault.Errorf("ONNX Runtime has no %s in float64: fit the network with %s, or save it as .json",
 		operator, option.Precision.Set("float32"))
-}
-
-func (b *builder) chain(g *network.Graph) error {
-	chain, err := g.Chain()
-	if err != nil {
-		return err
-	}
-	if chain, err = chain.Densified(); err != nil {
-		return fmt.Errorf("%w: save it as .json", err)
-	}
-	return b.layers(chain.Graph())
 }
 
 // summary is the metadata for people. Read ignores it.
@@ -134,7 +123,7 @@ type step struct {
 
 func newBuilder(m *model.Model) *builder {
 	name := "slant"
-	if m.Architecture() != model.MLP {
+	if !m.Network.IsPlain() {
 		name += " " + m.Architecture()
 	}
 	return &builder{

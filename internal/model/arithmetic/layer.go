@@ -6,9 +6,9 @@ import (
 	"github.com/slant-nn/slant/internal/model/network"
 )
 
-// Layer is how one layer of a chain is run, up to its activation.
+// Layer is how one node of a network is run, up to its activation.
 //
-// Its methods take carried: what Carried keeps from the layer before, plus the size of each of this layer's inputs.
+// Its methods take carried: what Carried keeps from the layer that it reads, plus the size of each of this layer's inputs.
 type Layer struct {
 	// Roundings is the most that one term of its sum can meet, so that the sum is off by at most
 	// γ(Roundings)·Σ|terms|, underflow apart. The terms are
@@ -17,25 +17,39 @@ type Layer struct {
 	//	Scale      Weights[i]·x[i] and Beta·Bias[i]
 	//	Divide     x[i]/Weights[i] and Bias[i]
 	//	Normalize  x[i]·s, Mean[i]·s and Bias[i]
+	//	Combine    the two operands of a sum or a difference
 	Roundings int
 
 	arithmetic *Arithmetic
-	layer      *network.Layer
-	merged     bool    // with the layer before
-	factor     float64 // bounds the constants that a runtime may work out for it, or is 0 if it uses them as they are
+	layer      *network.Layer // or nil for a node of another kind
+	follows    *Layer         // the layer that it reads, if no activation comes between
+	merged     bool           // with that layer
+	factor     float64        // bounds the constants that a runtime may work out for it, or is 0 if it uses them as they are
 }
 
-// Layers returns how each layer of a chain is run.
-func (a *Arithmetic) Layers(net *network.Chain) []Layer {
-	layers := make([]Layer, len(net.Layers))
-	for i := range layers {
-		layers[i] = Layer{Roundings: roundingsOf(&net.Layers[i]), arithmetic: a, layer: &net.Layers[i]}
+// Layers returns how each node of a network is run.
+func (a *Arithmetic) Layers(net network.Net) []Layer {
+	g := net.Graph()
+	layers := make([]Layer, len(g.Nodes))
+	for i, node := range g.Nodes {
+		layers[i] = Layer{Roundings: 1, arithmetic: a}
+		if l, is := node.Operator.(*network.Layer); is {
+			layers[i].Roundings, layers[i].layer, layers[i].follows = roundingsOf(l), l, linear(layers, node.Operands[0])
+		}
 	}
 	if a.rewrites {
-		foldElementwise(layers)
+		foldElementwise(g, layers)
 		mergeConstants(layers)
 	}
 	return layers
+}
+
+// linear returns the layer that gives a value, if it has no activation.
+func linear(layers []Layer, value network.Value) *Layer {
+	if value > 0 && layers[value-1].layer != nil && layers[value-1].layer.Activation == network.Identity {
+		return &layers[value-1]
+	}
+	return nil
 }
 
 func roundingsOf(l *network.Layer) int {

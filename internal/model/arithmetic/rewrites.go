@@ -14,34 +14,55 @@ import (
 // elementwise ones after it, up to the first activation: it scales the weights or the partial sums, and adds the
 // constants in among the products. ONNX Runtime does so for a Gemm's alpha and beta, and for a MatMul or Conv
 // followed by BatchNormalization, Mul or Div.
-func foldElementwise(layers []Layer) {
-	for first, end := 0, 0; first < len(layers); first = end {
-		total := layers[first].Roundings
-		for end++; end < len(layers) && follows(layers, end) && !layers[end].layer.HasNeurons(); end++ {
-			total += layers[end].Roundings
+//
+// It also adds another branch in among the products (MatMulAddFusion, GemmSumFusion), or before a bias
+// (SkipLayerNormFusion). So a sum of two branches is charged their runs' roundings, and they one more.
+func foldElementwise(g *network.Graph, layers []Layer) {
+	heads, totals := map[*Layer]*Layer{}, map[*Layer]int{} // each run's first layer, and its roundings by that
+	terms := make([][]*Layer, len(layers))                 // the runs that each sum reads
+	for i, node := range g.Nodes {
+		l := &layers[i]
+		if heads[l] = l; l.follows != nil && !l.layer.HasNeurons() {
+			heads[l] = heads[l.follows]
 		}
-		for i := first; i < end && layers[first].layer.HasNeurons(); i++ {
-			layers[i].Roundings = total
+		totals[heads[l]] += l.Roundings
+		if c, is := node.Operator.(*network.Combine); is && c.Operation == network.Add {
+			for _, operand := range node.Operands {
+				if term := linear(layers, operand); term != nil {
+					terms[i] = append(terms[i], heads[term])
+					totals[heads[term]]++
+					term.Roundings++
+				}
+			}
 		}
 	}
-}
-
-// follows reports whether a layer comes after another, with no activation between.
-func follows(layers []Layer, i int) bool {
-	return i > 0 && layers[i-1].layer.Activation == network.Identity
+	for i := range layers {
+		l := &layers[i]
+		if head := heads[l]; head.layer != nil && head.layer.HasNeurons() {
+			l.Roundings = totals[head]
+		}
+		for _, head := range terms[i] {
+			l.Roundings += totals[head]
+		}
+	}
 }
 
 // mergeConstants finds the layers whose constants a runtime may multiply together. ONNX Runtime also moves
 // a factor from before a dense layer to after it, so the sums may underflow or overflow without it.
 func mergeConstants(layers []Layer) {
-	product := 1.0
+	products := map[*Layer]float64{}
 	for i := range layers {
-		l, elementwise := &layers[i], !layers[i].layer.HasNeurons()
-		if l.merged = follows(layers, i) && (elementwise || !layers[i-1].layer.HasNeurons()); !l.merged {
-			product = 1
+		l := &layers[i]
+		if l.layer == nil {
+			continue
 		}
-		if product *= largestConstant(l.layer); l.merged || elementwise {
-			l.factor = product
+		elementwise := !l.layer.HasNeurons()
+		products[l] = largestConstant(l.layer)
+		if l.merged = l.follows != nil && (elementwise || !l.follows.layer.HasNeurons()); l.merged {
+			products[l] *= products[l.follows]
+		}
+		if l.merged || elementwise {
+			l.factor = products[l]
 		}
 	}
 }
@@ -58,7 +79,7 @@ func largestConstant(l *network.Layer) float64 {
 	return largest
 }
 
-// Carried is what the layer keeps of the sizes that were carried into the one before.
+// Carried is what the layer keeps of the sizes that were carried into the one that it reads.
 func (l *Layer) Carried(before float64) float64 {
 	if l.merged {
 		return before

@@ -3,7 +3,7 @@ package network
 import "fmt"
 
 // Chain is the view of a graph of plain layers, each of which reads the one before.
-// It is what provers, searches and the fast engine work on.
+// It is what searches, the special provers and the fast engine work on.
 type Chain struct {
 	Precision Precision
 	Layers    []Layer
@@ -53,7 +53,9 @@ func (n *Chain) Validate() error { return n.Graph().Validate() }
 // Apply evaluates one row in float64, plainly and slowly: it is the reference for the fast paths.
 func (n *Chain) Apply(row []float64) []float64 {
 	for i := range n.Layers {
-		row = n.Layers[i].apply(row)
+		result := make([]float64, n.Layers[i].Outputs)
+		n.Layers[i].Apply(result, row)
+		row = result
 	}
 	return row
 }

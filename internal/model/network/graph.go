@@ -1,4 +1,4 @@
-// Package network says what a network is: a [Graph] of operators. The provers trust it, and see it as a [Chain].
+// Package network says what a network is: a [Graph] of operators. The provers trust it.
 package network
 
 import (
@@ -33,7 +33,7 @@ type Node struct {
 	Operands []Value
 }
 
-// Operator is a *[Layer], *[Convolution], *[Pool], *[LSTM], *[DNC] or *[Integer].
+// Operator is [Plain], or a *[Convolution], *[Pool], *[LSTM], *[DNC] or *[Integer].
 // Only a valid one can be asked for more than its Name.
 type Operator interface {
 	// Name is its kind, as a file spells it.

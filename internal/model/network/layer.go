@@ -48,7 +48,7 @@ func ParseKind(name string) (Kind, error) {
 
 func (k Kind) String() string { return kindNames[k] }
 
-// Layer is the plain operator, which the provers know: a tuple of neurons with one activation.
+// Layer is a tuple of neurons with one activation.
 type Layer struct {
 	Kind            Kind
 	Inputs, Outputs int
@@ -120,14 +120,15 @@ func (l *Layer) validate(precision Precision) error {
 		holds(precision, "constant", l.Beta, l.Epsilon), l.validateKind(precision))
 }
 
-func (l *Layer) apply(x []float64) []float64 {
-	y := make([]float64, l.Outputs)
+// Apply is that of [Plain].
+func (l *Layer) Apply(y []float64, operands ...[]float64) {
+	x := operands[0]
 	if !l.HasNeurons() {
 		for i := range y {
 			slope, offset := l.Line(i)
 			y[i] = l.Activation.Apply(slope*x[i] + offset)
 		}
-		return y
+		return
 	}
 	for i, neuron := range l.Neurons() {
 		z := l.Bias[i]
@@ -136,5 +137,4 @@ func (l *Layer) apply(x []float64) []float64 {
 		}
 		y[i] = l.Activation.Apply(z)
 	}
-	return y
 }

@@ -97,18 +97,9 @@ const maxDensified = 60_000_000
 
 // Densified returns the same network with no sparse layer.
 func (n *Chain) Densified() (*Chain, error) {
-	weights := 0
-	for i := range n.Layers {
-		if l := &n.Layers[i]; l.Kind == Sparse {
-			if weights += min(l.Inputs, maxDensified) * l.Outputs; weights >= maxDensified {
-				return nil, fmt.Errorf("with its zeros written out the network has more than %d weights, which is the limit",
-					maxDensified)
-			}
-		}
+	dense, err := n.Graph().Densified()
+	if err != nil {
+		return nil, err
 	}
-	dense := &Chain{Precision: n.Precision}
-	for i := range n.Layers {
-		dense.Layers = append(dense.Layers, n.Layers[i].Densified())
-	}
-	return dense, nil
+	return dense.Chain()
 }

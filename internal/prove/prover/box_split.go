@@ -67,12 +67,12 @@ func (w *boxWorker) scoreBlur(blur float64) {
 
 // scoreChords scores each input by how much of the chords' errors in a deep ReLU network it causes.
 func (w *boxWorker) scoreChords() bool {
-	layers := w.pass.net.Layers
-	if w.pass.forms == nil || layers[len(layers)-1].Kind != network.Dense {
+	f, last := w.pass.forms, network.Value(len(w.pass.net.Nodes))
+	if f == nil || f.restarts && w.pass.net.LayerOf(last).Kind != network.Dense {
 		return false
 	}
 	clear(w.scores)
-	w.pass.forms.blame(&w.pass.forms.layer(len(layers), w.output+1)[w.output], w.scores)
+	f.blame(&f.of(last)[w.output], w.scores)
 	_, _, divisible := bestSplit(w.box, w.scores)
 	return divisible
 }

@@ -24,7 +24,7 @@ const boxCellsPerTask, boxBudget = 2048, 2_000_000
 const cellWork = 256
 
 // Worst bounds the worst error of each output of any network, on the problem's set.
-func Worst(ctx context.Context, problem *Problem, net *network.Chain, tolerances []Tolerance, options Options) []Result {
+func Worst(ctx context.Context, problem *Problem, net network.Net, tolerances []Tolerance, options Options) []Result {
 	results, options := make([]Result, len(problem.Formulas)), options.braked(ctx)
 	for output, f := range problem.Formulas {
 		if options.brake.stops(weightsOf(net)) {
@@ -80,11 +80,11 @@ type boxWorker struct {
 	scores, gains []float64
 }
 
-func newBoxWorker(ctx context.Context, problem *Problem, net *network.Chain, output int, options Options) *boxWorker {
+func newBoxWorker(ctx context.Context, problem *Problem, net network.Net, output int, options Options) *boxWorker {
 	inputs := net.Inputs()
 	w := &boxWorker{
 		gauge: newGauge(problem, net, output, options), ctx: ctx, influence: influence(net, output),
-		uses: problem.Formulas[output].Uses(), freshCost: 5 + net.Units() + weightsOf(net)/30,
+		uses: problem.Formulas[output].Uses(), freshCost: 5 + net.Graph().Units() + weightsOf(net)/30,
 	}
 	for _, condition := range problem.Where {
 		w.cutBy = append(w.cutBy, condition.Uses()...)

@@ -65,28 +65,33 @@ type approximant interface {
 }
 
 // approximantsOf returns a maker of approximants, one for each goroutine.
-func approximantsOf(net *network.Chain, output int, options Options) func() approximant {
+func approximantsOf(net network.Net, output int, options Options) func() approximant {
 	if rows := options.Knots; rows != nil {
 		options.Knots = nil
 		joined, newNetwork := JoinRows(rows, 1+net.Outputs(), output), approximantsOf(net, output, options)
 		return func() approximant { return interpolated{joined, newNetwork()} }
 	}
-	if line, ok := piecewise.Of(net, output); ok {
+	layered := func() approximant {
+		return &layeredOutput{pass: newPass(net, output, taylor.NewSpace(1, taylor.Order), options), output: output}
+	}
+	chain, err := net.Chain()
+	if err != nil {
+		return layered
+	}
+	if line, ok := piecewise.Of(chain, output); ok {
 		kind := options.Arithmetic
 		if kind == arithmetic.Lookup && net.Outputs() > 1 {
-			if _, allAreLines := piecewise.All(net); !allAreLines {
+			if _, allAreLines := piecewise.All(chain); !allAreLines {
 				kind = kind.OrSummed()
 			}
 		}
 		line = line.In(kind)
 		return func() approximant { return lineOutput{line} }
 	}
-	if stairs, ok := staircaseOf(net, output, options.Arithmetic.In(net.Precision)); ok {
+	if stairs, ok := staircaseOf(chain, output, options.Arithmetic.In(chain.Precision)); ok {
 		return func() approximant { return stairs }
 	}
-	return func() approximant {
-		return &layeredOutput{pass: newPass(net, output, taylor.NewSpace(1, taylor.Order), options), output: output}
-	}
+	return layered
 }
 
 type lineOutput struct{ *piecewise.Line }

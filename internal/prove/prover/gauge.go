@@ -25,9 +25,9 @@ type gauge struct {
 	targetRem float64 // of the last box
 }
 
-// orderFor trades the count of boxes against that of coefficients, which is 45 for two inputs and 84 for three.
+// OrderFor trades the count of boxes against that of coefficients, which is 45 for two inputs and 84 for three.
 // Where the network is piecewise linear its kinks keep the boxes small, and a high order is wasted.
-func orderFor(net *network.Chain) int {
+func OrderFor(net network.Net) int {
 	orders := []int{9, 8, 6, 4, 4, 3, 3, 3, 2}
 	order := orders[min(net.Inputs(), len(orders))-1]
 	if isPiecewiseLinear(net) {
@@ -36,14 +36,24 @@ func orderFor(net *network.Chain) int {
 	return order
 }
 
-func isPiecewiseLinear(net *network.Chain) bool {
-	return !slices.ContainsFunc(net.Layers, func(l network.Layer) bool {
-		return l.Activation != network.Identity && l.Activation != network.ReLU && l.Activation != network.Step
-	})
+func isPiecewiseLinear(net network.Net) bool {
+	return !slices.ContainsFunc(net.Graph().Nodes, func(node network.Node) bool { return !isPiecewiseLinearNode(node) })
 }
 
-func newGauge(problem *Problem, net *network.Chain, output int, options Options) *gauge {
-	space := problem.space(orderFor(net))
+func isPiecewiseLinearNode(node network.Node) bool {
+	switch o := node.Operator.(type) {
+	case *network.Layer:
+		return o.Activation == network.Identity || o.Activation == network.ReLU || o.Activation == network.Step
+	case *network.Combine:
+		return o.Operation.Sign() != 0 || o.Operation.Chooses()
+	case *network.Gather:
+		return true
+	}
+	return false
+}
+
+func newGauge(problem *Problem, net network.Net, output int, options Options) *gauge {
+	space := problem.space(OrderFor(net))
 	g := &gauge{
 		problem: problem, output: output, space: space,
 		f: problem.Formulas[output].KinkFinder(space), set: newSet(problem.Where, space),
@@ -53,11 +63,12 @@ func newGauge(problem *Problem, net *network.Chain, output int, options Options)
 		g.pass.forms = newForms(net, space)
 	}
 	g.one.Constant(interval.Point(1))
-	if depth := len(net.Layers); depth >= 2 {
-		hidden, last := &net.Layers[depth-2], &net.Layers[depth-1]
-		if hidden.Activation == network.ReLU && last.Kind == network.Dense && last.Activation == network.Identity {
-			g.last, g.pass.lastSums = last, make([]taylor.Model, hidden.Outputs)
-		}
+	graph := g.pass.net
+	end := network.Value(len(graph.Nodes))
+	if hidden, last := graph.LayerOf(end-1), graph.LayerOf(end); hidden != nil && last != nil &&
+		graph.Nodes[end-1].Operands[0] == end-1 &&
+		hidden.Activation == network.ReLU && last.Kind == network.Dense && last.Activation == network.Identity {
+		g.last, g.pass.lastSums = last, make([]taylor.Model, hidden.Outputs)
 	}
 	return g
 }
@@ -135,32 +146,4 @@ func (g *gauge) noise(box []interval.Interval) float64 {
 		least = min(least, difference.Width()+2*interval.Roundoff*f.Mig())
 	}
 	return least + 0x1p-1000
-}
-
-// influence estimates how much each input moves the output, from the sizes of the weights alone.
-func influence(net *network.Chain, output int) []float64 {
-	weights := make([]float64, net.Outputs())
-	weights[output] = 1
-	for depth := len(net.Layers) - 1; depth >= 0; depth-- {
-		layer, total := &net.Layers[depth], 0x1p-1000
-		before := make([]float64, layer.Inputs)
-		for i, weight := range weights {
-			if layer.Kind != network.Dense {
-				slope, _ := layer.Line(i)
-				before[i] = weight * math.Abs(slope)
-				continue
-			}
-			for j, w := range layer.Row(i) {
-				before[j] += weight * math.Abs(w)
-			}
-		}
-		for _, weight := range before {
-			total = max(total, weight)
-		}
-		for j := range before {
-			before[j] /= total
-		}
-		weights = before
-	}
-	return weights
 }

@@ -97,7 +97,7 @@ func inFull(x float64) string {
 }
 
 // Bound bounds the error of a network of two inputs and one output, on the grid's whole rectangle.
-func (g *Grid) Bound(ctx context.Context, net *network.Chain, tolerance Tolerance, options Options) Result {
+func (g *Grid) Bound(ctx context.Context, net network.Net, tolerance Tolerance, options Options) Result {
 	options = options.braked(ctx)
 	problem := &Problem{member: []float64{g.axes[0][0], g.axes[1][0]}}
 	for _, axis := range g.axes {

@@ -72,7 +72,7 @@ func (j *Joined) middle(i int) interval.Interval {
 }
 
 // Line bounds the error at the rows of a table of one input, and on the line that joins them.
-func Line(ctx context.Context, net *network.Chain, rows []float64, tolerances []Tolerance, options Options) Result {
+func Line(ctx context.Context, net network.Net, rows []float64, tolerances []Tolerance, options Options) Result {
 	results, options := make([]Result, net.Outputs()), options.braked(ctx)
 	atRows := rowResults(ctx, net, rows, tolerances, options)
 	for output := range results {

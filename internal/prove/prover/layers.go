@@ -21,21 +21,29 @@ type signal struct {
 // size bounds the computed value.
 func (s *signal) size() float64 { return s.Range.Mag() + s.drift }
 
-// pass carries Taylor models, and bounds on rounding, through the layers of any network.
+// pass carries Taylor models, and bounds on rounding, through the nodes of any network.
 type pass struct {
-	net        *network.Chain
+	net        *network.Graph
 	space      *taylor.Space
 	arithmetic *arithmetic.Arithmetic
 	layers     []arithmetic.Layer
-	signals    [2][]signal // the layers write to each in turn
-	neuron     signal      // the one at hand, with room for any degree
-	degree     int         // the highest that signals keep
-	only       int         // the one output that is wanted, or everyOutput
+	slots      []int      // of each value
+	widths     []int      // likewise
+	signals    [][]signal // by slot
+	carried    []float64  // into the layer that gives each value
+	neuron     signal     // the one at hand, with room for any degree
+	degree     int        // the highest that signals keep
+	only       int        // the one output that is wanted, or everyOutput
 	brake      *brake
 	constant   taylor.Model
-	lastSums   []taylor.Model    // if not nil, it gets what the last hidden layer applies its activation to
+	lastSums   []taylor.Model    // if not nil, it gets what the last node but one applies its activation to
 	forms      *forms            // if not nil, they narrow the models of a rounded run
 	tables     []*piecewise.Line // of a network that is also evaluated by lookup
+
+	// For derivatives.
+	visit  func(depth int)     // if not nil, it is called after each node, whose operands are still at hand
+	sums   []interval.Interval // if not nil, it gets what the layer at hand applies its activation to
+	spread interval.Interval   // what the layer norm at hand divides by
 
 	formulas map[network.Activation]formulaActivation
 }
@@ -43,22 +51,29 @@ type pass struct {
 const everyOutput = -1
 
 // newPass returns a pass to one output, or to every one. It takes no sparse layers: see network.Densified.
-func newPass(net *network.Chain, output int, space *taylor.Space, options Options) *pass {
-	if slices.ContainsFunc(net.Layers, func(l network.Layer) bool { return l.Kind == network.Sparse }) {
-		panic("prove: a sparse layer must be made dense first")
-	}
-	a := options.Arithmetic.In(net.Precision)
+func newPass(net network.Net, output int, space *taylor.Space, options Options) *pass {
+	g := net.Graph()
+	a := options.Arithmetic.In(g.Precision)
 	p := &pass{
-		net: net, space: space, only: output, brake: options.brake, arithmetic: a, layers: a.Layers(net),
-		neuron: signal{Model: space.New()}, degree: keptDegree(net, space), constant: space.New(),
-		formulas: map[network.Activation]formulaActivation{},
+		net: g, space: space, only: output, brake: options.brake, arithmetic: a, layers: a.Layers(g),
+		neuron: signal{Model: space.New()}, degree: keptDegree(g, space), constant: space.New(),
+		carried: make([]float64, 1+len(g.Nodes)), formulas: map[network.Activation]formulaActivation{},
 	}
-	if !a.LooksUp() {
+	for value := range network.Value(1 + len(g.Nodes)) {
+		if l := g.LayerOf(value); l != nil && l.Kind == network.Sparse {
+			panic("prove: a sparse layer must be made dense first")
+		}
+		p.widths = append(p.widths, g.Width(value))
+	}
+	p.slots, _ = g.Slots()
+	p.signals = make([][]signal, slices.Max(p.slots)+1)
+	chain, err := net.Chain()
+	if err != nil || !a.LooksUp() {
 		return p
 	}
 	if output == everyOutput {
-		p.tables, _ = piecewise.All(net)
-	} else if line, isLine := piecewise.Of(net, output); isLine {
+		p.tables, _ = piecewise.All(chain)
+	} else if line, isLine := piecewise.Of(chain, output); isLine {
 		p.tables = append(make([]*piecewise.Line, output), line)
 	}
 	for i := max(output, 0); i < len(p.tables); i++ {
@@ -67,20 +82,24 @@ func newPass(net *network.Chain, output int, space *taylor.Space, options Option
 	return p
 }
 
-func (p *pass) layerSignals(layer, count int) []signal {
-	signals := &p.signals[layer%2]
-	if len(*signals) < count {
-		*signals = append(*signals, make([]signal, count-len(*signals))...)
+// of returns the signals of a value.
+func (p *pass) of(value network.Value) []signal {
+	return grown(&p.signals[p.slots[value]], p.widths[value])
+}
+
+func grown[T any](list *[]T, count int) []T {
+	if len(*list) < count {
+		*list = append(*list, make([]T, count-len(*list))...)
 	}
-	return (*signals)[:count]
+	return (*list)[:count]
 }
 
 // wanted is the range of a layer's neurons that must be worked out.
 func (p *pass) wanted(depth int) (first, end int) {
-	if p.only != everyOutput && depth == len(p.net.Layers)-1 {
+	if p.only != everyOutput && depth == len(p.net.Nodes)-1 {
 		return p.only, p.only + 1
 	}
-	return 0, p.net.Layers[depth].Outputs
+	return 0, p.widths[depth+1]
 }
 
 // unknown returns the outputs of a run that was stopped. They, and the last sums, enclose every number.
@@ -89,7 +108,7 @@ func (p *pass) unknown() []signal {
 	for i := range p.lastSums {
 		p.space.Keep(&p.lastSums[i], &p.neuron.Model, 0)
 	}
-	outputs := p.layerSignals(0, p.net.Outputs())
+	outputs := p.of(network.Value(len(p.net.Nodes)))
 	for i := range outputs {
 		p.space.Keep(&outputs[i].Model, &p.neuron.Model, 0)
 		outputs[i].drift = math.Inf(1)
@@ -100,41 +119,22 @@ func (p *pass) unknown() []signal {
 // run returns the outputs on a box; they are valid until the next call. With rounded set, a step
 // that rounding may flip is enclosed as either value. Without it the drifts are not bounds.
 func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
-	z, x := &p.neuron, p.layerSignals(0, len(box))
+	x, followed := p.of(0), rounded && p.forms != nil
 	for i, side := range box {
 		p.space.Reserve(&x[i].Model, 1)
 		p.space.Variable(&x[i].Model, i, side)
 		x[i].drift = p.arithmetic.Input(side.Mag())
 	}
-	carried, followed := 0.0, rounded && p.forms != nil
-	for depth := range p.net.Layers {
-		layer := &p.net.Layers[depth]
-		y := p.layerSignals(depth+1, layer.Outputs)
-		if followed && layer.Kind == network.Dense && (depth == 0 || p.net.Layers[depth-1].Kind != network.Dense) {
-			p.forms.restart(depth, x)
+	if followed {
+		p.forms.restart(0, x)
+	}
+	for depth := range p.net.Nodes {
+		if !p.step(depth, rounded, followed) {
+			return p.unknown()
 		}
-		carried = p.layers[depth].Carried(carried)
-		for i := range x {
-			carried += x[i].size()
+		if x = p.of(network.Value(depth + 1)); p.visit != nil {
+			p.visit(depth)
 		}
-		work := p.neuronWork(layer, followed)
-		for i, end := p.wanted(depth); i < end; i++ {
-			if p.brake.stops(work) {
-				return p.unknown()
-			}
-			if layer.Kind == network.Dense {
-				p.dense(z, x, depth, i, carried, followed)
-			} else {
-				p.elementwise(z, &x[i], depth, i, carried)
-			}
-			if p.lastSums != nil && depth == len(p.net.Layers)-2 {
-				p.space.Keep(&p.lastSums[i], &z.Model, p.degree)
-			}
-			p.activate(z, layer.Activation, rounded)
-			p.space.Keep(&y[i].Model, &z.Model, p.degree)
-			y[i].drift = z.drift
-		}
-		x = y
 	}
 	for i := max(p.only, 0); rounded && i < len(p.tables); i++ {
 		x[i].drift = max(x[i].drift, p.tables[i].Rounding(box[0]))
@@ -142,18 +142,73 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 	return x
 }
 
+// step works out a node. It reports false if time is up.
+func (p *pass) step(depth int, rounded, followed bool) bool {
+	node, y := p.net.Nodes[depth], p.of(network.Value(depth+1))
+	if layer, is := node.Operator.(*network.Layer); is {
+		return p.layer(y, depth, layer, rounded, followed)
+	}
+	if p.brake.stops(len(y) * p.neuronWork(1, followed)) {
+		return false
+	}
+	switch o := node.Operator.(type) {
+	case *network.Gather:
+		p.gather(y, depth, o, followed)
+	case *network.Combine:
+		p.combine(y, depth, o.Operation, followed)
+	case *network.Softmax:
+		p.softmax(y, p.of(node.Operands[0]), o)
+	case *network.LayerNorm:
+		p.layerNorm(y, p.of(node.Operands[0]), o)
+	default:
+		panic("prove: no prover knows the operator " + o.Name())
+	}
+	return true
+}
+
+func (p *pass) layer(y []signal, depth int, layer *network.Layer, rounded, followed bool) bool {
+	from := p.net.Nodes[depth].Operands[0]
+	z, x, carried := &p.neuron, p.of(from), p.layers[depth].Carried(p.carried[from])
+	for i := range x {
+		carried += x[i].size()
+	}
+	p.carried[depth+1] = carried
+	if followed && p.forms.restarts && layer.Kind == network.Dense && from > 0 && p.net.LayerOf(from).Kind != network.Dense {
+		p.forms.restart(from, x)
+	}
+	work := p.neuronWork(len(layer.Weights)/layer.Outputs, followed)
+	for i, end := p.wanted(depth); i < end; i++ {
+		if p.brake.stops(work) {
+			return false
+		}
+		if layer.Kind == network.Dense {
+			p.dense(z, x, layer, depth, i, followed)
+		} else {
+			p.elementwise(z, &x[i], layer, depth, i, followed && !p.forms.restarts)
+		}
+		if p.lastSums != nil && depth == len(p.net.Nodes)-2 {
+			p.space.Keep(&p.lastSums[i], &z.Model, p.degree)
+		}
+		if p.sums != nil {
+			p.sums[i] = z.Range
+		}
+		p.activate(z, layer.Activation, rounded)
+		p.keep(&y[i], &z.Model, z.drift)
+	}
+	return true
+}
+
 // neuronWork is about how many operations on coefficients a neuron takes, its activation included.
-func (p *pass) neuronWork(layer *network.Layer, followed bool) int {
+func (p *pass) neuronWork(weights int, followed bool) int {
 	const activationProducts, productOverhead = 16, 16
 	terms := p.space.Terms(p.degree)
 	if followed {
 		terms = p.forms.width
 	}
-	return (len(layer.Weights)/layer.Outputs + activationProducts) * (terms + productOverhead)
+	return (weights + activationProducts) * (terms + productOverhead)
 }
 
-func (p *pass) dense(z *signal, x []signal, depth, i int, carried float64, followed bool) {
-	layer := &p.net.Layers[depth]
+func (p *pass) dense(z *signal, x []signal, layer *network.Layer, depth, i int, followed bool) {
 	z.Constant(interval.Point(layer.Bias[i]))
 	inherited, terms, zeros := 0.0, math.Abs(layer.Bias[i]), 0
 	for j, w := range layer.Row(i) {
@@ -172,16 +227,21 @@ func (p *pass) dense(z *signal, x []signal, depth, i int, carried float64, follo
 	} else {
 		p.space.Confine(&z.Model, z.Range)
 	}
-	z.drift = p.layers[depth].Neuron(inherited, terms, zeros, carried)
+	z.drift = p.layers[depth].Neuron(inherited, terms, zeros, p.carried[depth+1])
 }
 
-func (p *pass) elementwise(z, x *signal, depth, i int, carried float64) {
-	slope, mean, bias := p.net.Layers[depth].Terms(i)
-	p.constant.Constant(slope)
-	p.space.Mul(&z.Model, &x.Model, &p.constant)
-	p.constant.Constant(bias.Sub(slope.Scale(mean)))
-	p.space.Add(&z.Model, &z.Model, &p.constant)
-	z.drift = p.layers[depth].Elementwise(i, x.size(), x.drift, carried)
+func (p *pass) elementwise(z, x *signal, layer *network.Layer, depth, i int, followed bool) {
+	slope, mean, bias := layer.Terms(i)
+	offset := bias.Sub(slope.Scale(mean))
+	if followed {
+		p.forms.line(&z.Model, x, slope, offset, layer.Activation, depth, i)
+	} else {
+		p.constant.Constant(slope)
+		p.space.Mul(&z.Model, &x.Model, &p.constant)
+		p.constant.Constant(offset)
+		p.space.Add(&z.Model, &z.Model, &p.constant)
+	}
+	z.drift = p.layers[depth].Elementwise(i, x.size(), x.drift, p.carried[depth+1])
 }
 
 // formulaActivation is an activation that is proven from its tape.

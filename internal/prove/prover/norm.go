@@ -24,7 +24,7 @@ const (
 // Norm bounds each output's error in the problem's p-norm, by adaptive integration. The density is the positive part
 // of the weight, which is the weight itself if CheckWeight is right to accept it. Only absolute tolerances on both
 // sides can be proven. Result.Worst holds a lower bound on the norm, and a point where much of it arises.
-func Norm(ctx context.Context, problem *Problem, net *network.Chain, tolerances []Tolerance, options Options) []Result {
+func Norm(ctx context.Context, problem *Problem, net network.Net, tolerances []Tolerance, options Options) []Result {
 	results, options := make([]Result, len(problem.Formulas)), options.braked(ctx)
 	options.Arithmetic = options.Arithmetic.OrSummed()
 	for output := range results {
@@ -34,7 +34,7 @@ func Norm(ctx context.Context, problem *Problem, net *network.Chain, tolerances 
 			continue
 		}
 		q := &quadrature{
-			ctx: ctx, problem: problem, p: min(problem.Norm, maxPower), precision: net.Precision, options: options,
+			ctx: ctx, problem: problem, p: min(problem.Norm, maxPower), precision: net.Graph().Precision, options: options,
 		}
 		if options.Progress != nil {
 			q.options.Progress = func(share float64) { options.Progress((float64(output) + share) / float64(len(results))) }
@@ -72,7 +72,7 @@ type quadrature struct {
 }
 
 // prepare returns the first boxes.
-func (q *quadrature) prepare(net *network.Chain, output int) [][]interval.Interval {
+func (q *quadrature) prepare(net network.Net, output int) [][]interval.Interval {
 	whole := q.problem.Outer()
 	threads := threadsFor(net, taylor.NewSpace(len(whole), normOrder(len(whole))), q.options)
 	q.workers, q.budget = make([]*integrator, threads), 4*cellBudget

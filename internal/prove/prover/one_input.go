@@ -16,7 +16,7 @@ const (
 
 // OneInput bounds the error of one output of a network of one input, by splitting the domain into cells.
 func OneInput(
-	ctx context.Context, target Target, net *network.Chain, output int, tolerance Tolerance, options Options,
+	ctx context.Context, target Target, net network.Net, output int, tolerance Tolerance, options Options,
 ) Result {
 	options = options.braked(ctx)
 	newApproximant := approximantsOf(net, output, options)

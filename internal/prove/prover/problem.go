@@ -127,7 +127,7 @@ func (s *set) misses(box []interval.Interval) bool {
 }
 
 // Prove bounds the error of each output in the problem's own norm.
-func (p *Problem) Prove(ctx context.Context, net *network.Chain, tolerances []Tolerance, options Options) []Result {
+func (p *Problem) Prove(ctx context.Context, net network.Net, tolerances []Tolerance, options Options) []Result {
 	if p.Grid != nil {
 		return []Result{p.Grid.Bound(ctx, net, tolerances[0], options)}
 	}

@@ -13,11 +13,11 @@ import (
 
 // Rows bounds the error at the rows of a table alone, of which there is at least one.
 // Each row is the network's inputs, then its targets. There is a tolerance for each output, which may be zero.
-func Rows(ctx context.Context, net *network.Chain, rows []float64, tolerances []Tolerance, options Options) Result {
+func Rows(ctx context.Context, net network.Net, rows []float64, tolerances []Tolerance, options Options) Result {
 	return Join(rowResults(ctx, net, rows, tolerances, options))
 }
 
-func rowResults(ctx context.Context, net *network.Chain, rows []float64, tolerances []Tolerance, options Options) []Result {
+func rowResults(ctx context.Context, net network.Net, rows []float64, tolerances []Tolerance, options Options) []Result {
 	const rowsPerTask = 256
 	inputs, width := net.Inputs(), net.Inputs()+net.Outputs()
 	options = options.braked(ctx)
@@ -77,10 +77,10 @@ func (f *findings) addRow(row int, value interval.Interval, rounding, target flo
 // rowEvaluator reports each output at a point: an enclosure, and how far rounding can take the result from it.
 type rowEvaluator func(x []float64, report func(output int, value interval.Interval, rounding float64))
 
-func rowEvaluatorsOf(net *network.Chain, options Options) func() rowEvaluator {
+func rowEvaluatorsOf(net network.Net, options Options) func() rowEvaluator {
 	const lineWork = 256 // for each unit
 	var makers []func() approximant
-	if net.Inputs() == 1 && len(net.Layers) == 2 && isPiecewiseLinear(net) { // lines and staircases need no pass
+	if net.Inputs() == 1 && len(net.Graph().Nodes) == 2 && isPiecewiseLinear(net) { // lines and staircases need no pass
 		for output := range net.Outputs() {
 			if options.brake.stops(lineWork * widthOf(net)) {
 				return func() rowEvaluator { return nil } // time is up, so no row is evaluated

@@ -41,7 +41,7 @@ func (p *Problem) Value(output int, box []interval.Interval) interval.Interval {
 }
 
 // MissAt compares an output with its formula at a point of the set, which a box encloses.
-func (p *Problem) MissAt(net *network.Chain, output int, point []interval.Interval, options Options) Miss {
+func (p *Problem) MissAt(net network.Net, output int, point []interval.Interval, options Options) Miss {
 	var value interval.Interval
 	var rounding, scale float64
 	if len(point) == 1 {
@@ -72,8 +72,8 @@ func (p *Problem) MostMiss(output int) float64 {
 
 // Fall bounds how far sign·output can drop from any input to a greater one.
 // It reports false unless the network is a piecewise-linear function of one input.
-func (p *Problem) Fall(net *network.Chain, output int, sign float64, options Options) (Miss, bool) {
-	if _, isLine := piecewise.Of(net, output); !isLine && !isAffine(net) {
+func (p *Problem) Fall(net network.Net, output int, sign float64, options Options) (Miss, bool) {
+	if !isLine(net, output) {
 		return Miss{}, false
 	}
 	curve := approximantsOf(net, output, options)()
@@ -101,14 +101,20 @@ func (p *Problem) Fall(net *network.Chain, output int, sign float64, options Opt
 	return miss, true
 }
 
-func isAffine(net *network.Chain) bool {
-	first := &net.Layers[0]
-	return len(net.Layers) == 1 && first.Inputs == 1 && first.Kind == network.Dense && first.Activation == network.Identity
+// isLine reports whether an output is a piecewise-linear or an affine function of one input.
+func isLine(net network.Net, output int) bool {
+	chain, err := net.Chain()
+	if err != nil {
+		return false
+	}
+	first := &chain.Layers[0]
+	_, bends := piecewise.Of(chain, output)
+	return bends || len(chain.Layers) == 1 && first.Inputs == 1 && first.Kind == network.Dense && first.Activation == network.Identity
 }
 
 // widestRounding is that of a piecewise-linear output on the whole range, and 0 for any other.
-func (p *Problem) widestRounding(net *network.Chain, output int, options Options) float64 {
-	if _, isLine := piecewise.Of(net, output); !isLine && !isAffine(net) {
+func (p *Problem) widestRounding(net network.Net, output int, options Options) float64 {
+	if !isLine(net, output) {
 		return 0
 	}
 	options.Arithmetic = options.Arithmetic.OrSummed()
