@@ -116,7 +116,7 @@ func TestRoundingModelCarriesTheArgumentsDrift(t *testing.T) {
 type runtimeCase struct {
 	name string
 	file []byte
-	net  *network.Chain
+	net  network.Net
 	x    []float64
 }
 
@@ -169,8 +169,9 @@ func TestRuntimeKeepsToTheRoundingModel(t *testing.T) {
 	for i, computed := range applyInRuntime(t, cases) {
 		c := cases[i]
 		if computed == nil {
-			t.Errorf("%s does not run in %v", c.name, c.net.Precision)
+			t.Errorf("%s does not run in %v", c.name, c.net.Graph().Precision)
 		}
-		checkDrift(t, c.name, c.net, c.x, computed)
+		chain, _ := c.net.Chain()
+		checkDrift(t, c.name, chain, c.x, computed)
 	}
 }

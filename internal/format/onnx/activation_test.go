@@ -175,13 +175,11 @@ func TestEditedActivationIsReadAsWhatItIs(t *testing.T) {
 			t.Fatalf("%+v: nothing was edited", c)
 		}
 		if err != nil {
-			if !strings.Contains(err.Error(), "second branch") || !strings.HasSuffix(c.edited, " ") {
-				t.Errorf("%+v: %v", c, err)
-			}
+			t.Errorf("%+v: %v", c, err)
 			continue
 		}
 		for _, x := range [][]float64{{-1.5}, {0.3}, {2}} {
-			got, want := chainOf(m).Apply(x)[0], chainOf(activating(t, c.is, network.Float64)).Apply(x)[0]
+			got, want := m.Network.Apply(x)[0], chainOf(activating(t, c.is, network.Float64)).Apply(x)[0]
 			if !(math.Abs(got-want) < 1e-14) {
 				t.Errorf("%+v: got %v at %v, want %v", c, got, x, want)
 			}

@@ -15,10 +15,12 @@ import (
 	"github.com/slant-nn/slant/internal/prove/prover"
 )
 
-var perturbedGraphs = flag.Int("graphs", 400, "perturbed patterns to run in ONNX Runtime")
+var perturbedGraphs = flag.Int("graphs", 500, "perturbed patterns to run in ONNX Runtime")
 
 const (
-	erfGELU  = "r#1.4142135623730951 o#1 d=Div(x,r) e=Erf(d) s=Add(e,o) p=Mul(x,s) "
+	erfGELU         = "r#1.4142135623730951 o#1 d=Div(x,r) e=Erf(d) s=Add(e,o) p=Mul(x,s) "
+	spelledNormText = "t#2 e#0.01 G:2 B:2 m=ReduceMean(x;axes=[-1]) d=Sub(x,m) p=Pow(d,t) u=ReduceMean(p;axes=[-1]) " +
+		"s=Add(u,e) r=Sqrt(s) n=Div(d,r) g=Mul(n,G) y=Add(g,B)"
 	tanhGELU = "h#0.5 k#0.7978846 c#0.044715 o#1 a=Mul(x,h) %s " +
 		"d=Mul(x,c) e=Mul(d,x) f=Add(e,o) g=Mul(b,f) t=Tanh(g) u=Add(t,o) y=Mul(a,u)"
 )
@@ -33,13 +35,19 @@ func layersOf(m *model.Model) string {
 
 func TestGraphsThatTheOptimiserMistakesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		fmt.Sprintf(tanhGELU, "b=Div(x,k)"):                                 "may run GELU in its place",
-		fmt.Sprintf(tanhGELU, "b=Max(k,x)"):                                 "may run GELU in its place",
-		fmt.Sprintf(tanhGELU, "i=Div(o,x) b=Mul(i,k)"):                      "may run GELU in its place",
-		erfGELU + "h#0.500004 q=Dropout(p) y=Mul(q,h)":                      "for the 0.5 of GELU",
-		erfGELU + "h#0.499996 q=Cast(p;to=1) n=Mul(q,o) y=Mul(h,n)":         "for the 0.5 of GELU",
-		"w:2,2 t=Transpose(w;perm=[0,1]) y=Gemm(x,t)":                       "all the same",
-		"w:2,2 c#3 z=MatMul(x,w) a=Mul(z,c) b=Mul(z,c) s=Sin(a) y=Add(s,b)": "compute it once",
+		fmt.Sprintf(tanhGELU, "b=Div(x,k)"):                                         "may run GELU in its place",
+		fmt.Sprintf(tanhGELU, "b=Max(k,x)"):                                         "may run GELU in its place",
+		fmt.Sprintf(tanhGELU, "i=Div(o,x) b=Mul(i,k)"):                              "may run GELU in its place",
+		erfGELU + "h#0.500004 q=Dropout(p) y=Mul(q,h)":                              "for the 0.5 of GELU",
+		erfGELU + "h#0.499996 q=Cast(p;to=1) n=Mul(q,o) y=Mul(h,n)":                 "for the 0.5 of GELU",
+		"w:2,2 t=Transpose(w;perm=[0,1]) y=Gemm(x,t)":                               "all the same",
+		"r#1.41421 o#1 d=Div(x,r) k=Dropout(d) e=Erf(k) s=Add(e,o) y=Mul(x,s)":      "apart from the rest",
+		fmt.Sprintf(tanhGELU, "i=Mul(x,k) b=Dropout(i)"):                            "apart from the rest",
+		strings.Replace(spelledNormText, "t#2", "t#4", 1):                           "like a layer norm",
+		strings.Replace(spelledNormText, "Sub(x,m)", "Sub(m,x)", 1):                 "like a layer norm",
+		strings.Replace(spelledNormText, "Add(u,e)", "Add(e,u)", 1):                 "like a layer norm",
+		strings.Replace(spelledNormText, "Div(d,r)", "Div(r,d)", 1):                 "like a layer norm",
+		strings.Replace(spelledNormText, "r=Sqrt(s)", "q=Sqrt(s) r=Identity(q)", 1): "like a layer norm",
 	} {
 		_, err := readBytes(sketch(float32Element, "x:n,2 "+text))
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -124,6 +132,33 @@ func patterns() []string {
 	}
 }
 
+// branchingPatterns are those that only a graph can hold.
+func branchingPatterns() []string {
+	wide := func(pattern string) string { // it runs on rows of five, whose mean is far from 0
+		pattern = strings.NewReplacer("(x", "(wide", "y=", "narrow=", ":2", ":5").Replace(pattern)
+		return "Wide:2,5 Narrow:5,2 v:5 far#30 near=Gemm(x,Wide) off=Add(near,v) wide=Add(off,far) " + pattern +
+			" y=Gemm(narrow,Narrow)"
+	}
+	modern := "a@-1 " + strings.ReplaceAll(spelledNormText, ";axes=[-1]", ",a")
+	rms := "a@1 t#2 o#1 e#1e-5 G:2 p=Pow(x,t) u=ReduceMean(p,a) s=Add(u,e) r=Sqrt(s) "
+	return []string{
+		spelledNormText, wide(spelledNormText), wide(modern), wide(strings.Replace(modern, "0.01", "1e-5", 1)),
+		wide(rms + "n=Div(x,r) y=Mul(n,G)"), rms + "i=Div(o,r) n=Mul(i,x) y=Mul(n,G)",
+		wide("G:2 B:2 y=LayerNormalization(x,G,B)"),
+		"i@1 G:2 B:2 W:2,2 u=Unsqueeze(x,i) z=MatMul(u,W) b=Add(z,B) s=Add(b,u) n=LayerNormalization(s,G,B) y=Flatten(n)",
+		"W:2,2 z=MatMul(x,W) y=Add(z,x)", "W:2,2 k#1e6 s=Mul(x,k) z=Gemm(x,W;alpha=0.3) y=Sum(z,s)",
+		"W:2,2 k#1.702 z=MatMul(x,W) a=Mul(x,k) s=Sigmoid(a) d=Dropout(s) m=Mul(x,d) y=Mul(m,z)",
+		"W:2,2 o#1 z=Gemm(x,W) a=Exp(z) i=Div(o,a) y=Mul(i,x)",
+		"W:2,2 B:2 r#1.4142135623730951 o#1 h#0.5 z=MatMul(x,W) b=Add(z,B) d=Div(b,r) e=Erf(d) s=Add(e,o) p=Mul(b,s) " +
+			"g=Mul(p,h) y=Add(g,z)",
+		"L:2 H:2 r=Relu(x) a=Max(r,L) y=Min(a,H)", "L:2 y=PRelu(x,L)", "v:2 y=PRelu(x,v)",
+		"y=Softmax(x)", wide("y=Softmax(x)"), wide("y=LogSoftmax(x)"),
+		"a@1 m=ReduceSum(x,a) y=Sub(x,m)", wide("a@1 m=ReduceMax(x,a) y=Sub(x,m)"), wide("a@1 m=ReduceL2(x,a) y=Div(x,m)"),
+		"i@@1 j@@0 a@1 p=Gather(x,i;axis=1) q=Gather(x,j;axis=1) u=Unsqueeze(p,a) w=Unsqueeze(q,a) y=Concat(u,w;axis=1)",
+		"i@0 j@1 k@2 p=Slice(x,i,j,j) q=Slice(x,j,k,j) m=Mul(p,q) y=Concat(m,p;axis=1)",
+	}
+}
+
 // perturber writes sketches of patterns whose constants, operators and wiring are a little off.
 type perturber struct {
 	*rand.Rand
@@ -165,7 +200,7 @@ func (p *perturber) add(pattern, prefix, argument string) string {
 }
 
 func (p *perturber) node(name, operator string, inputs []string, attributes string) {
-	if slices.Contains([]string{"Add", "Mul", "Div"}, operator) {
+	if slices.Contains([]string{"Add", "Sub", "Mul", "Div"}, operator) {
 		switch p.IntN(12) {
 		case 0:
 			operator = anyOf(p.Rand, "Add", "Sum", "Sub", "Mul", "Div", "Max", "PRelu")
@@ -190,7 +225,7 @@ func perturbed(random *rand.Rand) (element, string) {
 	products := []string{"y=Gemm(x,W)", "y=MatMul(x,W)"}
 	end := p.add("W:1,2 "+anyOf(random, products...), "first", "x")
 	for i := range 1 + random.IntN(2) {
-		end = p.add(anyOf(random, patterns()...), fmt.Sprint("p", i), end)
+		end = p.add(anyOf(random, slices.Concat(patterns(), branchingPatterns())...), fmt.Sprint("p", i), end)
 	}
 	end = p.add("W:2,1 "+anyOf(random, products...), "last", end)
 	return p.kind, fmt.Sprintf("x:%s,1 opset/%s zero#0 one#1 %s y=Identity(%s)",
@@ -199,7 +234,7 @@ func perturbed(random *rand.Rand) (element, string) {
 }
 
 // holdToProver checks that the prover's allowance for rounding covers what a runtime computed. It counts the bounds.
-func holdToProver(t *testing.T, name string, net *network.Chain, x, computed []float64) (bounded int) {
+func holdToProver(t *testing.T, name string, net network.Net, x, computed []float64) (bounded int) {
 	t.Helper()
 	for i, y := range computed {
 		finite := math.Abs(y) <= math.MaxFloat64
@@ -213,7 +248,7 @@ func holdToProver(t *testing.T, name string, net *network.Chain, x, computed []f
 		}
 		if bounded++; !finite || result.Worst.Error > result.Rounding {
 			t.Errorf("%s in %v: at %v, %v is off by %g, and the prover allows %g",
-				name, net.Precision, x[i], y, result.Worst.Error, result.Rounding)
+				name, net.Graph().Precision, x[i], y, result.Worst.Error, result.Rounding)
 			break
 		}
 	}
@@ -229,8 +264,8 @@ func TestPerturbedPatternsInRuntime(t *testing.T) {
 		file := sketch(kind, text)
 		if m, err := readBytes(file); err == nil {
 			checkImport(t, file)
-			cases = append(cases, runtimeCase{text, file, chainOf(m), x},
-				runtimeCase{"the export of " + text, written(t, m), chainOf(m), x})
+			cases = append(cases, runtimeCase{text, file, m.Network, x},
+				runtimeCase{"the export of " + text, written(t, m), m.Network, x})
 		}
 	}
 	bounded := 0

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/model/network"
 )
 
@@ -73,29 +75,19 @@ func TestRefusals(t *testing.T) {
 
 		dense + "y=Celu(x)": `operator "Celu" at node 1 ("y"): it is not supported`,
 
-		dense + "y=PRelu(x,b)":                                             "for all neurons",
-		dense + "a=Sin(x) z=MatMul(a,w) y=Add(z,a)":                        "second branch",
-		dense + "a=Sin(x) c=Mul(a,x) z=MatMul(c,w) y=Add(z,a)":             "second branch",
-		dense + "c=Sin(b) y=Add(x,c)":                                      "constants folded",
-		dense + "c:1,1,1 y=Max(x,c)":                                       "for all neurons",
+		dense + "c=Sin(b) y=Add(x,c)":                                      "only in an activation",
 		dense + "y=Elu(x;beta=0.1)":                                        `attribute "beta"`,
 		dense + "g=Less(x,x) y=Add(g,x)":                                   "comparison in place of a number",
 		dense + "y=Less(x,x)":                                              "does not end",
-		dense + "y=Softmax(x)":                                             "without it",
 		dense + "y=other.Relu(x)":                                          `domain "other"`,
 		dense + "y=Relu(x;alpha=0.1)":                                      `attribute "alpha" is not supported`,
 		dense + "y=Gemm(x,w;alpha=2)":                                      "wrong type",
 		dense + "y=Gemm(x,w;transB=2)":                                     "not 0 or 1",
 		dense + "y=Gemm(x,w;transB=1;transB=0)":                            "given twice",
-		dense + "y=Gemm(x,w,x)":                                            "joins two values",
-		dense + "a=Mul(x,b) y=Mul(a,x)":                                    "second branch",
-		dense + "a=MatMul(x,w) y=Add(a,x)":                                 "second branch",
-		dense + "z=MatMul(x,w) a=Add(z,b) y=Identity(z)":                   "second branch",
-		dense + "y=MatMul(x,w) a=MatMul(y,w)":                              "not the end",
+		dense + "y=Gemm(x,w,x)":                                            "only with constant weights",
 		dense + "y=Relu(x) y=Relu(y)":                                      "two tensors",
 		dense + "w:3,3 y=MatMul(x,w)":                                      "two tensors",
 		dense + "y=Relu(a) a=Relu(x)":                                      `gives its input "a"`,
-		dense + "y=Div(b,x)":                                               "divides by a value",
 		dense + "c#0 y=Div(x,c)":                                           "divides by 0",
 		dense + "c#NaN y=Add(x,c)":                                         "holds NaN",
 		dense + "c=Add(b,b) y=Add(x,c)":                                    "computes with constants",
@@ -121,11 +113,23 @@ func TestRefusals(t *testing.T) {
 		"x:3,3 w:3,3 y=Gemm(w,x;transB=1)":                                 "on the left",
 		"x:3,3 b:3,1 y=Add(x,b)":                                           "alike to each row",
 		"x:3,3 b:3 w:3 z=MatMul(x,w) y=Add(z,b)":                           "alike to each row",
-		"x:n,1 b:3 y=Add(x,b)":                                             "alike to each row",
 		"x:1,2,3 w:3,3 y=MatMul(x,w)":                                      "not a dense layer",
 		"x:n,3 w:3,0 y=MatMul(x,w)":                                        "no weights",
 		"x:n,1,3 w:1,1,2 y=Conv(x,w)":                                      "whole input",
 		"x:n,1,3 w:1,1,3 y=Conv(x,w;pads=[1,1])":                           "padding",
+		dense + "y=Softmax(x;axis=0)":                                      "across the rows",
+		dense + "y=ReduceSum(x)":                                           "across the rows",
+		dense + "y=Concat(x,x;axis=0)":                                     "across the rows",
+		dense + "i@1 j@2 y=Slice(x,i,j)":                                   "across the rows",
+		dense + "i@0 j@1 s=Shape(x) n=Gather(s,i) y=Slice(x,i,n,j)":        "number of rows",
+		dense + "i@3 y=Gather(x,i;axis=1)":                                 "out of range",
+		dense + "i@1 y=Slice(x,i,i,i)":                                     "0 numbers",
+		dense + "z=MatMul(x,w) g=Less(z,x) y=Where(g,z,x)":                 `operator "Less"`,
+		dense + "y=ai.Scaler(x)":                                           `domain "ai"`,
+		dense + "y=Identity(b)":                                            "not worked out from its inputs",
+		"x:3,3 w:3 z=MatMul(x,w) y=Add(z,x)":                               "across the rows",
+		"x:3,3 b:3,3 y=Max(x,b)":                                           "alike to each row",
+		"x:n,2,3 g:3 opset/17 y=LayerNormalization(x,g;axis=1)":            "not of the shape",
 		"x:n,n y=Relu(x)":                                                  "fixed sizes",
 	} {
 		if _, err := readBytes(sketch(float32Element, text)); err == nil || !strings.Contains(err.Error(), want) {
@@ -210,8 +214,18 @@ func checkImport(t *testing.T, data []byte) {
 	if err != nil {
 		return
 	}
-	if again, err := readBytes(written(t, m)); err != nil || !reflect.DeepEqual(again, m) {
-		t.Errorf("saving changed the model: %v", err)
+	again, err := readBytes(written(t, m))
+	if err != nil || m.Architecture() != model.Graph && !reflect.DeepEqual(again, m) {
+		t.Fatalf("saving changed the model: %v", err)
+	}
+	if m.Architecture() == model.Graph { // its nodes may come back as one activation
+		row := slices.Repeat([]float64{0.3}, m.Network.Inputs())
+		want, got := m.Network.Apply(row), again.Network.Apply(row)
+		for i, y := range want {
+			if math.Abs(got[i]-y) > 1e-4*(1+math.Abs(y)) {
+				t.Errorf("saving changed output %d from %v to %v", i, y, got[i])
+			}
+		}
 	}
 }
 
@@ -226,6 +240,9 @@ func FuzzRead(f *testing.F) {
 	f.Add(written(f, activating(f, "if(x < 0, silu(x), x^2)", network.Float64)))
 	for text := range foreignActivations() {
 		f.Add([]byte(sketch(float32Element, "x:n,1 "+text)))
+	}
+	for _, text := range branchingPatterns() {
+		f.Add([]byte(sketch(float32Element, "x:n,2 "+text)))
 	}
 	f.Fuzz(checkImport)
 }

@@ -94,7 +94,7 @@ func agreeWithRuntime(t *testing.T, files map[string][]byte) {
 		}
 		var got, allowed []float64
 		for x := range slices.Chunk(result.Inputs, m.Network.Inputs()) {
-			got, allowed = append(got, chainOf(m).Apply(x)...), append(allowed, allowance(chainOf(m), x)...)
+			got, allowed = append(got, m.Network.Apply(x)...), append(allowed, allowance(chainOf(m), x)...)
 		}
 		if len(got) != len(result.Outputs) {
 			t.Fatalf("%s: %d outputs, want %d", name, len(got), len(result.Outputs))
@@ -127,13 +127,47 @@ func TestImportsInRuntime(t *testing.T) {
 	agreeWithRuntime(t, files)
 }
 
+func TestGraphsInRuntime(t *testing.T) {
+	files := map[string][]byte{}
+	for _, text := range []string{
+		"y=Softmax(x;axis=1)", "y=Softmax(x;axis=2)", "opset/11 y=Softmax(x)", "y=LogSoftmax(x)",
+		"opset/17 g:2,3 b:2,3 y=LayerNormalization(x,g,b;axis=1)", "opset/17 g:3 y=LayerNormalization(x,g;epsilon=0.1)",
+		"y=ReduceMax(x;axes=[2];keepdims=0)", "y=ReduceMin(x;axes=[1,2])", "m=ReduceMean(x;axes=[1]) y=Sub(x,m)",
+		"y=ReduceSumSquare(x;axes=[-1])", "opset/18 a@1 y=ReduceMean(x,a;keepdims=0)",
+		"s@-1 e@-9 a@2 d@-2 y=Slice(x,s,e,a,d)", "s@1,0 e@9,2 a@-1,1 y=Slice(x,s,e,a)",
+		"opset/9 y=Slice(x;starts=[0,1];ends=[2147483647,2];axes=[0,2])",
+		"i@2,-3,2 y=Gather(x,i;axis=2)", "i@@1 y=Gather(x,i;axis=1)",
+		"t=Tanh(x) y=Concat(x,t,x;axis=1)", "i@1 g=Gather(x,i;axis=2) y=Concat(g,x;axis=-1)",
+		"i@1 g=Gather(x,i;axis=1) j@0 h=Gather(x,j;axis=2) y=Mul(g,h)",
+		"i@1 g=Gather(x,i;axis=2) b:2,4 y=Add(g,b)", "i@1 g=Gather(x,i;axis=2) s=Shape(x) e=Expand(g,s) y=Max(e,x)",
+		"b:3 s=Shape(x) e=Expand(b,s) y=Concat(e,x;axis=2)", "b:2,1 c:3 d=Neg(c) y=Min(b,x,d)",
+		"b:3 a=Exp(x) y=Div(b,a)", "b:2,1 y=PRelu(x,b)", "v:3 y=PRelu(x,v)",
+		"i@2 o@1 t@2 s=Shape(x) n=Gather(s,i) m=Add(n,o) h=Div(m,t) y=Slice(x,h,n,i)",
+		"w:6,6 b:6 f=Flatten(x) z=MatMul(f,w) a=Add(z,b) r=Relu(z) y=Sub(a,r)",
+		"w:6,6 f=Flatten(x) z=MatMul(f,w) i=Identity(z) r=Relu(z) y=Mul(i,r)",
+		"w:6,6 f=Flatten(x) y=MatMul(f,w) unused=Relu(y)",
+		"i@4,0 c@2,1 f=Flatten(x) j=Reshape(i,c) t=Transpose(f) g=GatherND(t,j) y=Transpose(g;perm=[1,0])",
+	} {
+		for _, rows := range []string{"n", "1", "2"} {
+			files["float32 "+rows+" "+text] = sketch(float32Element, "x:"+rows+",2,3 "+text)
+		}
+		if !strings.Contains(text, "PRelu") { // ONNX Runtime has none in float64
+			files["float64 "+text] = sketch(float64Element, "x:n,2,3 "+text)
+		}
+	}
+	for _, file := range files {
+		checkImport(t, file)
+	}
+	agreeWithRuntime(t, files)
+}
+
 func TestOtherToolsFiles(t *testing.T) {
 	paths, _ := filepath.Glob("../../../../shared/data/onnx/*.onnx")
 	if len(paths) == 0 {
 		t.Skip("needs the published networks in ../shared/data/onnx")
 	}
 	refused := map[string]string{
-		"fc_matMul.onnx": `operator "Add" at node 1`, "oneInput_twoBranches.onnx": `operator "MatMul" at node 7`,
+		"fc_matMul.onnx": `operator "Add" at node 1`,
 	}
 	files := map[string][]byte{}
 	for _, path := range paths {
