@@ -12,8 +12,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slant-nn/slant/internal/formula/interval"
+	"github.com/slant-nn/slant/internal/formula/taylor"
 	"github.com/slant-nn/slant/internal/model/arithmetic"
 	"github.com/slant-nn/slant/internal/model/network"
+	"github.com/slant-nn/slant/internal/prove/prover"
 )
 
 // allowance bounds how far two evaluations of a row may differ, by what Network.Roundings promises.
@@ -94,7 +97,14 @@ func agreeWithRuntime(t *testing.T, files map[string][]byte) {
 		}
 		var got, allowed []float64
 		for x := range slices.Chunk(result.Inputs, m.Network.Inputs()) {
-			got, allowed = append(got, m.Network.Apply(x)...), append(allowed, allowance(chainOf(m), x)...)
+			if chain := chainOf(m); chain != nil {
+				got, allowed = append(got, chain.Apply(x)...), append(allowed, allowance(chain, x)...)
+				continue
+			}
+			encloser := prover.NewEncloser(t.Context(), m.Network, taylor.NewSpace(0, 2), arithmetic.Floating)
+			for _, y := range encloser.Over(interval.AppendPoints(nil, x)...) {
+				got, allowed = append(got, y.C[0]), append(allowed, min(y.Rem+y.Drift, 1e-2))
+			}
 		}
 		if len(got) != len(result.Outputs) {
 			t.Fatalf("%s: %d outputs, want %d", name, len(got), len(result.Outputs))

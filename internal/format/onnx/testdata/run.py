@@ -18,6 +18,7 @@ for path in sys.argv[1:]:
     dtype = np.float64 if "double" in source.type else np.float32
     batches = np.random.default_rng(0).uniform(-2, 2, [8, *shape]).astype(dtype)
     batches[0] = 0
-    outputs = np.array([session.run(None, {source.name: batch})[0] for batch in batches])
+    runs = [session.run(None, {source.name: batch}) for batch in batches]
+    outputs = np.array([run[0] if len(run) == 1 else np.hstack(run) for run in runs])
     results[path] = {"inputs": batches.ravel().tolist(), "outputs": outputs.ravel().tolist()}
 json.dump(results, sys.stdout)
