@@ -30,7 +30,11 @@ func TestHiGHSIsRightOnEveryFormInAnyUnits(t *testing.T) {
 	var jobs []job
 	var input bytes.Buffer
 	folder, files := t.TempDir(), 0
-	for seed := *campaignFirst; seed < *campaignFirst+*campaignCount; seed++ {
+	seeds := []int{168, 484, 2269, 2461, 2683, 2726} // presolve is apt to take these switches at 0 for infeasible
+	for i := range *campaignCount {
+		seeds = append(seeds, *campaignFirst+i)
+	}
+	for _, seed := range seeds {
 		r := rand.New(rand.NewPCG(uint64(seed), 14))
 		options, signs := Options{Copies: 2, Switch: "on"}, []float64{1, -1}
 		m, steep := randomShape(r, seed/2%4)
@@ -79,8 +83,9 @@ func TestHiGHSIsRightOnEveryFormInAnyUnits(t *testing.T) {
 		var got float64
 		if _, err := fmt.Fscan(answers, &got); err != nil || !(math.Abs(got-j.wanted) <= j.allowed) {
 			t.Errorf("%s: %v at %v gave %v, not %v within %v", j.about, j.Cost, j.Fixed, got, j.wanted, j.allowed)
+		} else {
+			worst = max(worst, math.Abs(got-j.wanted)/j.allowed)
 		}
-		worst = max(worst, math.Abs(got-j.wanted)/j.allowed)
 	}
 	t.Logf("%d files; the largest miss is %.2g of what is allowed", files, worst)
 }

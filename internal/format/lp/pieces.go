@@ -143,6 +143,7 @@ func (e *encoder) addAxis(node int, sum linear) error {
 	constant, radius := sum.constant.Ball()
 	deviation := interval.AddUp(sum.deviation, radius)
 	span := e.graph.Nodes[node].Range.Add(interval.Around(0, deviation))
+	span = e.cleared(span, constant)
 	a.points = append(a.points, span.Lo, span.Hi)
 	slices.Sort(a.points)
 	a.points = slices.Clone(slices.Compact(a.points))

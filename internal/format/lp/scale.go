@@ -46,7 +46,7 @@ func (p *program) originOf(span interval.Interval) float64 {
 // addTwin returns the rows that tie a new twin to its column.
 func (p *program) addTwin(place int, origin float64) []row {
 	span := p.columns[place].span
-	// Rounding may widen the twin only at an end that the column's own bound keeps.
+	// The twin may be wider than the column only at an end that the column's own bound keeps.
 	p.columns[place].follows = span.Hi > 0
 	// The twin's range is near 1, as far as the tie's own coefficient allows. Past that, the two share the rest.
 	power := math.Ilogb(span.Width())
@@ -54,6 +54,9 @@ func (p *program) addTwin(place int, origin float64) []row {
 	t := twin{len(p.columns), origin, math.Ldexp(1, power)}
 	p.twins[place] = t
 	both := span.Shift(-origin).Over(t.unit)
+	if both.Lo < 0 {
+		both = p.cleared(both, 0)
+	}
 	half := both.Width() / 2
 	p.addColumn("scaled", interval.Interval{Lo: both.Lo, Hi: interval.AddUp(both.Hi, -half)}, false, place+1, 1)
 	p.addColumn("scaled", interval.Interval{Hi: half}, false, place+1, 2)

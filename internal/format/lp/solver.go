@@ -23,9 +23,8 @@ import (
 const DefaultTolerance = 1e-6
 
 const (
-	largeNumber    = 1e8  // past this, HiGHS was seen to fail on rows that a user might add
-	switchedNumber = 1e10 // past ten times this, it was seen to call a switch at 0 infeasible
-	defaultGap     = 1e-4 // the share of the objective within which HiGHS stops
+	largeNumber = 1e8  // past this, HiGHS was seen to fail on rows that a user might add
+	defaultGap  = 1e-4 // the share of the objective within which HiGHS stops
 
 	// The share of its range by which an output may drift, if nothing is claimed of it, or if the network is
 	// its formula but for rounding, so that the tolerance played no part in it.
@@ -205,10 +204,6 @@ func (p *program) advice(r result, allowed float64) string {
 // checkNumbers refuses those that a solver would drop, or take for infinite.
 func (p *program) checkNumbers() error {
 	for _, c := range p.columns {
-		if p.Switch != "" && c.span.Mag() > switchedNumber {
-			return fmt.Errorf("%w: %s reaches %s, and a switch takes numbers up to %s. Measure it in a larger unit",
-				ErrBeyondSolver, c.name, words.About(c.span.Mag(), 2), words.Exact(switchedNumber))
-		}
 		if c.span.Mag() >= hugeNumber {
 			return fmt.Errorf("%w: %s reaches %s, and solvers take numbers below %s. Measure it in a larger unit",
 				ErrBeyondSolver, c.name, words.About(c.span.Mag(), 2), words.Exact(hugeNumber))

@@ -9,6 +9,18 @@ import (
 // A switch multiplies every constant of the program, in its rows and its bounds. At 1 that changes nothing, and at 0
 // every column is 0. Between them it gives the convex hull of the two, with no big M.
 
+// With constants of about a solver's tolerance, presolve takes a switch at 0 for infeasible now and then.
+// So a range is widened by this share of itself, where that keeps one away from 0.
+const clearance = 0x1p-10
+
+// cleared widens a range whose low end is near a value, but not at it, if there is a switch.
+func (p *program) cleared(span interval.Interval, value float64) interval.Interval {
+	if gap, least := math.Abs(span.Lo-value), clearance*span.Width(); p.Switch != "" && gap > 0 && gap < least {
+		span.Lo -= 2 * least
+	}
+	return span
+}
+
 // addSwitch rewrites the finished program.
 func (p *program) addSwitch() {
 	own := len(p.columns)
@@ -20,10 +32,13 @@ func (p *program) addSwitch() {
 		c := &p.columns[i]
 		span := c.span
 		if c.span = span.Hull(interval.Interval{}); c.follows {
+			if p.inputs <= i && i < p.inputs+p.outputs { // as in addOutput, a value must not lie at a bound
+				c.span = c.span.Hull(interval.Around(0, clearance*span.Mag()))
+			}
 			continue
 		}
 		// Where an end lies across 0 the column's own bound keeps it, so the row may be wider.
-		least := 0x1p-20 * span.Mag()
+		least := clearance * span.Mag()
 		if span.Lo < 0 {
 			span.Lo = min(span.Lo, -least)
 		}
