@@ -3,14 +3,12 @@ package search
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/slant-nn/slant/internal/base/deadline"
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/base/words"
 	"github.com/slant-nn/slant/internal/format"
-	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove/prover"
@@ -50,15 +48,14 @@ func convexNetwork(ctx context.Context, problem *prover.Problem, depth Depth, op
 	if goesDeep && problem.Norm == 0 {
 		searches = append(searches, Deep)
 	}
-	quadratic := !slices.ContainsFunc(problem.Formulas, func(f *formula.Formula) bool {
-		degree, polynomial := f.Degree()
-		return !polynomial || degree > 2
-	})
+	if boxed && options.Tolerances != nil {
+		searches = append(searches, sumOfRidges)
+	}
 	switch {
 	case !boxed:
 	case !goesDeep:
 		searches = append(searches, Auto)
-	case quadratic || problem.Norm != 0 || len(problem.Box) == 1: // a convex quadratic is a sum of convex ridges
+	case problem.Norm != 0:
 		searches = append(searches, Auto, tangentPlanes)
 	default:
 		searches = append(searches, tangentPlanes, Auto)
@@ -93,6 +90,21 @@ func explainConvex(err error, depth Depth) error {
 		e = e.Tryf("%s", option.Depth.Set("any"))
 	}
 	return e.Tryf("%s", option.Formulation.Set(format.Incremental))
+}
+
+// sumOfRidges builds one layer from a line for each ridge. Those of a convex quadratic are convex, until they are fitted.
+func sumOfRidges(ctx context.Context, problem *prover.Problem, options Options) (*Outcome, error) {
+	t, cancel := newTrials(ctx, problem, &options, "searching")
+	defer cancel()
+	s := &shallowSearch{trials: t, aim: firstAim(problem)}
+	if s.survey(ctx) {
+		if fit := s.layer.Ridges(ctx, s.aim); fit != nil {
+			if outcome := s.check(ctx, s.layer.Network(fit), options.Tolerances); outcome.proven() {
+				return outcome, nil
+			}
+		}
+	}
+	return nil, t.shortOf(nil, ctx.Err() != nil)
 }
 
 // tangentPlanes searches for the greatest, or for a concave output the least, of some planes.
