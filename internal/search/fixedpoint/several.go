@@ -2,8 +2,109 @@ package fixedpoint
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"github.com/slant-nn/slant/internal/base/fault"
+	"github.com/slant-nn/slant/internal/base/option"
+	"github.com/slant-nn/slant/internal/model/integer"
+	"github.com/slant-nn/slant/internal/prove/lattice"
 )
 
-func several(context.Context, *Job) error { return fault.Errorf("an integer model takes one input") }
+// design is a way to build a program for several inputs.
+type design interface {
+	// build spends about a share of the tolerance, by the design's own reckoning. It gives nil if that is hopeless,
+	// or plainly dearer than a price.
+	build(ctx context.Context, share, bar float64, hasty bool) *integer.Program
+}
+
+// several tries each design, the likeliest first.
+func several(ctx context.Context, job *Job) error {
+	s, bar := newSurvey(job), float64(mostBytes)
+	var designs []design
+	for _, wide := range []bool{false, true} {
+		if circuit := newCircuit(s, wide); circuit != nil && (job.Wide || !wide) {
+			designs = append(designs, circuit)
+		}
+	}
+	for _, d := range append(designs, gridsOf(s)...) {
+		bar = s.tighten(ctx, d, bar)
+	}
+	if s.empty != nil {
+		return job.obstacle(s.emptyOutput, s.empty)
+	}
+	err := fault.Unknown.Errorf("no integer model was found within the tolerance, by following the formula or in a grid").
+		Tryf("a larger tolerance").Tryf("a smaller %s", option.OutputStep).Tryf("a smaller domain")
+	if !job.Wide {
+		return err.Tryf("%s", option.Precision.Set("int64"))
+	}
+	return err
+}
+
+// tighten lets a design spend less and less until it is proven, and returns the least price so far.
+func (s *survey) tighten(ctx context.Context, d design, bar float64) float64 {
+	const mostProofs, leastShare = 12, 0.04
+	// Past the points that are tried one by one, a proof needs room for all that each rounding could do.
+	margin := 0.0
+	if s.judge.Box.Points() > lattice.MostTried {
+		margin = 0.1
+	}
+	proofs := 0
+	for share := 1.6; share > leastShare && proofs < mostProofs && s.empty == nil && ctx.Err() == nil; {
+		program := d.build(ctx, share, bar, true)
+		if program == nil || Price(program) > 1.2*bar {
+			break
+		}
+		excess := s.excess(program, margin)
+		if excess <= 1 {
+			if better := d.build(ctx, share, bar, false); better != nil && s.excess(better, margin) <= 1 {
+				program = better
+			}
+			if Price(program) >= bar {
+				break
+			}
+			if proven, _ := s.Try(program); proven {
+				return Price(program)
+			}
+			for _, at := range slices.Concat(s.failures...) {
+				s.add(at)
+			}
+			proofs, excess = proofs+1, 1+0.04*float64(proofs+1)
+		}
+		share /= min(max(excess, 1.06), 1.6)
+	}
+	return bar
+}
+
+// finish gives some outputs their shape. A search ignores that, since mending takes fewer bytes than heeding it.
+func (s *survey) finish(b *Builder, form string, values []integer.Value) *integer.Program {
+	for output, y := range values {
+		within := s.Problem.Within(output)
+		if within.Low > math.MinInt32 {
+			y = b.With(integer.Max, y, within.Low)
+		}
+		if within.High < math.MaxInt32 {
+			y = b.With(integer.Min, y, within.High)
+		}
+		values[output] = y
+	}
+	plain := b.Program(form, s.Outputs(values...)...)
+	results := make([]int64, len(plain.Ops))
+	for _, p := range s.pins {
+		distance := b.Constant(0)
+		for i, x := range p.at {
+			if along := b.Abs(b.With(integer.Subtract, b.Load(i), x)); i == 0 {
+				distance = along
+			} else {
+				distance = b.Do(integer.Max, distance, along)
+			}
+		}
+		plain.Run(results, p.at)
+		for output, value := range p.values {
+			if results[plain.Outputs[output].Value] != int64(value) {
+				values[output] = b.Select(b.With(integer.Subtract, distance, 1), b.Constant(int64(value)), values[output])
+			}
+		}
+	}
+	return b.Program(form, s.Outputs(values...)...)
+}
