@@ -14,10 +14,15 @@ type Curve struct {
 	folds  []fold
 	pieces []piece
 	price  float64
+	sure   bool // its pieces were fitted thoroughly
 }
 
 func (c *Curve) String() string {
-	kind := [...]string{"level", "linear", "quadratic", "cubic"}[c.degree] + " piece"
+	degree := c.degree
+	for degree > 0 && !slices.ContainsFunc(c.pieces, func(p piece) bool { return p.c[degree] != 0 }) {
+		degree--
+	}
+	kind := [...]string{"level", "linear", "quadratic", "cubic"}[degree] + " piece"
 	var parts []string
 	switch count := len(c.pieces); {
 	case count == 1:

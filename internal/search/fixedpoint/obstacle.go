@@ -129,22 +129,24 @@ func (j *Job) turnsBack(output int) error {
 		}
 	}
 	slices.SortFunc(points, func(a, b []int64) int { return int(j.sign) * slices.Compare(a, b) })
-	peak, floor := points[0], math.Inf(-1)
+	var pair [][]float64
+	peak, floor, deepest := points[0], math.Inf(-1), 0.0
 	for _, at := range points {
 		low, high := j.Allowed(output, at)
 		if math.Ceil(low) > floor {
 			peak, floor = at, math.Ceil(low)
 		}
-		if high >= floor {
-			continue
+		if floor-high > deepest {
+			pair, deepest = [][]float64{j.judge.Floats(peak), j.judge.Floats(at)}, floor-high
 		}
-		pair := [][]float64{j.judge.Floats(peak), j.judge.Floats(at)}
-		if err := j.Problem.RuleOut(output, pair); err != nil {
-			return err
-		}
-		return fault.Unknown.Errorf("the formula turns back between %s and %s, by more than whole outputs within "+
-			"the tolerance can hide", j.Problem.Place(pair[0]...), j.Problem.Place(pair[1]...)).
-			Tryf("a smaller %s", option.OutputStep).Tryf("leaving out %s", option.Monotone)
 	}
-	return nil
+	if pair == nil {
+		return nil
+	}
+	if err := j.Problem.RuleOut(output, pair); err != nil {
+		return err
+	}
+	return fault.Unknown.Errorf("the formula turns back between %s and %s, by more than whole outputs within "+
+		"the tolerance can hide", j.Problem.Place(pair[0]...), j.Problem.Place(pair[1]...)).
+		Tryf("a smaller %s", option.OutputStep).Tryf("leaving out %s", option.Monotone)
 }

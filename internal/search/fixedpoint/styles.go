@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	mostFolds = 3
+	mostFolds   = 3
+	quickToList = 1 << 17
 	// mostBytes limits a curve.
 	mostBytes = 1 << 21
 	// fitBudget is the count of fits after which no style is varied any more.
@@ -80,7 +81,7 @@ func (c *Curve) again(ctx context.Context, tube Tube) *Curve {
 func (f *fitter) curve(ctx context.Context, whole integer.Range, folds []fold, bar float64) *Curve {
 	const leastCode = 40
 	perPiece := [...]int{scaled: 3 + 3*f.degree/2, uneven: 2 + 3*f.degree/2, even: 1 + f.degree, nodes: 1}[f.layout]
-	c := &Curve{style: f.style, folds: folds, pieces: f.cover(ctx, max(1, int(bar-leastCode)/perPiece))}
+	c := &Curve{style: f.style, folds: folds, sure: f.thorough, pieces: f.cover(ctx, max(1, int(bar-leastCode)/perPiece))}
 	if c.pieces == nil {
 		return nil
 	}
@@ -95,7 +96,13 @@ func (c *contest) try(ctx context.Context, e entry) *Curve {
 		return curve
 	}
 	f := fitter{band: c.bands[e.folds], style: e.style, work: &c.work}
-	if curve = f.curve(ctx, c.bands[0].Range, c.folds[:e.folds], 1.3*c.bar); curve != nil {
+	curve = f.curve(ctx, c.bands[0].Range, c.folds[:e.folds], 1.3*c.bar)
+	// A glance is too kind to a style that only just fits, so a contender gets a full look where that is quick.
+	if curve != nil && curve.price < 1.1*c.bar && f.High-f.Low < quickToList && !f.Hasty {
+		f.thorough = true
+		curve = f.curve(ctx, c.bands[0].Range, c.folds[:e.folds], 1.3*c.bar)
+	}
+	if curve != nil {
 		c.curves, c.bar = append(c.curves, curve), min(c.bar, curve.price)
 	}
 	c.tried[e] = curve
@@ -131,7 +138,10 @@ func (c *contest) search(ctx context.Context) {
 	}
 	slices.SortStableFunc(leaders, byPrice)
 	for i, leader := range leaders {
-		if c.budget = max(c.budget, c.work*5/4*(1-min(i, 1))); leader.price < 1.4*c.bar || i == 0 {
+		if i == 0 { // the best is worth some work, whatever the rest took
+			c.budget = max(c.budget, c.work*5/4)
+		}
+		if i == 0 || leader.price < 1.4*c.bar {
 			c.improve(ctx, leader)
 		}
 	}
@@ -234,7 +244,10 @@ func (c *contest) confirmed(ctx context.Context, bar float64) (best *Curve) {
 			continue
 		}
 		f := fitter{band: c.bands[len(curve.folds)], style: curve.style, thorough: true, work: &c.work}
-		if best = cheaper(best, f.curve(ctx, c.bands[0].Range, curve.folds, bar)); best != nil {
+		if !curve.sure {
+			curve = f.curve(ctx, c.bands[0].Range, curve.folds, bar)
+		}
+		if best = cheaper(best, curve); best != nil {
 			bar = best.price
 		}
 	}
