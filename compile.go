@@ -66,6 +66,10 @@ type CompileOptions struct {
 	Depth      Depth // only ReLU networks in the max norm go deep
 	Precision  Precision
 
+	// With Int32 or Int64, the whole number i stands for i times a step: a constant formula such as "0.01" or "2^-15".
+	// Give one for all, or one for each; none means 1. The search is then for the fewest bytes within the tolerance.
+	InputStep, OutputStep []string
+
 	// Lookup aims a piecewise-linear function at the rounding of its table alone, which in float32 reaches
 	// tolerances that a sum of units cannot. The claim then holds for EvalBatch and for exports to C, Go and knots,
 	// and other exports refuse it.
@@ -97,6 +101,7 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 		Precision: string(o.Precision), Seed: o.Seed, Threads: o.Threads, Progress: stageReporter(o.Progress),
 		LP: o.LP.forFormat(),
 	}
+	request.Steps = search.Steps{Inputs: o.InputStep, Outputs: o.OutputStep}
 	var found search.Found
 	if target.Func != nil {
 		found, err = search.Sample(ctx, spec, target.Func, request)
@@ -104,11 +109,11 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 		found, err = search.Compile(ctx, spec, request)
 	}
 	if err == nil {
-		outputs := words.Numbered("out", found.Network.Outputs())
+		outputs := words.Numbered("out", found.Graph().Outputs())
 		if found.Spec.Definitions != nil && target.Func == nil {
 			outputs = found.Spec.OutputNames()
 		}
-		net, err = proven(&model.Model{Network: found.Network.Graph(), Inputs: spec.Names(), Outputs: outputs}, found.Proof)
+		net, err = proven(&model.Model{Network: found.Graph(), Inputs: spec.Names(), Outputs: outputs}, found.Proof)
 	}
 	report.setFound(&found, net)
 	return net, report, err

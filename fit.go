@@ -100,7 +100,7 @@ func (r *Report) setFit(result *train.Result) *Network {
 	about := net.Describe()
 	r.Units, r.Shape, r.Precision, r.Architecture = about.Units, about.Shape, about.Precision, about.Architecture
 	r.Inputs, r.Outputs, r.Classes, r.Picture = about.Inputs, about.Outputs, about.Classes, about.Picture
-	r.Categories = about.Categories
+	r.Categories, r.Integers = about.Categories, about.Integers
 	r.Pieces, r.PiecesLowerBound = cmp.Or(about.Pieces, result.Pieces), about.PiecesLowerBound
 	r.Train, r.Validation, r.Test = (*Figures)(result.Train), (*Figures)(result.Validation), (*Figures)(result.Test)
 	if t := result.Training; t != nil {
@@ -164,6 +164,9 @@ type FitOptions struct {
 	Tolerance  float64
 	Tolerances []float64
 	Lookup     bool // with those, as in CompileOptions
+
+	// These go with a tolerance and Int32 or Int64, as in CompileOptions. The table has one input, or is a two-way map.
+	InputStep, OutputStep []string
 
 	// Pieces asks for the least-squares piecewise-linear function of at most so many pieces, through a table of
 	// one input. Monotone alone implies [AutoPieces].
@@ -245,6 +248,7 @@ func (o *FitOptions) request() train.Request {
 			Random: o.RandomStart, Seed: o.Seed, Threads: o.Threads,
 		},
 	}
+	request.Steps.Inputs, request.Steps.Outputs = o.InputStep, o.OutputStep
 	if o.Progress != nil {
 		request.Progress = func(p descent.Progress) { o.Progress(Progress(p)) }
 	}

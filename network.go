@@ -8,12 +8,13 @@ import (
 	"github.com/slant-nn/slant/internal/data/table"
 	"github.com/slant-nn/slant/internal/format"
 	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/model/integer"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove"
 	"github.com/slant-nn/slant/internal/train"
 )
 
-// Precision is the floating-point format that a network is meant to be evaluated in.
+// Precision is the format that a network is meant to be evaluated in.
 type Precision string
 
 // The precisions. Where one is asked for, "" means Float64.
@@ -30,6 +31,7 @@ type Network struct {
 	proof           *prove.Proof // of its claim, if this process made it
 	eval64          func() func(dst, src []float64)
 	eval32          func() func(dst, src []float32)
+	inputSteps      func() []integer.Step // of an integer model
 	meetsConditions func() func(row []float64) bool
 }
 
@@ -41,6 +43,7 @@ func wrap(m *model.Model) *Network {
 		outputs:         m.Network.Outputs(),
 		eval64:          sync.OnceValue(func() func(dst, src []float64) { return train.Evaluator[float64](m) }),
 		eval32:          sync.OnceValue(func() func(dst, src []float32) { return train.Evaluator[float32](m) }),
+		inputSteps:      sync.OnceValue(func() []integer.Step { return inputStepsOf(m.Network.Program()) }),
 		meetsConditions: sync.OnceValue(func() func([]float64) bool { return prove.Meets(&m.Claim.Spec) }),
 	}
 }
@@ -79,6 +82,9 @@ func (n *Network) Outputs() int { return n.outputs }
 // For an [LSTM] or a [DNC], the rows are the steps of one sequence. Each call starts from the resting state,
 // and it may allocate.
 //
+// An integer model takes and gives the formula's own units. It moves each input to the nearest whole one in its range,
+// and gives the generated code's outputs times their steps.
+//
 // It panics if src ends within a row or dst is too short.
 func (n *Network) EvalBatch(dst, src []float64) {
 	n.eval64()(dst[:n.outputLength(len(dst), len(src))], src)
@@ -103,6 +109,9 @@ func (n *Network) Covers(row []float64) bool {
 	if n.model.Claim == nil || len(row) != n.Inputs() {
 		return false
 	}
+	if n.inputSteps() != nil {
+		return n.coversWhole(row)
+	}
 	for i, side := range n.model.Claim.Domain {
 		inside, isBit := side.Proven[0] <= row[i] && row[i] <= side.Proven[1], row[i] == 0 || row[i] == 1
 		if !inside || n.model.Claim.Scope == model.ScopeBits && !isBit {
@@ -121,8 +130,8 @@ func describe(m *model.Model) Report {
 		Units: m.Network.Units(), Shape: m.Network.Shape(), Precision: Precision(m.Network.Precision.String()),
 		Inputs: slices.Clone(m.Inputs), Outputs: slices.Clone(m.Outputs), Classes: slices.Clone(m.Classes),
 	}
-	report.Categories = model.CloneCategories(m.Categories)
-	if chain, err := m.Network.Chain(); err != nil {
+	report.Categories, report.Integers = model.CloneCategories(m.Categories), integersOf(m.Network.Program())
+	if chain, err := m.Network.Chain(); err != nil && report.Integers == nil {
 		report.Architecture = Architecture(m.Architecture())
 		for _, node := range slices.Backward(m.Network.Nodes) {
 			if a := (Layer{operator: node.Operator}).Activation(); a != Identity && report.Architecture == Graph {

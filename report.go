@@ -73,6 +73,8 @@ type Report struct {
 	Activation Activation `json:"activation,omitzero"` // of the first hidden layer
 	Precision  Precision  `json:"precision,omitzero"`
 
+	Integers *Integers `json:"integers,omitzero"` // of an integer model
+
 	// Pieces counts those of a piecewise-linear function. It is proven that no continuous one of
 	// fewer than PiecesLowerBound keeps the tolerance or, where none was given, each output's own bound.
 	Pieces           int `json:"pieces,omitzero"`

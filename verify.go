@@ -36,6 +36,7 @@ func Verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 	defer report.finish(&err, time.Now())
 	saved := net.Describe()
 	report = Report{Units: saved.Units, Shape: saved.Shape, Activation: saved.Activation, Precision: saved.Precision}
+	report.Integers = saved.Integers
 	if target.Func != nil {
 		return report, errors.New("a Go function can only be sampled, so nothing can be proven of it: give a formula")
 	}

@@ -130,7 +130,7 @@ func (e *export) aboutProof() []string {
 	if c.Side != "" {
 		lines = append(lines, "Likewise, each output stays at or "+c.Side+" its formula.")
 	}
-	for _, promise := range c.Promises(c.ShapeRounding) {
+	for _, promise := range c.Promises(c.ShapeRounding, e.model.Network.Program() != nil) {
 		held := map[bool]string{true: "within the held ranges "}[e.Narrowed]
 		lines = append(lines, "Likewise, "+held+"each output "+promise+".")
 	}

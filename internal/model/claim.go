@@ -71,7 +71,7 @@ type Shape struct {
 func (s *Shape) HasShape() bool { return len(s.Through)+len(s.Within) > 0 || s.Monotone != "" }
 
 // Promises words what a proven shape says of an output, given its claim's ShapeRounding.
-func (s *Shape) Promises(rounding float64) (promises []string) {
+func (s *Shape) Promises(rounding float64, integers bool) (promises []string) {
 	butFor := ", but for rounding of at most " + words.AtMost(rounding, 2)
 	var ends []string
 	for i, end := range s.Within {
@@ -82,8 +82,14 @@ func (s *Shape) Promises(rounding float64) (promises []string) {
 	if ends != nil {
 		promises = append(promises, "stays "+strings.Join(ends, " and ")+", rounding included")
 	}
+	if integers && rounding == 0 {
+		butFor = ""
+	}
 	if len(s.Through) > 0 {
 		promises = append(promises, "meets its formula at "+strings.Join(s.Through, " and ")+butFor)
+	}
+	if integers {
+		butFor = ""
 	}
 	if s.Monotone != "" {
 		promises = append(promises, "is "+s.Monotone+butFor)

@@ -32,16 +32,18 @@ const defaultTolerance = 1e-3
 type Request struct {
 	Units, Pieces                        int
 	Activation, Method, Depth, Precision string
+	Steps                                Steps
 	Seed                                 uint64
 	Threads                              int
 	Progress                             func(stage string, share float64)
-	LP *format.Options // of the file to aim at, or nil
+	LP                                   *format.Options // of the file to aim at, or nil
 }
 
 // Found is the result of a search. With an error it holds what was reached, and no Proof.
 type Found struct {
 	prove.Finding
 	Network      *network.Chain // may be nil with an error
+	Program      *network.Graph // of an integer model, in place of Network
 	Precision    network.Precision
 	Pieces       int
 	Floor        float64
@@ -57,6 +59,9 @@ func Compile(ctx context.Context, spec prove.Spec, request Request) (Found, erro
 	problem, err := prove.Read(ctx, spec)
 	if err != nil {
 		return Found{Finding: prove.Unread(err), Precision: options.Precision}, err
+	}
+	if options.Precision.Integer() {
+		return Integers(ctx, problem, request.Steps, options)
 	}
 	options.state(problem)
 	geometry := problem.Geometry()
@@ -139,6 +144,9 @@ func Sample(ctx context.Context, spec prove.Spec, f func(inputs []float64) float
 	if err != nil {
 		return Found{}, err
 	}
+	if options.Precision.Integer() {
+		return Found{}, errors.New("a Go function can only be sampled, and an integer model must be proven: give a formula")
+	}
 	if len(spec.Domain) > 1 || spec.Where != nil || spec.Norm != 0 || spec.Weight != "" ||
 		options.Activation != network.ReLU || request.Method == methodTheorem {
 		return Found{}, errors.New("a Func is approximated by a piecewise-linear function: " +
@@ -189,7 +197,9 @@ func (r *Request) read(spec *prove.Spec) (o Options, err error) {
 	if o.Activation, err = network.ParseActivation(cmp.Or(r.Activation, "relu")); err != nil {
 		return o, fault.Errorf("%w", err).In(option.Activation)
 	}
-	switch {
+	switch err := r.checkIntegers(&o); {
+	case err != nil:
+		return o, err
 	case !slices.Contains([]Depth{AutoDepth, OneLayer, AnyDepth}, Depth(r.Depth)):
 		return o, fault.Errorf("unknown depth %q: use 1, any or auto", r.Depth).In(option.Depth)
 	case !slices.Contains([]string{methodAuto, methodUniform, methodTheorem}, r.Method):

@@ -67,6 +67,8 @@ func (f *fitting) measure(ctx context.Context) error {
 func (f *fitting) measureTable(ctx context.Context, t *mlp.Table) metrics.Figures {
 	m, rows := f.Model, t.Shuffled(0)
 	switch chain, err := m.Network.Chain(); {
+	case m.Network.Program() != nil:
+		return mlp.MeasureWith(ctx, Evaluator[float64](m), t, rows)
 	case err != nil:
 		return cnn.Measure(ctx, m, t, rows, f.options.Threads)
 	case m.Claim == nil || m.Claim.Evaluation != model.ByLookup:

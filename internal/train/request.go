@@ -10,6 +10,7 @@ import (
 	"github.com/slant-nn/slant/internal/data/sequence"
 	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/model/network"
+	"github.com/slant-nn/slant/internal/search"
 	"github.com/slant-nn/slant/internal/train/curve"
 	"github.com/slant-nn/slant/internal/train/descent"
 )
@@ -35,6 +36,7 @@ type Request struct {
 
 	Tolerance  []float64 // as in prove.Spec
 	Evaluation string    // the same
+	Steps      search.Steps
 
 	Pieces   int
 	Monotone string
@@ -79,7 +81,7 @@ func (r *Request) read() (err error) {
 		}
 		r.Options.Activation = &activation
 	}
-	return cmp.Or(r.checkRanges(), r.checkConflicts())
+	return cmp.Or(r.checkRanges(), r.checkConflicts(), r.Steps.Check(r.Options.Precision))
 }
 
 // checkRanges refuses values that mean nothing.
@@ -126,6 +128,11 @@ var aLine = fault.Textf("a piecewise-linear function (%s, %s)", option.Pieces, o
 // checkConflicts refuses options that contradict each other.
 func (r *Request) checkConflicts() error {
 	switch tolerance, training := r.hasTolerance(), r.trainingOption(); {
+	case r.Options.Precision.Integer() && !tolerance:
+		return fault.Errorf("an integer model is built to a proven error, so %s needs %s",
+			option.Precision.Set(r.Precision), option.Tolerance)
+	case r.Options.Precision.Integer() && cmp.Or(r.Activation, "relu") != "relu":
+		return fault.Errorf("an integer model has no neurons, so it does not go with %s", option.Activation)
 	case !r.dense() && (tolerance || r.asksForLine()):
 		return fault.Errorf("%s is trained, and promises no bound, so it does not go with %s, %s or %s",
 			r.arch(), option.Tolerance, option.Pieces, option.Monotone)

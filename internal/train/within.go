@@ -26,6 +26,9 @@ func (f *fitting) within(ctx context.Context) error {
 	} else if f.rows.Inputs == 1 && (f.options.Activation == nil || *f.options.Activation == network.ReLU) {
 		spec.Scope, spec.Evaluation, find = model.ScopeLine, f.request.Evaluation, f.onLine
 	}
+	if f.options.Precision.Integer() {
+		find = f.inIntegers
+	}
 	problem, err := prove.ReadTable(spec, f.rows.Targets)
 	if err != nil {
 		return err
@@ -45,7 +48,7 @@ func (f *fitting) within(ctx context.Context) error {
 		}
 		return err
 	}
-	f.Model.Network = found.Network.Graph()
+	f.Model.Network = found.Graph()
 	if f.Model, err = found.Proof.Sign(f.Model); err != nil {
 		return err
 	}
@@ -84,6 +87,13 @@ func (f *fitting) spec() prove.Spec {
 // onLine finds the piecewise-linear function of fewest pieces near the line that joins the rows.
 func (f *fitting) onLine(ctx context.Context, problem *prove.Problem) (search.Found, error) {
 	return search.Table(ctx, problem, search.Options{
+		Precision: f.options.Precision, Threads: f.options.Threads, Progress: f.request.stage,
+	})
+}
+
+// inIntegers finds the integer model of fewest bytes near the line or the map.
+func (f *fitting) inIntegers(ctx context.Context, problem *prove.Problem) (search.Found, error) {
+	return search.Integers(ctx, problem, f.request.Steps, search.Options{
 		Precision: f.options.Precision, Threads: f.options.Threads, Progress: f.request.stage,
 	})
 }

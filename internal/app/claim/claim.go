@@ -25,6 +25,11 @@ func Scope(r *slant.Report) string {
 	if r.Norm != 0 {
 		return strings.TrimSuffix(fmt.Sprintf("in the %v-norm weighted by %s", r.Norm, r.Weight), " weighted by ")
 	}
+	if r.Integers != nil {
+		return "at every whole input" + map[string]string{
+			OnLine: ", against the line joining the rows", OnGrid: ", against the map interpolated bilinearly",
+		}[r.Scope]
+	}
 	return map[string]string{
 		OnDomain: "everywhere in the domain", OnLine: "at the rows and on the line joining them", OnRows: "at the rows only",
 		OnGrid: "on the whole map, interpolated bilinearly",
@@ -62,6 +67,9 @@ func List(names []string) string { return words.Shorten(strings.Join(names, ", "
 func Units(r *slant.Report) string {
 	return words.Count(r.Units, strings.TrimSpace(string(r.Activation)+" unit"))
 }
+
+// DataBytes gives the size of an integer model's tables.
+func DataBytes(r *slant.Report) string { return words.Count(r.Integers.DataBytes, "byte") + " of data" }
 
 // Widths joins those of the layers.
 func Widths(shape []int, dash string) string {

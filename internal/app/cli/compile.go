@@ -60,6 +60,7 @@ rounding included. Each formula is one output, and the inputs are in the order o
   slant compile 'sin(x)' --on x=0:2*pi --method uniform --pieces 4 -o steps.json
   slant compile 'sin(x)*cos(y)' --on x=-pi:pi --on y=-pi:pi --activation tanh --units 32
   slant compile 'x*y' --on x=-1:1 --on y=-1:1 --tol 1e-6 --depth any
+  slant compile 'sqrt(x)' --on x=0:65535 --tol 0.05 --precision int32 --output-step 2^-7 -o root.h
   slant compile 'floor(x)' --on x=0.5:1.5 --norm 2 --tol 0.01`,
 		Args:              needs(-1, "a formula"),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -84,7 +85,9 @@ rounding included. Each formula is one output, and the inputs are in the order o
 		"the hidden `LAYERS`: 1; any, for the fewest units; or auto, one where that reaches the tolerance",
 		"auto", "1", "any")
 	choiceFlag(command, &options.Precision, "precision",
-		"the `TYPE` that the network runs in: float64 or float32", "float64", "float32")
+		"the `TYPE` that the network runs in: float64, float32, or int32 or int64 for firmware",
+		"float64", "float32", "int32", "int64")
+	addStepFlags(command, &options.InputStep, &options.OutputStep)
 	output.add(command)
 	plot.add(command)
 	work := addWorkFlags(command, time.Minute)

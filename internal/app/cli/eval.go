@@ -216,6 +216,9 @@ func (e *evaluation) warnBeyondProof(src []float64) {
 		if e.about.Scope == claim.OnBits {
 			problem = "is not all 0s and 1s, so nothing is proven of it"
 		}
+		if e.about.Integers != nil {
+			problem = e.beyondIntegers(row)
+		}
 		var values []string
 		for i, x := range row {
 			values = append(values, fmt.Sprintf("%s = %v", e.inputs[i], x))

@@ -109,8 +109,10 @@ func (f *fitFlags) add(command *cobra.Command) {
 	flags.Float64Var(&o.Validation, "validation", 0,
 		"hold out this `SHARE` of the rows for good; 0 holds out none and runs every epoch")
 	choiceFlag(command, &o.Precision, "precision",
-		"the `TYPE` that the network runs in: float64 or float32 (default float64 for mlp, else float32)",
-		"", "float64", "float32")
+		"the `TYPE` that the network runs in: float64 or float32 (default float64 for mlp, else float32); "+
+			"with --tol, also int32 or int64",
+		"", "float64", "float32", "int32", "int64")
+	addStepFlags(command, &o.InputStep, &o.OutputStep)
 	f.work = addWorkFlags(command, 0)
 }
 

@@ -112,7 +112,11 @@ func reportLines(r *slant.Report) (out lines) {
 	if len(r.Classes) > 0 {
 		out.add("classes", "%s", claim.List(r.Classes))
 	}
-	out.add("network", "%s, %s, %s", shapeText(r.Shape), claim.Units(r), r.Precision)
+	if r.Integers != nil {
+		out = append(out, integerLines(r)...)
+	} else {
+		out.add("network", "%s, %s, %s", shapeText(r.Shape), claim.Units(r), r.Precision)
+	}
 	if r.Pieces > 0 {
 		out.add("pieces", "%s", piecesText(r))
 	} else if r.Verdict == slant.Proved && r.Inputs != nil && r.Tolerance != nil && r.Units > 0 && r.Construction == nil &&
@@ -176,6 +180,8 @@ func claimLines(r *slant.Report) (out lines) {
 		out.add(label, "every output is exact on every row of 0s and 1s, unless it is free there")
 	case exact:
 		out.add(label, "every output is exact on every row of 0s and 1s")
+	case r.Bound > 0 && r.Integers != nil:
+		out.add(label, "error ≤ %s %s, with no overflow", words.AtMost(r.Bound, 4), claim.Scope(r))
 	case r.Bound > 0:
 		out.add(label, "error ≤ %s %s, of which rounding %s",
 			words.AtMost(r.Bound, 4), claim.Scope(r), words.About(r.Rounding, 2))
@@ -188,7 +194,7 @@ func claimLines(r *slant.Report) (out lines) {
 	}
 	shape := model.Shape{Through: r.Through, Within: r.Within, Monotone: string(r.Monotone)}
 	if r.Verdict == slant.Proved || r.Verdict == "" {
-		for _, promise := range shape.Promises(r.ShapeRounding) {
+		for _, promise := range shape.Promises(r.ShapeRounding, r.Integers != nil) {
 			out.add("", "each output %s", promise)
 		}
 	}

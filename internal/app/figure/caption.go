@@ -49,6 +49,9 @@ func (d *drawing) caption() string {
 		if parts = []string{s.size(), shapeText(s.Shape)}; s.Architecture != "" {
 			parts = []string{strings.ToUpper(string(s.Architecture)), words.Count(s.Units, "unit")}
 		}
+		if s.Integers != nil {
+			parts = []string{s.size(), words.Shorten(s.Integers.Form)}
+		}
 		if s.Pieces > 0 {
 			parts = append(parts, words.Count(s.Pieces, "piece"))
 		}
@@ -68,6 +71,8 @@ func (d *drawing) caption() string {
 
 func (s *subject) size() string {
 	switch {
+	case s.Integers != nil:
+		return claim.DataBytes(&s.Report)
 	case s.Activation == slant.ReLU:
 		return words.Count(s.Units, "ReLU unit")
 	case strings.Contains(string(s.Activation), "x"):
@@ -117,7 +122,7 @@ func (s *subject) boundText(output int) string {
 	}
 	format := map[slant.Side]string{"": "±%s", slant.Above: "0 to %s", slant.Below: "−%s to 0"}[s.Side]
 	text := s.standing() + " bound " + fmt.Sprintf(format, minus(width))
-	if s.Scope == claim.OnRows {
+	if s.Scope == claim.OnRows || s.Integers != nil {
 		text += ", " + claim.Scope(&s.Report)
 	}
 	if s.Evaluation != "" {

@@ -34,6 +34,7 @@ func (m Model) report() slant.Report {
 	r := *m.Report
 	r.Units, r.Shape, r.Activation, r.Precision = own.Units, own.Shape, own.Activation, own.Precision
 	r.Inputs, r.Outputs, r.Classes, r.Picture, r.Span = own.Inputs, own.Outputs, own.Classes, own.Picture, own.Span
+	r.Integers = own.Integers
 	r.Architecture, r.Pieces = own.Architecture, cmp.Or(r.Pieces, own.Pieces)
 	return r
 }

@@ -3,6 +3,7 @@ package figure
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/slant-nn/slant"
 	"github.com/slant-nn/slant/internal/app/claim"
@@ -111,6 +112,10 @@ type comparison struct {
 // compare evaluates each output that is drawn.
 func (s *subject) compare(rows []float64) (outputs []comparison) {
 	inputs := s.net.Inputs()
+	if s.Integers != nil { // it is compared where its claim is: at the nearest whole inputs
+		rows = slices.Clone(rows)
+		s.net.Round(rows)
+	}
 	excluded := s.excluded(rows, inputs)
 	for output, values := range s.eval(rows) {
 		c := comparison{network: values}
