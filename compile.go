@@ -82,6 +82,10 @@ type CompileOptions struct {
 	Seed     uint64         // of the search's random starts
 	Threads  int            // 0 uses every core; the result does not depend on it
 	Progress func(Progress) // may be nil
+
+	// Watch, if not nil, is given ever smaller networks as a search in several inputs proves them within the tolerance.
+	// It is called on Compile's goroutine, perhaps never, and does not change what the search finds.
+	Watch func(*Network, Report)
 }
 
 // Compile builds a network for a target, and proves its error. The report comes with an error too,
@@ -89,7 +93,8 @@ type CompileOptions struct {
 //
 // Near the context's deadline, Compile returns the best proven network in hand, with a note.
 func Compile(ctx context.Context, target Target, options CompileOptions) (net *Network, report Report, err error) {
-	defer report.finish(&err, time.Now())
+	began := time.Now()
+	defer report.finish(&err, began)
 	o, spec := &options, target.spec()
 	spec.Tolerance, spec.Relative, spec.Side = tolerancesOf(o.Tolerance, o.Tolerances), o.Relative, string(o.Side)
 	spec.Norm, spec.Weight, spec.Evaluation = o.Norm, o.Weight, evaluationOf(o.Lookup)
@@ -102,6 +107,23 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 		LP: o.LP.forFormat(),
 	}
 	request.Steps = search.Steps{Inputs: o.InputStep, Outputs: o.OutputStep}
+	networkOf := func(found *search.Found) (*Network, error) {
+		outputs := words.Numbered("out", found.Graph().Outputs())
+		if found.Spec.Definitions != nil && target.Func == nil {
+			outputs = found.Spec.OutputNames()
+		}
+		return proven(&model.Model{Network: found.Graph(), Inputs: spec.Names(), Outputs: outputs}, found.Proof)
+	}
+	if o.Watch != nil {
+		request.Watch = func(found search.Found) {
+			if net, err := networkOf(&found); err == nil {
+				var sofar Report
+				sofar.setFound(&found, net)
+				sofar.finish(&err, began)
+				o.Watch(net, sofar)
+			}
+		}
+	}
 	var found search.Found
 	if target.Func != nil {
 		found, err = search.Sample(ctx, spec, target.Func, request)
@@ -109,11 +131,7 @@ func Compile(ctx context.Context, target Target, options CompileOptions) (net *N
 		found, err = search.Compile(ctx, spec, request)
 	}
 	if err == nil {
-		outputs := words.Numbered("out", found.Graph().Outputs())
-		if found.Spec.Definitions != nil && target.Func == nil {
-			outputs = found.Spec.OutputNames()
-		}
-		net, err = proven(&model.Model{Network: found.Graph(), Inputs: spec.Names(), Outputs: outputs}, found.Proof)
+		net, err = networkOf(&found)
 	}
 	report.setFound(&found, net)
 	return net, report, err

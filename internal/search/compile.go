@@ -37,6 +37,7 @@ type Request struct {
 	Threads                              int
 	Progress                             func(stage string, share float64)
 	LP                                   *format.Options // of the file to aim at, or nil
+	Watch                                func(Found)     // is given the proven networks that the search goes on to better; may be nil
 }
 
 // Found is the result of a search. With an error it holds what was reached, and no Proof.
@@ -90,6 +91,13 @@ func Compile(ctx context.Context, spec prove.Spec, request Request) (Found, erro
 	case options.LP != nil:
 		outcome, err = fewestBinaries(ctx, geometry, Depth(request.Depth), options)
 	default:
+		if request.Watch != nil {
+			options.watch = func(sofar *Outcome) {
+				if found, err := options.conclude(ctx, sofar, nil); err == nil {
+					request.Watch(found)
+				}
+			}
+		}
 		outcome, err = AtDepth(ctx, geometry, Depth(request.Depth), options)
 	}
 	return options.conclude(ctx, outcome, err)

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"math"
+	"time"
 
 	"github.com/slant-nn/slant/internal/base/deadline"
 	"github.com/slant-nn/slant/internal/base/words"
@@ -17,14 +18,14 @@ import (
 func Shallow(ctx context.Context, problem *prover.Problem, options Options) (*Outcome, error) {
 	t, cancel := newTrials(ctx, problem, &options, "searching")
 	defer cancel()
-	s := &shallowSearch{trials: t, aim: firstAim(problem)}
+	s := &shallowSearch{trials: t, watching: watching{began: time.Now()}, aim: firstAim(problem)}
 	if !s.survey(ctx) {
 		return nil, &Failure{Cause: &Shortfall{}}
 	}
 	if options.Tolerances == nil {
 		return s.leastError()
 	}
-	result := sizing.Fewest(ctx, s, sizing.Policy{ProveFirst: true, Reserve: 0.5})
+	result := sizing.Fewest(ctx, s, sizing.Policy{ProveFirst: s.provesFirst(), Reserve: 0.5})
 	if !result.Proven && s.outgrown(result.Fit) {
 		return nil, &Failure{Cause: &Shortfall{}}
 	} else if !result.Proven {
@@ -32,6 +33,15 @@ func Shallow(ctx context.Context, problem *prover.Problem, options Options) (*Ou
 	}
 	s.inHand.Hurried = result.Hurried
 	return s.inHand, nil
+}
+
+// provesFirst reports whether to prove a grown layer before pruning it. Smooth units in several inputs wait: growth
+// that has stalled leaves steep ones, which pruning drops, and which can make a proof a hundred times as long.
+// Where rounding or an integral matters, though, only a proof tells what to aim for.
+func (s *shallowSearch) provesFirst() bool {
+	o := s.options
+	return o.Activation == network.ReLU || o.Activation == network.Step || len(s.problem.Box) == 1 ||
+		s.problem.Norm > 0 || o.Precision != network.Float64
 }
 
 // firstAim is the share of the tolerance that sampled errors may use. The rest eases the proof,
@@ -47,6 +57,7 @@ func firstAim(problem *prover.Problem) float64 {
 
 type shallowSearch struct {
 	*trials
+	watching
 	layer   *multivariate.Search
 	aim     float64
 	refused int      // proofs that failed since one held
@@ -109,6 +120,7 @@ func (s *shallowSearch) Grow(_ context.Context, fit *multivariate.Fit) (*multiva
 }
 
 func (s *shallowSearch) Prune(ctx context.Context, fit *multivariate.Fit) (*multivariate.Fit, bool) {
+	s.show(ctx, fit)
 	fit = s.layer.Shrink(ctx, fit, s.aim)
 	return fit, fit != nil
 }

@@ -228,7 +228,7 @@ func TestEveryKindOfNetworkIsDrawn(t *testing.T) {
 		s.WithTable("t.csv", MessyTable, Changes{"ignore": "id", "dropBad": true, "goal": "units", "units": "2"}),
 		s.WithTable("t.csv", LabelTable, Changes{"goal": "units", "units": "2"}),
 	} {
-		c := s.Cards("network", changes)[0]
+		c := s.Last("network", changes)
 		if len(c.Pictures) == 0 {
 			t.Errorf("%v has no picture: %v", changes, c.Notes)
 		}

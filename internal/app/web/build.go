@@ -34,7 +34,8 @@ func (r *result) bytes() int {
 
 // build returns the network that a request asks for.
 // It keeps it, so that a download or a redrawing is of the very one on show.
-func (s *server) build(ctx context.Context, r *request) (built *result, err error) {
+// Interim, which may be nil, is given the larger networks that are proven on the way.
+func (s *server) build(ctx context.Context, r *request, interim func(*result)) (built *result, err error) {
 	key := r.key()
 	if built, kept := s.networks.get(key); kept {
 		return built, nil
@@ -42,7 +43,7 @@ func (s *server) build(ctx context.Context, r *request) (built *result, err erro
 	if r.fromTable() {
 		built, err = s.fit(ctx, r)
 	} else {
-		built, err = compileFormula(ctx, r)
+		built, err = compileFormula(ctx, r, interim)
 	}
 	if errors.Is(ctx.Err(), context.Canceled) { // a search that is cut short still gives its best
 		return nil, ctx.Err()
@@ -74,12 +75,16 @@ func compile(ctx context.Context, target slant.Target, options slant.CompileOpti
 	return &result{net: net, report: report, command: compileCommand(target, &options)}, err
 }
 
-func compileFormula(ctx context.Context, r *request) (*result, error) {
+func compileFormula(ctx context.Context, r *request, interim func(*result)) (*result, error) {
 	const spreadRows = 32
-	built, err := compile(ctx, r.target(), slant.CompileOptions{
+	options := slant.CompileOptions{
 		Tolerance: r.tolerance, Units: r.units, Lookup: r.format.Lookup,
 		Activation: slant.Activation(r.Activation), Precision: slant.Precision(r.Precision),
-	})
+	}
+	if interim != nil {
+		options.Watch = func(net *slant.Network, report slant.Report) { interim(&result{net: net, report: report}) }
+	}
+	built, err := compile(ctx, r.target(), options)
 	if built.report.Verdict != "" {
 		if rows, err := r.sample(spreadRows); err == nil {
 			built.spread = spreadOf(rows)
@@ -121,7 +126,14 @@ func (s *server) fit(ctx context.Context, r *request) (*result, error) {
 }
 
 func (s *server) showNetwork(ctx context.Context, w http.ResponseWriter, r *request) error {
-	built, err := s.build(ctx, r)
+	built, err := s.build(ctx, r, func(sofar *result) {
+		c := sofar.card("network", r.title(sofar))
+		c.Live, c.Notes, c.Command = true, []string{"the search goes on for a smaller network"}, ""
+		if !r.Compare {
+			c.draw(sofar, r.View, sofar.panels(true))
+		}
+		stream(w, c)
+	})
 	if err != nil {
 		return err
 	}

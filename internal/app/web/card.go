@@ -1,6 +1,7 @@
 package web
 
 import (
+	"net/http"
 	"strings"
 
 	"github.com/slant-nn/slant"
@@ -119,4 +120,10 @@ func measuredFacts(r *slant.Report) (facts []fact) {
 		facts = append(facts, fact{"Pieces", number(r.Pieces), "by least squares"})
 	}
 	return facts
+}
+
+// stream sends a card at once. It can ignore a failure: the page has gone, and then the request's context ends too.
+func stream(w http.ResponseWriter, c *card) {
+	_ = send(w, answer{Card: c})
+	_ = http.NewResponseController(w).Flush()
 }

@@ -70,7 +70,7 @@ func TestTheCommandWritesWhatThePageDownloads(t *testing.T) {
 		}),
 		table("labels.csv", web.LabelTable, web.Changes{"format": "onnx", "goal": "units", "units": "2", "classify": true}),
 	} {
-		command := s.Cards("network", changes)[0].Command
+		command := s.Last("network", changes).Command
 		run(t, command)
 		written, err := os.ReadFile(command[strings.LastIndex(command, " ")+1:])
 		if downloaded := s.File("export", changes); err != nil || !bytes.Equal(written, downloaded) {

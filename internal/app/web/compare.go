@@ -33,7 +33,7 @@ type comparison struct {
 }
 
 func (s *server) compare(ctx context.Context, w http.ResponseWriter, r *request) error {
-	best, err := s.build(ctx, r)
+	best, err := s.build(ctx, r, nil)
 	if err != nil {
 		return err
 	}
@@ -46,14 +46,12 @@ func (s *server) compare(ctx context.Context, w http.ResponseWriter, r *request)
 	return nil
 }
 
-// send can ignore a failure: it means that the page has gone, and then the request's context ends too.
 func (c *comparison) send(shown *card) {
 	if c.cancelled() { // work that was cut off would give some other cause
 		return
 	}
 	shown.Facts = shown.Facts[:min(len(shown.Facts), 2)]
-	_ = send(c.w, answer{Card: shown})
-	_ = http.NewResponseController(c.w).Flush()
+	stream(c.w, shown)
 }
 
 func (c *comparison) steps(ctx context.Context) *card {

@@ -52,7 +52,7 @@ func (r *result) unfitFormats(ctx context.Context) map[string]string {
 func (r *result) mark() string { return fmt.Sprint(r.report.Bound, r.card("", "").Facts) }
 
 func (s *server) export(ctx context.Context, w http.ResponseWriter, r *request) error {
-	built, err := s.build(ctx, r)
+	built, err := s.build(ctx, r, nil)
 	if err != nil {
 		return err
 	}

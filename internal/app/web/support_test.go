@@ -119,6 +119,13 @@ func (s *site) Cards(route string, changes Changes) (cards []*card) {
 	return cards
 }
 
+// Last is the card that stays on show.
+func (s *site) Last(route string, changes Changes) *card {
+	s.t.Helper()
+	cards := s.Cards(route, changes)
+	return cards[len(cards)-1]
+}
+
 // WithTable uploads a table, and adds it to the changes.
 func (s *site) WithTable(name, text string, changes Changes) Changes {
 	changes["source"], changes["file"], changes["table"] = "table", name, s.answers(s.post("table", []byte(text)))[0].Table

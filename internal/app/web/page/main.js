@@ -68,7 +68,9 @@ async function build(signal) {
   try {
     for await (const card of cards("network", { ...state, view: viewOf(find(".pictures", HTMLElement, network)) }, signal)) {
       showNetwork(card);
-      if (!builds.replaced) offerExport(card);
+      if (builds.replaced) continue;
+      if (card.live) setBusy(true, true);
+      else offerExport(card);
     }
     if (signal.aborted || builds.replaced) return;
     setBusy(false);
@@ -119,11 +121,14 @@ function halt() {
 
 /**
  * @param {boolean} busy
+ * @param {boolean} answered whether what is on show already meets the state
  * @returns {void}
  */
-function setBusy(busy) {
+function setBusy(busy, answered = false) {
+  const work = answered ? "Seeking a smaller network" : state.source === "table" ? `Fitting ${state.file}` : "Searching and proving";
   network.ariaBusy = String(busy);
-  showWait("#building", !busy ? "" : state.source === "table" ? `Fitting ${state.file}` : "Searching and proving");
+  network.classList.toggle("answered", answered);
+  showWait("#building", busy ? work : "");
 }
 
 find("#retrain", HTMLElement).addEventListener("click", () => edit({ seed: state.seed + 1 }));

@@ -15,7 +15,7 @@
  * @property {{caption: string, description: string, svg: string, wide: boolean}[]} [pictures]
  * @property {string[]} [notes]
  * @property {string} [command]
- * @property {boolean} [live] a moment of training
+ * @property {boolean} [live] a moment of training or of a search, which a later card replaces
  * @property {boolean} [samples] the command reads samples.csv
  * @property {number} [spread] of the target's values
  * @property {string[]} [columns]
@@ -85,7 +85,7 @@ export async function* cards(route, question, signal) {
       signal.throwIfAborted();
       const { card } = accept(line);
       if (!card) continue;
-      whole = card.place === "network" || (card.place === "trained" && !card.live);
+      whole = (card.place === "network" || card.place === "trained") && !card.live;
       yield card;
     }
   }
