@@ -21,7 +21,7 @@ type Verdict string
 const (
 	Proved     Verdict = "proved"
 	Fitted     Verdict = "fitted"     // nothing is promised
-	Refuted    Verdict = "refuted"    // the network breaks the tolerance at Report.Worst
+	Refuted    Verdict = "refuted"    // see Report.Worst or, for a property, Report.Counterexample
 	Impossible Verdict = "impossible" // no network of the kind asked for keeps the tolerance
 	Unknown    Verdict = "unknown"    // out of time, over a size limit, or beyond the precision
 )
@@ -65,6 +65,21 @@ type Report struct {
 	Bound    float64 `json:"bound,omitzero"`
 	Rounding float64 `json:"rounding,omitzero"`
 	Worst    *Point  `json:"worst,omitzero"`
+
+	// Arithmetic is [Real] if the figures and the verdict leave out the network's rounding.
+	Arithmetic Arithmetic `json:"arithmetic,omitzero"`
+
+	// From VerifyProperty. With the verdict [Unknown], the property is proven on ProvenShare of the box, from 0 to 1.
+	Assertions     []string        `json:"assertions,omitzero"`
+	Counterexample *Counterexample `json:"counterexample,omitzero"`
+	ProvenShare    *float64        `json:"proven_share,omitzero"`
+
+	// From Ranges, for each output. Slopes has the ends of its derivative by each input, and Directions what follows
+	// from those, or "". It changes by at most Lipschitz times the Euclidean distance between two inputs.
+	Ranges     []OutputRange  `json:"ranges,omitzero"`
+	Slopes     [][][2]float64 `json:"slopes,omitzero"`
+	Directions [][]Direction  `json:"directions,omitzero"`
+	Lipschitz  []float64      `json:"lipschitz,omitzero"`
 
 	Architecture Architecture `json:"architecture,omitzero"` // none for a network of dense layers
 

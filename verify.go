@@ -20,6 +20,8 @@ type VerifyOptions struct {
 	Norm   float64
 	Weight string
 
+	Arithmetic Arithmetic // [Real] waives the network's rounding
+
 	// Executor, if set, shares out the boxes of a proof. The bound's last digits then depend on timing.
 	Executor Executor
 
@@ -43,7 +45,11 @@ func Verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 	spec := target.spec()
 	spec.Tolerance, spec.Relative = tolerancesOf(options.Tolerance, options.Tolerances), options.Relative
 	spec.Norm, spec.Weight = options.Norm, options.Weight
-	found, err := prove.Shared(options.Executor, proofOptions(options.Threads, options.Progress),
+	work := proofOptions(options.Threads, options.Progress)
+	if work.Arithmetic, err = options.Arithmetic.kind(&report); err != nil {
+		return report, err
+	}
+	found, err := prove.Shared(options.Executor, work,
 		func(limits prove.Options) (prove.Finding, error) { return prove.Verify(ctx, net.model, spec, limits) })
 	if report.setFinding(&found); report.Domain == nil && report.Scope != "" { // bits have names, and no ranges
 		report.Inputs, report.Outputs = saved.Inputs, saved.Outputs

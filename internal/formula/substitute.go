@@ -25,3 +25,34 @@ func (s *Inspector) Derivatives(x interval.Interval) (value, slope, bend interva
 	last := &s.between[len(s.tape)-1]
 	return last.Interval, last.slope, last.bend
 }
+
+// Seamless returns a formula of one input with minima and maxima in place of its conditions, or nil if it may jump.
+// The two are equal where both are defined.
+func (f *Formula) Seamless() *Formula {
+	if f.Continuous() {
+		return f
+	}
+	l := (&parser{pool: nodePool{}, known: f.inputs}).lowering()
+	d, places := &decomposition{lowering: l, algebra: newAlgebra(l), box: []span{interval.Entire()}}, make([]int, len(f.tape))
+	for i, in := range f.tape {
+		for _, operand := range in.operands() {
+			*operand = places[*operand]
+		}
+		switch l.source = f.root; {
+		case in.exact != nil:
+			places[i] = l.constant(in.exact.RatString())
+		case in.op == opConstant:
+			places[i], l.tape = len(l.tape), append(l.tape, in)
+		case in.op == opFloor || in.op == opSolve:
+			return nil
+		case in.selects():
+			var meets bool
+			if places[i], meets = d.seamless(in); !meets {
+				return nil
+			}
+		default:
+			places[i] = l.emit(in.operation)
+		}
+	}
+	return l.formula(places[len(places)-1])
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/slant-nn/slant/internal/base/words"
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/model/arithmetic"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/model/piecewise"
 	"github.com/slant-nn/slant/internal/prove/prover"
@@ -18,6 +19,7 @@ import (
 // Confirm proves a model's claim afresh, with every figure that it states, for one way to evaluate the network.
 func Confirm(ctx context.Context, m *model.Model, evaluation string, options Options) (Finding, error) {
 	claim := m.Claim
+	options.Arithmetic = arithmetic.Floating
 	if claim.Scope == model.ScopeBits {
 		return verifyLogic(ctx, m, nil, options)
 	}

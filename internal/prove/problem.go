@@ -29,6 +29,7 @@ type Problem struct {
 	tolerances []prover.Tolerance
 	shape      Shape
 	notes      []fault.Text
+	waived     bool           // the network's rounding is left out
 	scope      *formula.Scope // while it is being read
 	sharing    *sharing       // nil without an executor
 }

@@ -27,6 +27,8 @@ type Proof struct {
 	within  []prover.Tolerance
 
 	integers *network.Graph // in place of net
+
+	unclaimed bool // it is of a property, or waives rounding, so it has a verdict and nothing for a file
 }
 
 func (p *Proof) holds() bool { return p != nil && (p.net != nil || p.integers != nil) }
@@ -40,7 +42,7 @@ func (p *Proof) graph() *network.Graph {
 
 // Verdict is "proved", or "" for no proof.
 func (p *Proof) Verdict() string {
-	if p.holds() {
+	if p.holds() || p != nil && p.unclaimed {
 		return "proved"
 	}
 	return ""
@@ -121,6 +123,9 @@ func (p *Problem) TryParts(
 
 // arithmeticOf is how the Spec says that a network is run. It replaces whatever a caller's options say.
 func (p *Problem) arithmeticOf(net network.Net) arithmetic.Kind {
+	if p.waived {
+		return arithmetic.Real
+	}
 	if chain, err := net.Chain(); err == nil && p.spec.Evaluation == model.ByLookup {
 		if _, isTable := piecewise.All(chain); isTable {
 			return arithmetic.Lookup
@@ -156,7 +161,10 @@ func (p *Problem) conclude(
 	missed, err := p.proveShape(ctx, net, limits)
 	if found.Misshapen = err; err == nil {
 		claim.ShapeRounding = shapeMargin * missed
-		found.Proof = &Proof{net, claim, p, within, nil}
+		found.Proof = &Proof{net: net, claim: claim, problem: p, within: within}
+	}
+	if found.Proof != nil && limits.Arithmetic == arithmetic.Real {
+		found.Proof = &Proof{unclaimed: true}
 	}
 	return found
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/slant-nn/slant/internal/base/words"
 	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/model/arithmetic"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove/prover"
 )
@@ -35,6 +36,9 @@ func Verify(ctx context.Context, m *model.Model, asked Spec, options Options) (F
 	case err != nil && m.Network.Program() == nil:
 		return Finding{}, fault.Errorf("%w: its verdict is fitted, which promises no bound", err).
 			Advisef("to measure it, use eval, or fit with %s", option.Test)
+	case m.Network.Program() != nil && options.Arithmetic == arithmetic.Real:
+		return Finding{}, fault.Errorf("an integer model is proven exactly as it runs, so it does not go with %s",
+			option.Arithmetic.Set("real"))
 	case claim == nil && ownFormulas:
 		return Finding{}, fault.Errorf(
 			"the model claims nothing: give a formula to check it against, and %s for each input", option.Domain)
@@ -49,7 +53,7 @@ func Verify(ctx context.Context, m *model.Model, asked Spec, options Options) (F
 	case claim.OfTable() && ownFormulas && (moved || remeasured):
 		return Finding{}, errors.New(
 			"the model's claim is about a table, so a range, a condition or a norm needs a formula with it")
-	case ownFormulas && !moved && !remeasured && !asked.HasTolerance():
+	case ownFormulas && !moved && !remeasured && !asked.HasTolerance() && options.Arithmetic != arithmetic.Real:
 		return Confirm(ctx, m, claim.Evaluation, options)
 	}
 	return verify(ctx, m, orClaim(asked, claim), options)
@@ -104,7 +108,7 @@ func verify(ctx context.Context, m *model.Model, spec Spec, options Options) (Fi
 	if err != nil {
 		return Unread(err), err
 	}
-	p.sharing = options.sharing
+	p.sharing, p.waived = options.sharing, options.Arithmetic == arithmetic.Real
 	own, given := m.Inputs, spec.Names()
 	if !slices.Equal(own, given) && slices.Equal(slices.Sorted(slices.Values(own)), slices.Sorted(slices.Values(given))) {
 		p.notes = append(p.notes, fault.Textf(

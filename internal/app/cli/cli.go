@@ -137,8 +137,8 @@ Exit status: 0 done; 1 refuted or impossible; 2 bad input; 3 unknown; 130 interr
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object, on failure too")
-	root.AddCommand(a.compileCommand(), a.verifyCommand(), a.fitCommand(), a.logicCommand(), a.evalCommand(),
-		a.showCommand(), a.exportCommand(), a.plotCommand(), a.serveCommand())
+	root.AddCommand(a.compileCommand(), a.verifyCommand(), a.rangeCommand(), a.fitCommand(), a.logicCommand(),
+		a.evalCommand(), a.showCommand(), a.exportCommand(), a.plotCommand(), a.serveCommand())
 	root.AddCommand(a.embeddedCommands()...)
 	takeFormulasForNumbers(root)
 	return root

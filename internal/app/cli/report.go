@@ -77,7 +77,8 @@ func (a *app) printJSON(failure error) error {
 	return encoder.Encode(out)
 }
 
-func reportLines(r *slant.Report) (out lines) {
+// headLines states the problem and the network.
+func headLines(r *slant.Report) (out lines) {
 	const mostDefinitions = 50
 	for i, definition := range r.Definitions {
 		if i == mostDefinitions {
@@ -117,6 +118,11 @@ func reportLines(r *slant.Report) (out lines) {
 	} else {
 		out.add("network", "%s, %s, %s", shapeText(r.Shape), claim.Units(r), r.Precision)
 	}
+	return out
+}
+
+func reportLines(r *slant.Report) lines {
+	out := headLines(r)
 	if r.Pieces > 0 {
 		out.add("pieces", "%s", piecesText(r))
 	} else if r.Verdict == slant.Proved && r.Inputs != nil && r.Tolerance != nil && r.Units > 0 && r.Construction == nil &&
@@ -135,6 +141,10 @@ func reportLines(r *slant.Report) (out lines) {
 	if floor := claim.Floor(r); floor != "" {
 		out.add("floor", "%s", floor)
 	}
+	return append(out, tailLines(r)...)
+}
+
+func tailLines(r *slant.Report) (out lines) {
 	for _, note := range r.Notes {
 		out.add("note", "%s", note)
 	}
@@ -182,6 +192,9 @@ func claimLines(r *slant.Report) (out lines) {
 		out.add(label, "every output is exact on every row of 0s and 1s")
 	case r.Bound > 0 && r.Integers != nil:
 		out.add(label, "error ≤ %s %s, with no overflow", words.AtMost(r.Bound, 4), claim.Scope(r))
+	case r.Arithmetic == slant.Real:
+		out.add(label, "error ≤ %s %s", words.AtMost(r.Bound, 4), claim.Scope(r))
+		out = append(out, roundingLine(r))
 	case r.Bound > 0:
 		out.add(label, "error ≤ %s %s, of which rounding %s",
 			words.AtMost(r.Bound, 4), claim.Scope(r), words.About(r.Rounding, 2))

@@ -15,7 +15,7 @@ const Output option.Name = "Output"
 var irregular = map[option.Name]string{
 	option.Architecture: "--arch", option.Deadline: "--timeout", option.DecimalMark: "--decimal", option.Domain: "--on",
 	option.Formulas: "formulas", option.Lookup: "-o FILE.c or FILE.go", option.RandomStart: "--init random",
-	option.Targets: "--target", option.Tolerance: "--tol", Output: "-o",
+	option.Targets: "--target", option.Tolerance: "--tol", option.Assertions: "--assert", Output: "-o",
 }
 
 // Of returns an option's flag.

@@ -14,6 +14,8 @@ type Name string
 const (
 	Activation   Name = "Activation"
 	Architecture Name = "Architecture"
+	Arithmetic   Name = "Arithmetic"
+	Assertions   Name = "Assertions"
 	Batch        Name = "Batch"
 	Clamp        Name = "Clamp"
 	Classify     Name = "Classify"
@@ -54,6 +56,7 @@ const (
 	Sigma        Name = "Sigma"
 	Skip         Name = "Skip"
 	Switch       Name = "Switch"
+	Slopes       Name = "Slopes"
 	Targets      Name = "Targets"
 	Test         Name = "Test"
 	Through      Name = "Through"
