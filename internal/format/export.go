@@ -66,7 +66,7 @@ func (f Format) Check(o Options) error {
 }
 
 // checkHolds refuses a model that the format cannot hold, where that is quick to see.
-// It returns the network as a chain, unless the format takes any layers or the model is of integers.
+// It returns the network as a chain, if it is one and the format does not take any layers.
 func (f Format) checkHolds(m *model.Model) (*network.Chain, error) {
 	integers := m.Network.Program() != nil
 	if err := f.CheckPrecision(integers); err != nil || integers {
@@ -80,6 +80,9 @@ func (f Format) checkHolds(m *model.Model) (*network.Chain, error) {
 		return nil, nil
 	}
 	chain, err := m.ChainFor("a " + f.Extension + " file")
+	if f.Graphs && m.Network.IsPlain() {
+		return chain, nil
+	}
 	if err == nil && f.OneInput && !hasKnots(chain) {
 		return nil, errNoKnots
 	}
@@ -100,7 +103,7 @@ type export struct {
 	Written
 	format  Format
 	model   *model.Model   // signed
-	chain   *network.Chain // its network, for a format that takes no other kind
+	chain   *network.Chain // its network, if that is a chain and the format takes no convolutions
 	options Options
 }
 

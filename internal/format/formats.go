@@ -33,6 +33,7 @@ type Format struct {
 	Sums      bool // it sums the units, so a bound for the table alone does not hold
 	Piecewise bool // it holds only ReLU networks
 	OneInput  bool // and of those only one input and one hidden layer
+	Graphs    bool // it holds branches, and not only a chain
 	AnyLayers bool // it may hold convolutions and recurrent layers
 
 	Integers, OnlyIntegers bool // it holds integer models; and no others
@@ -56,10 +57,12 @@ func All() []Format {
 		read:  readONNX, maxBytes: onnx.MaxBytes,
 	}, {
 		Extension: ".c", Name: "C", About: "a C function that needs no allocation", Lookup: true,
+		Graphs:  true,
 		Options: []option.Name{option.FunctionName, option.Clamp},
 		write:   (*export).c, Integers: true,
 	}, {
 		Extension: ".h", Name: "C header", About: "the same function as a header, for C, C++ and Arduino", Lookup: true,
+		Graphs:  true,
 		Options: []option.Name{option.FunctionName, option.Clamp},
 		write:   (*export).c, Integers: true,
 	}, {
@@ -68,10 +71,12 @@ func All() []Format {
 		write: (*export).verilog,
 	}, {
 		Extension: ".go", Name: "Go", About: "a Go function that needs no allocation", Lookup: true,
+		Graphs:  true,
 		Options: []option.Name{option.FunctionName, option.Clamp, option.Package},
 		write:   func(e *export, _ context.Context, w io.Writer) error { return e.code(w, emit.Go, "Net") },
 	}, {
 		Extension: ".lp", Name: "MILP constraints", About: "a mixed-integer program, for HiGHS, Gurobi, CPLEX or SCIP",
+		Graphs: true,
 		Options: []option.Name{
 			option.Domain, option.SolverTolerance, option.DropWhere, option.Formulation, option.Copies, option.Switch,
 		},
@@ -139,7 +144,7 @@ func readONNX(r io.Reader, folder string) (*model.Model, error) {
 }
 
 func (e *export) code(w io.Writer, write func(io.Writer, *emit.Function) error, name string) (err error) {
-	f := &emit.Function{Network: e.chain, Name: cmp.Or(e.options.Name, name), Package: cmp.Or(e.options.Package, "main")}
+	f := &emit.Function{Network: e.model.Network, Name: cmp.Or(e.options.Name, name), Package: cmp.Or(e.options.Package, "main")}
 	f.Header = e.format.Extension == ".h"
 	if e.options.Clamp {
 		if f.Clamp, err = e.box(); err != nil {

@@ -77,6 +77,8 @@ func partLines(report *slant.Report) (out lines) {
 	return out
 }
 
+const maxShownNodes = 60
+
 func layerLines(net *slant.Network, report *slant.Report) (out lines) {
 	weights := 0
 	for i, width := range report.Shape[1:] {
@@ -84,6 +86,9 @@ func layerLines(net *slant.Network, report *slant.Report) (out lines) {
 	}
 	layers, inputs := net.Layers(), namesOr(report.Inputs, "x", net.Inputs())
 	skipped := len(layers) - 2*endLayers
+	if report.Architecture == slant.Graph && len(layers) <= maxShownNodes { // its wiring needs them all
+		skipped = 0
+	}
 	for depth, layer := range layers {
 		if weights > maxShownWeights && skipped > 1 && depth >= endLayers && depth < endLayers+skipped {
 			if depth == endLayers {
@@ -92,7 +97,7 @@ func layerLines(net *slant.Network, report *slant.Report) (out lines) {
 			continue
 		}
 		out.add(fmt.Sprintf("layer %d", depth+1), "%v", layer)
-		if weights > maxShownWeights {
+		if weights > maxShownWeights || report.Architecture == slant.Graph {
 			continue
 		}
 		neurons := layer.Neurons()

@@ -47,7 +47,7 @@ func (d *drawing) caption() string {
 	var parts []string
 	if s := d.first(); len(d.subjects) == 1 {
 		if parts = []string{s.size(), shapeText(s.Shape)}; s.Architecture != "" {
-			parts = []string{strings.ToUpper(string(s.Architecture)), words.Count(s.Units, "unit")}
+			parts = []string{strings.Replace(strings.ToUpper(string(s.Architecture)), "GRAPH", "graph", 1), words.Count(s.Units, "unit")}
 		}
 		if s.Integers != nil {
 			parts = []string{s.size(), words.Shorten(s.Integers.Form)}

@@ -212,10 +212,14 @@ func (t tier) drawWeights(p *chart.Panel, from, to []node, written bool) (labels
 	return labels
 }
 
+const blockHeight, blockGap = 24.0, 12.0
+
 // drawBlocks draws a box for each layer, from the top down.
 func (s *subject) drawBlocks(p *chart.Panel, width float64) {
-	const mostBlocks, blockHeight, gap = 13, 24.0, 12.0
-	layers := s.net.Layers()
+	layers, mostBlocks := s.net.Layers(), 13
+	if s.Architecture == slant.Graph {
+		mostBlocks = 31
+	}
 	texts, inks := []string{words.Count(s.net.Inputs(), "input")}, []chart.Ink{chart.Muted}
 	if s.Picture != nil {
 		texts[0] = fmt.Sprintf("%d×%d pixels, %s",
@@ -224,7 +228,8 @@ func (s *subject) drawBlocks(p *chart.Panel, width float64) {
 		texts[0] += " at each step"
 	}
 	var kinds []string
-	for _, i := range shown(len(layers), mostBlocks) {
+	members := shown(len(layers), mostBlocks)
+	for _, i := range members {
 		if i == elided {
 			texts, inks = append(texts, strconv.Itoa(len(layers)-mostBlocks+1)+" more layers"), append(inks, chart.Guide)
 			continue
@@ -233,7 +238,11 @@ func (s *subject) drawBlocks(p *chart.Panel, width float64) {
 		if !slices.Contains(kinds, kind) {
 			kinds = append(kinds, kind)
 		}
-		texts, inks = append(texts, layers[i].String()), append(inks, chart.Hue(slices.Index(kinds, kind)))
+		text := layers[i].String()
+		if s.Architecture == slant.Graph {
+			text = fmt.Sprint(i+1, ": ", text)
+		}
+		texts, inks = append(texts, text), append(inks, chart.Hue(slices.Index(kinds, kind)))
 	}
 	texts, inks = append(texts, words.Count(s.net.Outputs(), "output")), append(inks, chart.Muted)
 	reach := 60.0
@@ -242,14 +251,14 @@ func (s *subject) drawBlocks(p *chart.Panel, width float64) {
 	}
 	middle := width / 2
 	for i, text := range texts {
-		top := -1 - float64(i)*(blockHeight+gap)
+		top := -1 - float64(i)*(blockHeight+blockGap)
 		p.Add(chart.Box{
 			Extent: chart.Extent{Left: middle - reach, Right: middle + reach, Top: top, Bottom: top - blockHeight},
 			Ink:    inks[i],
 		},
 			chart.Label{Text: text, X: middle, Y: top - blockHeight/2, Room: 2*reach - 8})
-		if i > 0 {
-			p.Add(arrow([]float64{middle, middle}, []float64{top + gap, top + 1})...)
+		if i > 0 && followsAbove(layers, members, i-1) {
+			p.Add(arrow([]float64{middle, middle}, []float64{top + blockGap, top + 1})...)
 		}
 		if x := middle + reach; i > 0 &&
 			(strings.HasPrefix(text, string(slant.LSTM)) || strings.HasPrefix(text, string(slant.DNC))) {
@@ -260,7 +269,46 @@ func (s *subject) drawBlocks(p *chart.Panel, width float64) {
 			})
 		}
 	}
-	p.Height = float64(len(texts))*(blockHeight+gap) - gap + 2
+	drawBranches(p, layers, members, middle+reach, width)
+	p.Height = float64(len(texts))*(blockHeight+blockGap) - blockGap + 2
+}
+
+// followsAbove reports whether the block of a member, or that of the outputs after them, reads the block above it.
+func followsAbove(layers []slant.Layer, members []int, place int) bool {
+	if place == len(members) || members[place] == elided {
+		return true
+	}
+	from := layers[members[place]].From()
+	return from == nil || slices.Contains(from, members[place])
+}
+
+// drawBranches draws the arrows that pass other blocks, each in the nearest free lane beside their edge.
+func drawBranches(p *chart.Panel, layers []slant.Layer, members []int, edge, width float64) {
+	var ends []int // the last block that each lane reaches
+	middleOf := func(block int) float64 { return -1 - float64(block)*(blockHeight+blockGap) - blockHeight/2 }
+	for place, member := range members {
+		if member == elided {
+			continue
+		}
+		for _, from := range layers[member].From() {
+			source := slices.Index(members, from-1) + 1
+			if from == 0 {
+				source = 0
+			} else if source == 0 {
+				source = slices.Index(members, elided) + 1
+			}
+			if from == member {
+				continue
+			}
+			lane := slices.IndexFunc(ends, func(end int) bool { return end <= source })
+			if lane < 0 {
+				lane, ends = len(ends), append(ends, 0)
+			}
+			ends[lane] = place + 1
+			x, start, end := min(edge+14+10*float64(lane), width-1), middleOf(source)-5, middleOf(place+1)+5
+			p.Add(arrow([]float64{edge, x, x, edge + 1}, []float64{start, start, end, end})...)
+		}
+	}
 }
 
 // arrow is a line whose last segment is level or upright, and its head.

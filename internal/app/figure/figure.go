@@ -138,7 +138,7 @@ func (d *drawing) suitableView() View {
 		return Auto
 	case s.hasFilters():
 		return Filters
-	case s.Scope == claim.OnBits || s.Architecture != "" ||
+	case s.Scope == claim.OnBits || s.isDiagramOnly() ||
 		d.window.unknown() != nil || s.formulas == nil && len(d.window) > maxSlices:
 		return Diagram
 	}
@@ -151,7 +151,7 @@ func (d *drawing) drawFit() error {
 	switch {
 	case slices.ContainsFunc(d.subjects, (*subject).isRecurrent):
 		return errors.New("a network for sequences is no function of one row: only its diagram can be drawn")
-	case d.Data == nil && s.Architecture != "":
+	case d.Data == nil && s.isDiagramOnly():
 		return fault.Errorf("a convolutional network has too many inputs to draw it as a function").
 			Advisef("give %s, or another view", option.Data)
 	case d.Data != nil && s.Classes != nil:

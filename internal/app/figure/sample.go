@@ -47,7 +47,7 @@ type crossing struct{ at, reach float64 }
 func (s *subject) crossings(c cut) (found []crossing) {
 	layers := s.net.Layers()
 	first := slices.IndexFunc(layers, func(l slant.Layer) bool { return l.Activation() != slant.Identity })
-	if first < 0 {
+	if first < 0 || s.Architecture == slant.Graph {
 		return nil
 	}
 	ends := c.rows([]float64{0, 1})
@@ -74,7 +74,7 @@ func (s *subject) crossings(c cut) (found []crossing) {
 // isPiecewiseLinear reports whether the crossings are all the network's knots.
 func (s *subject) isPiecewiseLinear() bool {
 	bends := slices.DeleteFunc(s.net.Layers(), func(l slant.Layer) bool { return l.Activation() == slant.Identity })
-	return len(bends) == 1 && bends[0].Activation() == slant.ReLU && s.net.Inputs() == 1
+	return s.Architecture == "" && len(bends) == 1 && bends[0].Activation() == slant.ReLU && s.net.Inputs() == 1
 }
 
 // landmarks are the points that even sampling could miss: each crossing and its surroundings, up to about so many.

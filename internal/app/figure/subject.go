@@ -64,7 +64,7 @@ func (d *drawing) study(models []Model) error {
 	if d.Data == nil && !held {
 		d.Data = d.first().net.Rows()
 	}
-	if d.Data == nil && d.On == nil && d.first().Architecture != "" {
+	if d.Data == nil && d.On == nil && d.first().isDiagramOnly() {
 		return nil // no input gets an axis, and there may be millions
 	}
 	return d.frame()
@@ -148,6 +148,9 @@ func (d *drawing) affordable(s *subject) int {
 	}
 	return int(products / (s.weights() + 20*float64(s.Units) + 500))
 }
+
+// isDiagramOnly reports whether the network takes pictures or sequences, which have no axes.
+func (s *subject) isDiagramOnly() bool { return s.Architecture != "" && s.Architecture != slant.Graph }
 
 func (s *subject) isRecurrent() bool { return claim.IsRecurrent(s.Architecture) }
 

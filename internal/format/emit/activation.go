@@ -31,7 +31,7 @@ func (s *steps) ofNumber(a network.Activation) (result string, err error) {
 	if a == network.Step { // which then needs no mathematical library
 		return s.either("x > 0", s.constant(1), s.constant(0)), nil
 	}
-	list, precision := a.Formula().Steps(), s.Network.Precision
+	list, precision := a.Formula().Steps(), s.Network.Graph().Precision
 	speller := formula.Speller[string]{Form: s.form, Number: s.literal, Own: s.operation}
 	results, needed := make([]string, len(list)), neededOf(list)
 	for i, step := range list {
@@ -58,7 +58,7 @@ func (s *steps) ofNumber(a network.Activation) (result string, err error) {
 
 // literal names a constant that is not positive: a sign would need brackets, and compilers refuse to divide by 0.
 func (s *steps) literal(x float64) string {
-	if s.Network.Precision.Round(x) <= 0 {
+	if s.Network.Graph().Precision.Round(x) <= 0 {
 		return s.let(s.constant(x))
 	}
 	return s.constant(x)

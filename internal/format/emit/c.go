@@ -19,12 +19,13 @@ func C(w io.Writer, f *Function) error {
 		return writeIntegerC(w, f)
 	}
 	float, s := "double", &cLanguage{prefix: f.Name + "_", limits: "DBL", digits: 53, bits: 64}
-	if f.Network.Precision == network.Float32 {
+	if f.Network.Graph().Precision == network.Float32 {
 		float, s = "float", &cLanguage{prefix: f.Name + "_", limits: "FLT", suffix: "f", digits: 24, bits: 32}
 	}
 	return (&code{Function: f, language: s, syntax: syntax{
 		indent: "    ", terminator: ";", note: "/* %s */", loop: "for (size_t %[1]s = %s; %[1]s < %[3]s; %[1]s++) ",
-		float: float, index: "uint_least%d_t", piece: "struct { " + float + " start, anchor, value, slope; }",
+		unread: "(void)%s;",
+		float:  float, index: "uint_least%d_t", piece: "struct { " + float + " start, anchor, value, slope; }",
 		table: "static const %[3]s %[1]s%[2]s = ", scratch: float + " %s[%d];",
 		declare: float + " %s = %s;", declareIndex: "size_t %s = %s;", assign: "const " + float + " %s = %s;",
 	}}).write(w)

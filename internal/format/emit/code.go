@@ -22,7 +22,7 @@ const maxCodeWeights, maxCodeWidth = 5_000_000, 30_000
 
 // Function is what to generate.
 type Function struct {
-	Network *network.Chain
+	Network network.Net
 	Program *integer.Program // in its place, for C and Verilog; it must be proven
 	Name    string
 	Package string              // for Go
@@ -35,6 +35,7 @@ type Function struct {
 type syntax struct {
 	indent, terminator string
 	note               string // of a comment's text
+	unread             string // of an array that nothing else may read, where compilers mind that
 	loop               string // of a counter, its start and its limit
 
 	float, index, piece string // types; an index's is of its bits
@@ -132,7 +133,7 @@ func (c *code) clamp(target string, input int) {
 		return
 	}
 	// Rounding is monotone, so the result is that for the nearest real point of the range.
-	precision := c.Network.Precision
+	precision := c.Network.Graph().Precision
 	within := func(x float64) string {
 		return c.number(precision.Round(min(max(x, -precision.Max()), precision.Max())))
 	}
@@ -143,12 +144,12 @@ func (c *code) clamp(target string, input int) {
 
 func (c *code) write(w io.Writer) (err error) {
 	var method string
-	if lines, isTable := piecewise.All(c.Network); isTable {
+	if lines, isTable := linesOf(c.Network); isTable {
 		method = c.lookup(lines)
 	} else if method, err = c.layers(); err != nil {
 		return err
 	}
-	about := []string{fmt.Sprintf("%s %s, in %v.", c.Name, method, c.Network.Precision)}
+	about := []string{fmt.Sprintf("%s %s, in %v.", c.Name, method, c.Network.Graph().Precision)}
 	if c.About != nil {
 		about = append(append(about, ""), c.About...)
 	}
@@ -164,18 +165,34 @@ func (c *code) write(w io.Writer) (err error) {
 	return c.file(w, c, commentLines(about), body)
 }
 
-func checkSize(net *network.Chain) error {
+func linesOf(net network.Net) ([]*piecewise.Line, bool) {
+	if chain, err := net.Chain(); err == nil {
+		return piecewise.All(chain)
+	}
+	return nil, false
+}
+
+func checkSize(g *network.Graph) error {
 	weights := 0
-	for i := range net.Layers {
-		layer := &net.Layers[i]
-		if weights += len(layer.Weights); weights > maxCodeWeights {
+	for i, node := range g.Nodes {
+		operands, width := node.Operator.Widths()
+		if layer, is := node.Operator.(*network.Layer); is {
+			weights += len(layer.Weights)
+		} else {
+			weights += width
+		}
+		if weights > maxCodeWeights {
 			return fmt.Errorf("generated code holds at most %s: export to .onnx instead",
 				words.Count(maxCodeWeights, "weight"))
 		}
-		if width := max(layer.Inputs, layer.Outputs); width > maxCodeWidth {
+		if width = max(slices.Max(operands), width); width > maxCodeWidth {
 			return fmt.Errorf("layer %d is %d wide, and generated code keeps at most %d numbers a layer on the stack: "+
 				"export to .onnx instead", i+1, width, maxCodeWidth)
 		}
+	}
+	if _, widths := g.Slots(); len(widths)*slices.Max(widths) > 4*maxCodeWidth {
+		return fmt.Errorf("the graph keeps %d values at once, which are too many for the stack: export to .onnx instead",
+			len(widths))
 	}
 	return nil
 }

@@ -51,18 +51,18 @@ func TestTablesKeepTheirOwnRounding(t *testing.T) {
 	var trials []trial
 	for i := range oracle.Trials(24) {
 		c := trial{Function: Function{Network: randomLine(r, precisions[i%2], 1+i%3/2)}}
-		hidden := &c.Network.Layers[0]
+		hidden := c.Network.Graph().LayerOf(1)
 		for range 20 {
 			unit := r.IntN(hidden.Outputs)
 			knot := -hidden.Bias[unit] / hidden.Weights[unit]
-			c.rows = append(append(c.rows, neighbours(c.Network.Precision, knot)...), knot*(1+r.NormFloat64()/10),
+			c.rows = append(append(c.rows, neighbours(c.Network.Graph().Precision, knot)...), knot*(1+r.NormFloat64()/10),
 				knot*10*r.NormFloat64())
 		}
 		trials = append(trials, c)
 	}
 	inEachLanguage(t, func(t *testing.T, run runner) {
 		for i, got := range run(t, trials) {
-			net := trials[i].Network
+			net, _ := trials[i].Network.Chain()
 			lines, _ := piecewise.All(net)
 			for row, x := range trials[i].rows {
 				for output, want := range oracle.Real(net, oracle.Number(x)) {
@@ -146,7 +146,8 @@ func TestActivationsAreAsAccurateAsProofsAssume(t *testing.T) {
 	}
 	inEachLanguage(t, func(t *testing.T, run runner) {
 		for i, got := range run(t, trials) {
-			net, judged := trials[i].Network, 0
+			net, _ := trials[i].Network.Chain()
+			judged := 0
 			a := net.Layers[0].Activation
 			drifter := a.Formula().Drifter(net.Precision)
 			for row, x := range trials[i].rows {
@@ -198,8 +199,11 @@ func randomLayers(r *rand.Rand, p network.Precision) *network.Chain {
 func TestLayersKeepTheirRounding(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	var trials []trial
-	for i := range oracle.Trials(30) {
+	for i := range oracle.Trials(70) {
 		c := trial{Function: Function{Network: randomLayers(r, precisions[i%2])}}
+		if i%7 >= 3 {
+			c.Network = oracle.RandomGraph(r, precisions[i%2], 1+i%3, true, network.Identity, network.ReLU, network.Tanh).Pruned()
+		}
 		for range c.Network.Inputs() {
 			c.rows = append(c.rows, r.NormFloat64())
 		}
@@ -207,7 +211,10 @@ func TestLayersKeepTheirRounding(t *testing.T) {
 	}
 	inEachLanguage(t, func(t *testing.T, run runner) {
 		for i, got := range run(t, trials) {
-			dense, _ := trials[i].Network.Densified()
+			dense, _ := trials[i].Network.Graph().Densified()
+			if slices.ContainsFunc(dense.Apply(trials[i].rows), func(y float64) bool { return !(math.Abs(y) < 1e30) }) {
+				continue // it divides by zero
+			}
 			proof := prover.Rows(t.Context(), dense, slices.Concat(trials[i].rows, got),
 				make([]prover.Tolerance, len(got)), prover.Options{})
 			if !(proof.Worst.Error <= proof.Rounding) {

@@ -32,8 +32,8 @@ func Go(w io.Writer, f *Function) error {
 			In(option.FunctionName)
 	}
 	first, size := utf8.DecodeRuneInString(f.Name)
-	s := &goLanguage{prefix: string(unicode.ToLower(first)) + f.Name[size:], bits: f.Network.Precision.Bits()}
-	float := f.Network.Precision.String()
+	s := &goLanguage{prefix: string(unicode.ToLower(first)) + f.Name[size:], bits: f.Network.Graph().Precision.Bits()}
+	float := f.Network.Graph().Precision.String()
 	return (&code{Function: f, language: s, syntax: syntax{
 		indent: "\t", note: "// %s", loop: "for %[1]s := %s; %[1]s < %[3]s; %[1]s++ ",
 		float: float, index: "uint%d", piece: "struct{ start, anchor, value, slope " + float + " }",

@@ -12,56 +12,95 @@ import (
 	"github.com/slant-nn/slant/internal/model/network"
 )
 
-// layers writes a network layer by layer, and says so.
+// layers writes a network node by node, and says so.
 func (c *code) layers() (method string, err error) {
-	net := c.Network
-	if err := cmp.Or(checkSize(net), checkWritten(net)); err != nil {
+	g := c.Network.Graph()
+	if err := cmp.Or(checkSize(g), checkWritten(g)); err != nil {
 		return "", err
 	}
-	calls := map[network.Activation]string{}
-	for i := range net.Layers {
-		c.layerTables(i)
-	}
-	for i := range net.Layers {
-		if a := net.Layers[i].Activation; a != network.Identity && calls[a] == "" {
-			name := a.String()
-			if !a.Named() {
-				name = fmt.Sprint("activation", i)
-			}
-			if calls[a], err = c.activation(c, c.global(name), a); err != nil {
-				return "", err
-			}
+	for i := range g.Nodes {
+		if layer := g.LayerOf(network.Value(i + 1)); layer != nil {
+			c.layerTables(i, written(layer, g.Precision))
 		}
+	}
+	calls, err := c.functions(g)
+	if err != nil {
+		return "", err
 	}
 
 	c.function(c)
-	from := c.prepare()
-	for i := range net.Layers {
-		to := buffers[i%2]
-		if i == len(net.Layers)-1 {
-			to = "out"
+	names := c.buffers(g)
+	names[0] = c.inputs()
+	for i, node := range g.Nodes {
+		switch from, to := network.Read(node, names), names[i+1]; o := node.Operator.(type) {
+		case *network.Layer:
+			c.layer(i, o, from[0], to, calls[o.Activation])
+		case *network.Gather:
+			c.gather(o, from, to)
+		case *network.Combine:
+			c.combine(o, from, to)
+		case *network.Softmax:
+			c.softmax(o, from[0], to, calls)
+		case *network.LayerNorm:
+			c.layerNorm(o, from[0], to, calls[squareRoot])
 		}
-		c.layer(i, from, to, calls[net.Layers[i].Activation])
-		from = to
 	}
 	c.end("")
-	return "evaluates a network of " + words.Count(net.Units(), "hidden unit"), nil
+	return "evaluates a network of " + words.Count(g.Units(), "hidden unit"), nil
 }
 
-// The hidden layers write to these in turn.
-var buffers = [2]string{"a", "b"}
-
-// prepare declares the buffers, and returns where the first layer finds its inputs.
-func (c *code) prepare() (inputs string) {
-	var widths [2]int
-	for i, layer := range c.Network.Layers[:len(c.Network.Layers)-1] {
-		widths[i%2] = max(widths[i%2], layer.Outputs)
-	}
-	for i, width := range widths {
-		if width > 0 {
-			c.linef(c.scratch, buffers[i], width)
+// functions writes those that the nodes call, and returns their names.
+func (c *code) functions(g *network.Graph) (calls map[network.Activation]string, err error) {
+	calls = map[network.Activation]string{}
+	for i, node := range g.Nodes {
+		for k, a := range functionsOf(node.Operator) {
+			if calls[a] != "" {
+				continue
+			}
+			name := a.String()
+			if !a.Named() {
+				name = fmt.Sprint("activation", i, strings.Repeat("b", k))
+			}
+			if calls[a], err = c.activation(c, c.global(name), a); err != nil {
+				return nil, err
+			}
 		}
 	}
+	return calls, nil
+}
+
+// buffers declares arrays for the values between the first and the last, and returns where each value is.
+// A chain writes to a and b in turn.
+func (c *code) buffers(g *network.Graph) (names []string) {
+	slots, _ := g.Slots()
+	var order []string
+	widths, sums := map[string]int{}, false
+	for value, slot := range slots {
+		name := cmp.Or(map[int]string{1: "a", 0: "b"}[slot], fmt.Sprint("v", slot))
+		if names = append(names, name); value == 0 {
+			continue
+		}
+		sums = sums || g.LayerOf(network.Value(value)) == nil && functionsOf(g.Nodes[value-1].Operator) != nil
+		if value == len(g.Nodes) {
+			names[value] = "out"
+			continue
+		}
+		if widths[name] == 0 {
+			order = append(order, name)
+		}
+		widths[name] = max(widths[name], g.Width(network.Value(value)))
+	}
+	for _, name := range order {
+		c.linef(c.scratch, name, widths[name])
+	}
+	if sums {
+		c.linef(c.scratch, "s", 2)
+	}
+	return names
+}
+
+// inputs returns where the nodes find them.
+func (c *code) inputs() string {
 	if c.Clamp == nil {
 		return "in"
 	}
@@ -75,8 +114,7 @@ func (c *code) prepare() (inputs string) {
 
 func (c *code) ofLayer(table string, layer int) string { return c.global(table + strconv.Itoa(layer)) }
 
-func (c *code) layerTables(i int) {
-	layer := written(&c.Network.Layers[i], c.Network.Precision)
+func (c *code) layerTables(i int, layer *network.Layer) {
 	switch layer.Kind {
 	case network.Dense:
 		c.openf(c.table, c.ofLayer("weights", i), fmt.Sprintf("[%d][%d]", layer.Outputs, layer.Inputs), c.float)
@@ -136,19 +174,22 @@ func written(layer *network.Layer, precision network.Precision) *network.Layer {
 }
 
 // checkWritten refuses an elementwise layer whose constants overflow once they are multiplied out.
-func checkWritten(net *network.Chain) error {
+func checkWritten(net *network.Graph) error {
 	overflows := func(x float64) bool { return !(math.Abs(x) <= net.Precision.Max()) }
-	for i := range net.Layers {
-		layer := written(&net.Layers[i], net.Precision)
-		if slices.ContainsFunc(layer.Weights, overflows) || slices.ContainsFunc(layer.Bias, overflows) {
+	for i, node := range net.Nodes {
+		layer, is := node.Operator.(*network.Layer)
+		if !is {
+			continue
+		}
+		if layer = written(layer, net.Precision); slices.ContainsFunc(layer.Weights, overflows) || slices.ContainsFunc(layer.Bias, overflows) {
 			return fmt.Errorf("layer %d scales or shifts by more than %v can hold", i+1, net.Precision)
 		}
 	}
 	return nil
 }
 
-func (c *code) layer(i int, from, to, activation string) {
-	layer, weights := &c.Network.Layers[i], c.ofLayer("weights", i)
+func (c *code) layer(i int, layer *network.Layer, from, to, activation string) {
+	weights := c.ofLayer("weights", i)
 	c.openf(c.loop, "i", "0", strconv.Itoa(layer.Outputs))
 	c.linef(c.declare, "sum", c.ofLayer("bias", i)+"[i]")
 	switch layer.Kind {

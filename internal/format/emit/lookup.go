@@ -29,7 +29,7 @@ func entriesOf(line *piecewise.Line, precision network.Precision) (entries []ent
 
 // lookup writes piecewise-linear functions as tables, and says so.
 func (c *code) lookup(lines []*piecewise.Line) (method string) {
-	precision := c.Network.Precision
+	precision := c.Network.Graph().Precision
 	grids, pieces := make([]grid, len(lines)), 0
 	name := func(table string, output int) string {
 		if len(lines) > 1 {

@@ -15,7 +15,7 @@ import (
 
 // NumPy writes an .npz archive: W0, b0, W1, ... and each layer's activation. An elementwise layer has a diagonal W.
 func NumPy(w io.Writer, net *network.Chain) error {
-	if err := checkWritten(net); err != nil {
+	if err := checkWritten(net.Graph()); err != nil {
 		return err
 	}
 	dense, err := withNeurons(net).Densified()

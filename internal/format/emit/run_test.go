@@ -56,7 +56,7 @@ func runC(flags ...string) runner {
 				t.Fatal(err)
 			}
 			inputs, outputs := c.Network.Inputs(), c.Network.Outputs()
-			float := map[string]string{"float32": "float", "float64": "double"}[c.Network.Precision.String()]
+			float := map[string]string{"float32": "float", "float64": "double"}[c.Network.Graph().Precision.String()]
 			fmt.Fprintf(&calls, `for (int r = 0; r < %d; r++) { %s in[%d], out[%d]; double x;
 for (int i = 0; i < %[3]d; i++) { if (fread(&x, 8, 1, stdin) != 1) return 1; in[i] = (%[2]s)x; }
 %[5]s(in, out);

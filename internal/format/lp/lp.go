@@ -96,7 +96,7 @@ func adviseTighter(ctx context.Context, refusal error, m *model.Model, box []int
 }
 
 func formulate(ctx context.Context, m *model.Model, box []interval.Interval, options Options) (*program, error) {
-	net, err := m.ChainFor("an LP file")
+	net, err := m.GraphFor("an LP file")
 	if err != nil {
 		return nil, err
 	}
@@ -116,11 +116,11 @@ func formulate(ctx context.Context, m *model.Model, box []interval.Interval, opt
 	if err := p.addConditions(m.Claim); err != nil {
 		return nil, err
 	}
-	if bits && isLogic(net) {
+	if chain, err := net.Chain(); err == nil && bits && isLogic(chain) {
 		if p.Formulation == Epigraph {
 			return nil, fault.Errorf("%w, and this one is of logic", ErrNotConvex).In(option.Formulation)
 		}
-		err := p.addLogic(ctx, net)
+		err := p.addLogic(ctx, chain)
 		if p.Switch != "" {
 			p.addSwitch()
 		}

@@ -43,6 +43,15 @@ func saved() map[string]*model.Model {
 				PiecesLowerBound: 2,
 			},
 		},
+		"v1-graph.json": {Network: &network.Graph{InputWidths: []int{2}, Nodes: []network.Node{
+			{Operator: &network.LayerNorm{Width: 2, Epsilon: 0.25, RMS: true}, Operands: []network.Value{0}},
+			{Operator: &network.Softmax{Width: 2, Log: true}, Operands: []network.Value{0}},
+			{Operator: &network.Combine{Operation: network.Maximum, Width: 2}, Operands: []network.Value{2, 1}},
+			{
+				Operator: &network.Gather{Operands: []int{2, 2}, Constants: []float64{0.5}, Indices: []int{4, 1, 2}},
+				Operands: []network.Value{3, 0},
+			},
+		}}},
 		"v1-definitions.json": {
 			Network: (&network.Chain{Layers: []network.Layer{
 				{Inputs: 1, Outputs: 1, Weights: []float64{2}, Bias: []float64{0}},
@@ -317,6 +326,24 @@ func TestSavedFilesUseEveryField(t *testing.T) {
 	}
 }
 
+func TestWiringIsChecked(t *testing.T) {
+	for edit, want := range map[[2]string]string{
+		{"[2, 1]", "[3, 1]"}:         "does not come before",
+		{"[2, 1]", "[2]"}:            "reads 1 values",
+		{"[2, 1]", "[]"}:             "empty",
+		{"[3, 0]", "[4, 0]"}:         "reads no value",
+		{"[4, 1, 2]", "[5, 1, 2]"}:   "index 5",
+		{"[4, 1, 2]", "[4, 1]"}:      "make 4 and 2",
+		{"0.25", "0"}:                "epsilon",
+		{`"maximum"`, `"quotients"`}: "unknown",
+	} {
+		_, err := Read(strings.NewReader(strings.Replace(file(t, "v1-graph.json"), edit[0], edit[1], 1)))
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: got %v, want %s", edit, err, want)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ file, from, to, want string }{
 		{"formula", `"version": 1`, `"version": 2`, "line 3, column 14: the file is of version 2"},
@@ -448,7 +475,7 @@ func FuzzRead(f *testing.F) {
 			t.Fatal(err)
 		}
 		for i, l := range other.Layers {
-			if plain, is := m.Path()[i].(*network.Layer); is && !reflect.DeepEqual(l.Bias, plain.Bias) {
+			if plain, is := m.Network.Nodes[i].Operator.(*network.Layer); is && !reflect.DeepEqual(l.Bias, plain.Bias) {
 				t.Errorf("layer %d differs", i+1)
 			}
 		}

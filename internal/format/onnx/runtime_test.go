@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,8 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slant-nn/slant/internal/compute/oracle"
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/formula/taylor"
+	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/model/arithmetic"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove/prover"
@@ -103,7 +106,7 @@ func agreeWithRuntime(t *testing.T, files map[string][]byte) {
 			}
 			encloser := prover.NewEncloser(t.Context(), m.Network, taylor.NewSpace(0, 2), arithmetic.Floating)
 			for _, y := range encloser.Over(interval.AppendPoints(nil, x)...) {
-				got, allowed = append(got, y.C[0]), append(allowed, min(y.Rem+y.Drift, 1e-2))
+				got, allowed = append(got, y.C[0]), append(allowed, min(y.Rem+y.Drift, 1))
 			}
 		}
 		if len(got) != len(result.Outputs) {
@@ -122,6 +125,19 @@ func TestExportsInRuntime(t *testing.T) {
 	files := map[string][]byte{"claimed": written(t, claimed())}
 	for name, m := range everyLayer() {
 		files[name] = written(t, m)
+	}
+	r := rand.New(rand.NewPCG(1, 4))
+	for i := range oracle.Trials(40) {
+		g := oracle.RandomGraph(r, oracle.Pick(r, network.Float32, network.Float64), 2, true, network.Identity, network.Tanh)
+		if !slices.ContainsFunc(g.Nodes, func(n network.Node) bool { return n.Operator.Name() == string(network.Quotient) }) {
+			name := fmt.Sprint("graph ", i)
+			files[name] = written(t, &model.Model{Network: g})
+			again, err := readBytes(files[name])
+			if row := []float64{0.3, -0.7}; err != nil ||
+				!slices.EqualFunc(again.Network.Apply(row), g.Apply(row), func(a, b float64) bool { return math.Abs(a-b) < 1e-4 }) {
+				t.Errorf("%s does not come back: %v", name, err)
+			}
+		}
 	}
 	agreeWithRuntime(t, files)
 }

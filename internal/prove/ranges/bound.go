@@ -32,7 +32,7 @@ type bounder struct {
 	work, sumsLeft int
 }
 
-func newBounder(net *network.Chain, box []interval.Interval) *bounder {
+func newBounder(net *network.Graph, box []interval.Interval) *bounder {
 	b := &bounder{Graph: &Graph{Inputs: len(box)}, work: workBudget}
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, side := range box {
@@ -46,10 +46,13 @@ func newBounder(net *network.Chain, box []interval.Interval) *bounder {
 		b.append(Node{Range: side}, 0, points)
 	}
 	passWork := 0 // of one substitution through the whole network
-	for i := range net.Layers {
-		l := &net.Layers[i]
-		if passWork += len(l.Weights) + featureWork*l.Outputs; i > 0 {
-			b.sumsLeft += l.Outputs
+	for i, node := range net.Nodes {
+		_, outputs := node.Operator.Widths()
+		if l, is := node.Operator.(*network.Layer); is {
+			passWork += len(l.Weights)
+		}
+		if passWork += featureWork * outputs; i > 0 {
+			b.sumsLeft += outputs
 		}
 	}
 	if len(box) <= maxSplitInputs {

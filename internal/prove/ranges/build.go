@@ -41,33 +41,35 @@ type builder struct {
 }
 
 // Prove rewrites a network on a box as a graph, and proves its ranges.
-// It refuses an activation that is not continuous and piecewise linear.
-func Prove(ctx context.Context, net *network.Chain, box []interval.Interval) (*Graph, error) {
+// It refuses an activation or a node that is not continuous and piecewise linear.
+func Prove(ctx context.Context, net network.Net, box []interval.Interval) (*Graph, error) {
 	if err := CheckBox(box, net.Inputs()); err != nil {
 		return nil, err
 	}
 	b := &builder{featureIDs: map[Feature]int{}, directions: map[uint64]int{}, shapes: map[network.Activation]*shape{}}
-	for i, l := range net.Layers {
-		var err error
-		if b.shapes[l.Activation] == nil {
-			b.shapes[l.Activation], err = newShape(l.Activation)
-		}
-		if err = errors.Join(ctx.Err(), err); err != nil {
+	g := net.Graph()
+	for i, node := range g.Nodes {
+		if err := errors.Join(ctx.Err(), b.readShape(node.Operator)); err != nil {
 			return nil, fmt.Errorf("layer %d: %w", i+1, err)
 		}
 	}
-	b.bounder = newBounder(net, box)
+	b.bounder = newBounder(g, box)
 	values := make([]form, len(box))
 	for i := range values {
 		values[i].terms = []Term{{b.feature(Feature{Node: i}), 1}}
 	}
-	for i := range net.Layers {
-		// A sum that is read only once needs no node of its own.
-		readOnce := i+1 == len(net.Layers) || !net.Layers[i+1].HasNeurons()
+	slots, widths := g.Slots()
+	kept, reread := append([][]form{values}, make([][]form, len(widths)-1)...), weighed(g)
+	for i, node := range g.Nodes {
+		var operands [][]form
+		for _, slot := range network.Read(node, slots) {
+			operands = append(operands, kept[slot])
+		}
 		var err error
-		if values, err = b.layer(ctx, &net.Layers[i], values, readOnce); err != nil {
+		if values, err = b.node(ctx, node.Operator, operands, !reread[i+1]); err != nil {
 			return nil, fmt.Errorf("layer %d: %w", i+1, err)
 		}
+		kept[slots[i+1]] = values
 	}
 	for i, value := range values {
 		if err := ctx.Err(); err != nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/slant-nn/slant/internal/model/network"
 )
 
-func prove(t testing.TB, net *network.Chain, box ...interval.Interval) *Graph {
+func prove(t testing.TB, net network.Net, box ...interval.Interval) *Graph {
 	t.Helper()
 	g, err := Prove(t.Context(), net, box)
 	if err != nil {
@@ -40,16 +40,20 @@ func (g *Graph) sum(terms []Term, nodes []*big.Float) *big.Float {
 }
 
 func TestRangesHoldTheRealValues(t *testing.T) {
-	for seed := range oracle.Trials(250) {
+	for seed := range oracle.Trials(350) {
 		r := rand.New(rand.NewPCG(uint64(seed), 0))
-		net, box := oracle.RandomPiecewise(r)
+		chain, box := oracle.RandomPiecewise(r)
+		net := chain.Graph()
+		if seed%7 >= 5 {
+			net = oracle.RandomGraph(r, network.Float64, len(box), false, network.ReLU, network.Identity)
+		}
 		g := prove(t, net, box...)
 		for range 25 {
 			var nodes []*big.Float
 			for _, side := range box {
 				nodes = append(nodes, oracle.Number(oracle.RandomPoint(r, side)))
 			}
-			wanted := oracle.Real(net, nodes...)
+			wanted := oracle.RealGraph(net, nodes...)
 			for i, node := range g.Nodes[len(box):] {
 				value := g.sum(node.Terms, nodes)
 				if nodes = append(nodes, value); !oracle.Holds(node.Range, value) {
