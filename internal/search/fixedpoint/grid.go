@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	mostGridInputs  = 4
-	mostGridEntries = 1 << 15
+	mostGridInputs   = 4
+	mostFractionBits = 14
+	mostGridEntries  = 1 << 15
 )
 
 // grid is the design that interpolates a table along each input. It asks nothing of a target but its values.
@@ -133,7 +134,7 @@ func (g *grid) build(ctx context.Context, share, bar float64, hasty bool) *integ
 		steepest = max(steepest, tables[output].steepest())
 	}
 	// A fraction's last bit is worth a small part of the room.
-	b, bits := NewBuilder(g.Inputs...), min(math.Ilogb(steepest/(share*roundingShare))+1, 14)
+	b, bits := NewBuilder(g.Inputs...), min(math.Ilogb(steepest/(share*roundingShare))+1, mostFractionBits)
 	cells, fractions, values := make([]integer.Value, len(axes)), make([]integer.Value, len(axes)), []integer.Value{}
 	for i := range axes {
 		x := b.With(integer.Subtract, b.Load(i), g.Inputs[i].Low)

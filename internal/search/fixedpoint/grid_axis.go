@@ -131,6 +131,10 @@ func (g *grid) straight(line []int64, input int, first, last int64, share float6
 				xs, windows = append(xs, float64(at[input])), append(windows, w)
 			}
 		}
+		if end := len(xs) - 1; end > 0 && math.Abs(windows[end].centre()-windows[0].centre()) >
+			share*(1<<(mostFractionBits-2))*windows[0].room() {
+			return false // the fraction would be too coarse
+		}
 		for k, end := 1, len(xs)-1; k < end; k++ {
 			chord := windows[0].centre() + (windows[end].centre()-windows[0].centre())*(xs[k]-xs[0])/(xs[end]-xs[0])
 			if math.Abs(chord-windows[k].centre()) > share*windows[k].room() {

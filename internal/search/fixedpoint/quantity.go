@@ -75,7 +75,8 @@ func (q quantity) conversion(unit float64, before, after int, n need) (c convers
 	if c.wide {
 		c.cost += 30
 	}
-	return c, c.result.size() <= most32 && math.Abs(c.factor) <= most32 && (!c.wide || n.wide && size < 0x1p53)
+	return c, c.result.size() <= most32 && math.Abs(c.factor) <= most32 && math.Abs(c.addend) < 0x1p53 &&
+		(!c.wide || n.wide && size < 0x1p62)
 }
 
 func constantCost(n float64) float64 {
@@ -180,7 +181,7 @@ func multiplied(b *Builder, factors [2]quantity, slacks [2]float64, wide bool) q
 		p.low = max(p.low, 0)
 	}
 	if size() > most32 {
-		return p.coarser(b, math.Ilogb(size())-29)
+		return p.coarser(b, math.Ilogb(size()*1.001)-30)
 	}
 	return p
 }

@@ -63,13 +63,17 @@ func (s *survey) tighten(ctx context.Context, d design, bar float64) float64 {
 			if Price(program) >= bar {
 				break
 			}
-			if proven, _ := s.Try(program); proven {
-				return Price(program)
+			failures := s.hunt(program)
+			if failures == nil {
+				if proven, _ := s.Try(program); proven {
+					return Price(program)
+				}
+				failures, proofs = slices.Concat(s.failures...), proofs+1
 			}
-			for _, at := range slices.Concat(s.failures...) {
+			for _, at := range failures {
 				s.add(at)
 			}
-			proofs, excess = proofs+1, 1+0.04*float64(proofs+1)
+			excess = 1 + 0.05*float64(proofs)
 		}
 		share /= min(max(excess, 1.06), 1.6)
 	}

@@ -1,6 +1,7 @@
 package fixedpoint
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -46,9 +47,74 @@ func newSurvey(job *Job) *survey {
 		for i, side := range job.Inputs {
 			at[i] = somewhere(random, side.Range)
 		}
-		s.add(at)
+		if before := len(s.spots); !s.window(0, at).free() {
+			s.add(at)
+		} else if before > 0 && k < count && k%2 == 0 {
+			s.add(s.edge(s.spots[random.IntN(before)].at, at))
+		}
 	}
 	return s
+}
+
+// edge bisects from a point that meets the conditions towards one that does not.
+func (s *survey) edge(inside, outside []int64) []int64 {
+	inside, outside, middle := slices.Clone(inside), slices.Clone(outside), make([]int64, len(inside))
+	for {
+		for i := range middle {
+			middle[i] = inside[i] + (outside[i]-inside[i])/2
+		}
+		if slices.Equal(middle, inside) {
+			return inside
+		}
+		if may, _ := s.judge.Meets(middle); may {
+			copy(inside, middle)
+		} else {
+			copy(outside, middle)
+		}
+	}
+}
+
+// hunt looks for points at which a program fails, near those where it comes closest. It costs far less than a proof.
+func (s *survey) hunt(program *integer.Program) (failures [][]int64) {
+	const leads, tries = 400, 150
+	type lead struct {
+		at   []int64
+		miss float64 // above 1, it fails
+	}
+	values := make([]int64, len(program.Ops))
+	weigh := func(at []int64, windowOf func(output int) window) (miss float64) {
+		if program.Run(values, at) >= 0 {
+			return math.Inf(1)
+		}
+		for output, o := range program.Outputs {
+			if w := windowOf(output); !w.free() {
+				miss = max(miss, 2*math.Abs(float64(values[o.Value])-w.centre())/(w.high-w.low+1e-6))
+			}
+		}
+		return miss
+	}
+	all := make([]lead, len(s.spots))
+	for k, p := range s.spots {
+		all[k] = lead{p.at, weigh(p.at, func(output int) window { return p.windows[output] })}
+	}
+	slices.SortStableFunc(all, func(a, b lead) int { return cmp.Compare(b.miss, a.miss) })
+	random, at := rand.New(rand.NewPCG(3, 3)), make([]int64, len(s.Inputs)) //nolint:gosec // a fixed sample
+	for _, l := range all[:min(leads, len(all), int(s.judge.Box.Points())/4/tries)] {
+		for range tries {
+			reach := math.Pow(2, -4-12*random.Float64())
+			for i, side := range s.Inputs {
+				move := random.NormFloat64() * (1.5 + reach*float64(side.High-side.Low))
+				at[i] = min(max(l.at[i]+int64(move), side.Low), side.High)
+			}
+			if miss := weigh(at, func(output int) window { return s.window(output, at) }); miss > l.miss {
+				l = lead{slices.Clone(at), miss}
+			}
+		}
+		if l.miss > 1 {
+			failures = append(failures, l.at)
+		}
+	}
+	return failures
 }
 
 // somewhere favours the ends, the middle and 0, and their neighbourhoods at every scale.
