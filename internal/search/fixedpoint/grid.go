@@ -120,10 +120,11 @@ func (g *grid) build(ctx context.Context, share, bar float64, hasty bool) *integ
 		return nil // it has no second way
 	}
 	// A table whose entries may leave the target errs half as much as the chords do, and each input adds its own error.
-	axes, most := make([]axis, len(g.Inputs)), min(bar/float64(len(g.plain)), mostGridEntries)
+	code := float64(int(40) << len(g.Inputs)) // about the least bytes of an output's
+	axes, most := make([]axis, len(g.Inputs)), min(bar/float64(len(g.plain))-code, mostGridEntries)
 	var sizes []string
 	for i := range axes {
-		if axes[i] = g.place(ctx, i, 2*share/float64(len(axes)), int(min(most, 1024))); axes[i].knots == nil {
+		if axes[i] = g.place(ctx, i, 2*share/float64(len(axes)), int(min(most/float64(int(1)<<(len(axes)-1-i)), 1024))); axes[i].knots == nil {
 			return nil
 		}
 		most, sizes = most/float64(len(axes[i].knots)), append(sizes, fmt.Sprint(len(axes[i].knots)))

@@ -66,6 +66,9 @@ func (a axis) locate(b *Builder, x integer.Value, bits int) (cell, fraction inte
 
 // place finds the fewest knots, up to a count, between which the chords along an input keep a share of the room.
 func (g *grid) place(ctx context.Context, input int, share float64, most int) axis {
+	if most < 2 {
+		return axis{}
+	}
 	side, lines := g.side(input), g.lines()
 	straight := func(first, last int64) bool {
 		for k, line := range lines {
