@@ -26,6 +26,9 @@ type result struct {
 // bytes is about the most memory that the result holds, the evaluator's copy of the weights included.
 func (r *result) bytes() int {
 	size := 32 * r.report.Units * (r.net.Inputs() + r.net.Outputs() + 2)
+	if r.report.Integers != nil {
+		size += 4 * r.report.Integers.DataBytes
+	}
 	if r.data != nil {
 		size += 32 * (len(r.data.Inputs) + len(r.data.Targets))
 	}
@@ -64,9 +67,10 @@ func (s *server) build(ctx context.Context, r *request, interim func(*result)) (
 func (r *request) key() string {
 	texts := []string{
 		r.Source, r.Formula, r.Table, r.File, r.Target, r.Ignore, r.Decimal,
-		r.Sheet, r.Skip, r.Encoding, r.Activation, r.Precision,
+		r.Sheet, r.Skip, r.Encoding, r.Activation, r.Precision, r.InputStep, r.OutputStep,
 	}
-	return fmt.Sprintf("%q %q %v %v %v %v %v", texts, r.Ranges, r.DropBad, r.Classify, r.tolerance, r.units, r.format.Lookup)
+	lookup := r.format.Lookup && !r.integers()
+	return fmt.Sprintf("%q %q %v %v %v %v %v", texts, r.Ranges, r.DropBad, r.Classify, r.tolerance, r.units, lookup)
 }
 
 func compile(ctx context.Context, target slant.Target, options slant.CompileOptions) (*result, error) {
@@ -80,6 +84,7 @@ func compileFormula(ctx context.Context, r *request, interim func(*result)) (*re
 	options := slant.CompileOptions{
 		Tolerance: r.tolerance, Units: r.units, Lookup: r.format.Lookup,
 		Activation: slant.Activation(r.Activation), Precision: slant.Precision(r.Precision),
+		InputStep: steps(r.InputStep), OutputStep: steps(r.OutputStep),
 	}
 	if interim != nil {
 		options.Watch = func(net *slant.Network, report slant.Report) { interim(&result{net: net, report: report}) }
@@ -103,6 +108,7 @@ func (s *server) fit(ctx context.Context, r *request) (*result, error) {
 	}
 	options := slant.FitOptions{
 		Activation: slant.Activation(r.Activation), Precision: slant.Precision(r.Precision), Lookup: r.format.Lookup,
+		InputStep: steps(r.InputStep), OutputStep: steps(r.OutputStep),
 	}
 	switch labels := len(data.Classes) > 0; {
 	case labels && r.units == 0:

@@ -66,6 +66,9 @@ func number(n int) string {
 }
 
 func sizeFact(r *slant.Report, net *slant.Network) fact {
+	if r.Integers != nil {
+		return bytesFact(r)
+	}
 	detail := "affine"
 	if hidden := len(r.Shape) - 2; hidden > 0 && r.Units > 0 {
 		if detail = words.Shorten(string(net.Layers()[0].Activation())); hidden > 1 {
@@ -86,6 +89,8 @@ func proofFacts(r *slant.Report) []fact {
 		facts = append(facts, fact{"Worst found", words.AtLeast(r.Worst.Error, 4), place})
 	}
 	switch {
+	case r.Integers != nil:
+		return append(facts, stepsFact(r))
 	case r.Pieces == 0:
 		return append(facts, fact{"Rounding", words.About(r.Rounding, 2), "counted in the proven error"})
 	case claim.HasFewestPieces(r):

@@ -54,6 +54,11 @@ func (c command) set(name option.Name, values ...string) command {
 
 func (c command) count(name option.Name, n int) command { return c.flag(n > 0, name, strconv.Itoa(n)) }
 
+func (c command) precision(p slant.Precision, inputStep, outputStep []string) command {
+	return c.flag(cmp.Or(p, slant.Float64) != slant.Float64, option.Precision, string(p)).
+		set(option.InputStep, strings.Join(inputStep, ",")).set(option.OutputStep, strings.Join(outputStep, ","))
+}
+
 func (c command) withTarget(target slant.Target) command {
 	text := target.Formulas[0]
 	if strings.HasPrefix(text, "--") || text == "-h" || text == "-o" {
@@ -72,7 +77,7 @@ func compileCommand(target slant.Target, o *slant.CompileOptions) command {
 		count(option.Units, o.Units).
 		set(option.Method, string(o.Method)).
 		flag(cmp.Or(o.Activation, slant.ReLU) != slant.ReLU, option.Activation, string(o.Activation)).
-		flag(o.Precision == slant.Float32, option.Precision, string(o.Precision))
+		precision(o.Precision, o.InputStep, o.OutputStep)
 }
 
 func fitCommand(file string, reading *slant.TableOptions, o *slant.FitOptions) command {
@@ -92,7 +97,7 @@ func fitCommand(file string, reading *slant.TableOptions, o *slant.FitOptions) c
 		count(option.Pieces, o.Pieces).
 		set(option.Hidden, strings.Trim(fmt.Sprint(o.Hidden), "[]")).
 		set(option.Activation, string(o.Activation)).
-		flag(o.Precision == slant.Float32, option.Precision, string(o.Precision)).
+		precision(o.Precision, o.InputStep, o.OutputStep).
 		flag(o.RandomStart, option.RandomStart).
 		set(option.Optimizer, string(o.Optimizer)).
 		count(option.Epochs, o.Epochs).

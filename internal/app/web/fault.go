@@ -30,6 +30,8 @@ const (
 	fieldSize       = "size"
 	fieldActivation = "activation"
 	fieldPrecision  = "precision"
+	fieldInputStep  = "input-step"
+	fieldOutputStep = "output-step"
 	fieldFormat     = "format"
 )
 
@@ -141,6 +143,8 @@ type control struct {
 var controls = map[option.Name]control{
 	option.Activation:  {"Activation", fieldActivation},
 	option.Precision:   {"Precision", fieldPrecision},
+	option.InputStep:   {"Input step", fieldInputStep},
+	option.OutputStep:  {"Output step", fieldOutputStep},
 	option.Tolerance:   {"Tolerance", fieldSize},
 	option.Units:       {"Units", fieldSize},
 	option.Pieces:      {"Units", fieldSize},

@@ -33,6 +33,7 @@ func testPage(t *testing.T, start func(*testing.T) *browser) {
 		{"download", "format=json", downloading},
 		{"replacing", "", replacingWork},
 		{"presets", "", presets},
+		{"integers", "goal=units", integers},
 		{"narrow and dark", "compare=true&format=c", narrowAndDark},
 		{"settings follow their table", "source=table", settingsFollowTheirTable},
 		{"an error goes at once", "formula=sin(x", anErrorGoesAtOnce},
@@ -275,6 +276,22 @@ func presets(p *tab) {
 			p.t.Errorf("%s: %s", name, p.text("main"))
 		}
 	}
+}
+
+func integers(p *tab) {
+	const offered = `all("#format option").filter((option) => !option.hidden).map((option) => option.value).join()`
+	p.choose("#precision", "int32")
+	p.complains("#size", "under “Output step”")
+	p.retype("#input-step", "0")
+	p.complains("#input-step", "above 0")
+	p.retype("#input-step", "2^-6")
+	p.retype("#output-step", "0.01")
+	p.until(offered + ` === "json,c,h,v" && !$("#download").disabled && $("#goal-part").hidden && $("#unfit").hidden &&
+		text("#network dt") === "Bytes of data" && all("#network img").length === 2 &&
+		text("#command").endsWith("--precision int32 --input-step '2^-6' --output-step 0.01 -o network.h")`)
+	p.choose("#format", "v")
+	p.choose("#precision", "float32")
+	p.until(`$("#steps-part").hidden && text("#command").endsWith("--precision float32 -o network.h")`)
 }
 
 func narrowAndDark(p *tab) {

@@ -46,6 +46,8 @@ type request struct {
 	Units      string `json:"units"`
 	Activation string `json:"activation"`
 	Precision  string `json:"precision"`
+	InputStep  string `json:"inputStep"` // one for all inputs, or one for each, parted by commas
+	OutputStep string `json:"outputStep"`
 
 	Format string `json:"format"`
 	Clamp  bool   `json:"clamp"`
@@ -89,6 +91,7 @@ func (r *request) names() []string {
 
 // check tidies the text as the command does, and refuses what is beyond the page. The library judges the rest.
 func (r *request) check() (err error) {
+	r.dropHidden()
 	if err := r.tidy(); err != nil {
 		return err
 	}
@@ -123,6 +126,7 @@ func (r *request) tidy() error {
 		{fieldFormula, &r.Formula}, {fieldTable, &r.File}, {fieldTarget, &r.Target}, {fieldIgnore, &r.Ignore},
 		{fieldSize, &r.Tolerance}, {fieldSize, &r.Units}, {fieldActivation, &r.Activation},
 		{fieldSheet, &r.Sheet}, {fieldSkip, &r.Skip}, {fieldEncoding, &r.Encoding},
+		{fieldInputStep, &r.InputStep}, {fieldOutputStep, &r.OutputStep},
 	}
 	for i := range r.Ranges {
 		side := &r.Ranges[i]

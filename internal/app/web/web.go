@@ -83,8 +83,9 @@ func sendPage(w http.ResponseWriter, _ *http.Request) {
 		if !strings.EqualFold("."+label, f.Extension) {
 			label += " (" + f.Extension + ")"
 		}
-		fmt.Fprintf(&menu, `<option value="%s" title="%s" data-clamps="%t">%s</option>`,
-			f.Extension[1:], html.EscapeString(f.About), f.Takes(option.Clamp), html.EscapeString(label))
+		fmt.Fprintf(&menu, `<option value="%s" title="%s" data-clamps="%t" data-integers="%t" data-floats="%t">%s</option>`,
+			f.Extension[1:], html.EscapeString(f.About), f.Takes(option.Clamp), f.Integers, !f.OnlyIntegers,
+			html.EscapeString(label))
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	// Fails only if the browser has gone.

@@ -4,6 +4,7 @@
 import { find, setValue } from "./dom.js";
 import { showRanges, watchRanges } from "./ranges.js";
 import { showSize, watchSize } from "./size.js";
+import { inIntegers } from "./state.js";
 
 /** @import { State } from "./state.js" */
 
@@ -13,6 +14,7 @@ import { showSize, watchSize } from "./size.js";
  */
 
 const named = [...document.querySelectorAll("main [name]")].filter((c) => c instanceof HTMLInputElement || c instanceof HTMLTextAreaElement || c instanceof HTMLSelectElement);
+const format = find("#format", HTMLSelectElement);
 const activationChoice = find("#activation-choice", HTMLSelectElement);
 const activationFormula = find("#activation", HTMLInputElement);
 
@@ -39,7 +41,29 @@ export function showControls(state) {
   find("#formula-part", HTMLElement).hidden = state.source === "table";
   find("#table-part", HTMLElement).hidden = state.source !== "table";
   find("#file-name", HTMLElement).textContent = state.file || "No table yet";
-  find("#clamp-part", HTMLElement).hidden = find("#format", HTMLSelectElement).selectedOptions[0]?.dataset["clamps"] !== "true";
+  find("#clamp-part", HTMLElement).hidden = inIntegers(state) || format.selectedOptions[0]?.dataset["clamps"] !== "true";
+  find("#steps-part", HTMLElement).hidden = !inIntegers(state);
+  for (const part of ["#activation-part", "#goal-part", "#compare-part"]) find(part, HTMLElement).hidden = inIntegers(state);
+  for (const option of format.options) option.hidden = !holds(option, state);
+}
+
+/**
+ * @param {HTMLOptionElement | undefined} option of a format
+ * @param {State} state
+ * @returns {boolean}
+ */
+function holds(option, state) {
+  return option?.dataset[inIntegers(state) ? "integers" : "floats"] === "true";
+}
+
+/**
+ * Changes what does not go with a state's precision.
+ * @param {State} state
+ * @returns {Partial<State>}
+ */
+function suited(state) {
+  const kept = holds(format.selectedOptions[0], state) ? {} : { format: "h" };
+  return inIntegers(state) ? { ...kept, goal: "tol", compare: false } : kept;
 }
 
 /**
@@ -51,7 +75,8 @@ export function watchControls(current, edit) {
   for (const control of named) {
     control.addEventListener("input", () => {
       const value = control instanceof HTMLInputElement && control.type === "checkbox" ? control.checked : control.value;
-      edit({ [control.name]: value }, control.type.startsWith("text") ? control : null);
+      const also = control.name === "precision" ? suited({ ...current(), precision: control.value }) : {};
+      edit({ [control.name]: value, ...also }, control.type.startsWith("text") ? control : null);
     });
   }
   activationChoice.addEventListener("input", () => edit({ activation: activationChoice.value || "x/(1+abs(x))" }));

@@ -32,7 +32,7 @@ function setReady(ready) {
  */
 export function showFormats(unfit = {}) {
   const options = [...format.options];
-  for (const option of options) option.disabled = option.value in unfit;
+  for (const option of options) option.disabled = option.value in unfit && !option.hidden;
   const reasons = options.filter(({ disabled }) => disabled).map(({ text, value }) => make("li", "", `${text}: ${unfit[value]}.`));
   find("#unfit ul", HTMLElement).replaceChildren(...reasons);
   find("#unfit", HTMLElement).hidden = reasons.length === 0;

@@ -54,6 +54,11 @@ const presets = [
     lesson: "In float32, rounding is part of the proof. The C export is a table lookup, with a proof of its own.",
     state: { formula: "gelu(x)", ranges: on("-8", "8"), tol: "1e-4", precision: "float32", format: "c" },
   },
+  {
+    name: "A thermistor in integers",
+    lesson: "From a 12-bit reading to hundredths of a degree, with no floating point. The bound is on the very bits that the C or Verilog gives.",
+    state: { formula: "1/(1/298.15+log(x/(4095-x))/3950)-273.15", ranges: on("100", "4000"), tol: "0.05", precision: "int32", outputStep: "0.01", format: "h" },
+  },
 ];
 
 const menu = find("#preset", HTMLSelectElement);

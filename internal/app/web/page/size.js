@@ -2,6 +2,7 @@
 // The slider and the box that set the tolerance or the unit count. To the right is always a larger network.
 
 import { find, setValue } from "./dom.js";
+import { inIntegers } from "./state.js";
 
 /** @import { State } from "./state.js" */
 /** @import { Edit } from "./controls.js" */
@@ -58,7 +59,7 @@ export function showSize(state) {
   if (scale !== `${state.goal} ${loosest}` || (valid && !stops.includes(value))) stops = stopsThrough(valid ? value : byUnits ? 1 : 10 ** loosest, byUnits);
   scale = `${state.goal} ${loosest}`;
   find("#size-label", HTMLElement).textContent = byUnits ? "Units" : "Tolerance";
-  find("#size-hint", HTMLElement).textContent = byUnits ? "The least error found with at most this many units." : "The fewest units found that keep the error within this.";
+  find("#size-hint", HTMLElement).textContent = byUnits ? "The least error found with at most this many units." : `The fewest ${inIntegers(state) ? "bytes" : "units"} found that keep the error within this.`;
   setValue(box, text);
   slider.max = String(stops.length - 1);
   slider.ariaValueText = text;

@@ -24,6 +24,8 @@
  * @property {string} units
  * @property {string} activation
  * @property {string} precision
+ * @property {string} inputStep
+ * @property {string} outputStep
  * @property {string} format
  * @property {boolean} clamp
  * @property {boolean} compare
@@ -38,9 +40,18 @@
 export const defaults = {
   source: "formula", formula: "sin(x)", ranges: [{ name: "x", low: "0", high: "2*pi" }],
   table: "", file: "", target: "", ignore: "", decimal: "", dropBad: false, classify: false, sheet: "", skip: "", encoding: "",
-  goal: "tol", tol: "0.02", units: "9", activation: "relu", precision: "float64",
+  goal: "tol", tol: "0.02", units: "9", activation: "relu", precision: "float64", inputStep: "", outputStep: "",
   format: "onnx", clamp: false, compare: false, optimizer: "adam", seed: 0,
 };
+
+/**
+ * An integer model has steps, and no activation, unit count or rivals.
+ * @param {State} state
+ * @returns {boolean}
+ */
+export function inIntegers(state) {
+  return state.precision.startsWith("int");
+}
 
 /** @type {Record<string, string[] | undefined>} */
 const choices = { source: ["formula", "table"], goal: ["tol", "units"] };
@@ -74,6 +85,7 @@ export function decode(fragment) {
     if (typeof usual === "boolean") Object.assign(state, { [key]: text === "true" });
     if (typeof usual === "number" && /^\d{1,15}$/.test(text)) Object.assign(state, { [key]: Number(text) });
   }
+  if (inIntegers(state)) Object.assign(state, { goal: "tol", compare: false });
   if (fields.has("on")) {
     state.ranges = fields.getAll("on").map((text) => {
       const [, name = "", low = "", high = ""] = /^([^=]*)=?([^:]*):?(.*)$/s.exec(text) ?? [];
