@@ -46,7 +46,7 @@ func TestThePlanIsWithinTheToleranceOfTheBest(t *testing.T) {
 		t.Fatal(err)
 	}
 	program := filepath.Join(t.TempDir(), "cost.lp")
-	options := strings.Fields("--on p1=100:600 --on p2=100:400 --on p3=50:200 --tol 1 --side below --depth any")
+	options := strings.Fields("--on p1=100:600 --on p2=100:400 --on p3=50:200 --tol 1 --side below")
 	var report strings.Builder
 	if cli.Run(t.Context(), append([]string{"compile", string(formula), "-o", program}, options...), nil, &report, &report) != 0 {
 		t.Fatal(report.String())

@@ -57,7 +57,9 @@ func fewestBinaries(ctx context.Context, problem *prover.Problem, depth Depth, o
 		return deeper, nil
 	}
 	if binaries < network.MaxUnits {
-		options.mostUnits = binaries + binaries/4 + 2*inputs // a layer is grown too far, and then pruned
+		// A layer is grown too far, and then pruned. A wide one is slow to find, and seldom wins by a little.
+		const quickUnits = 80
+		options.mostUnits = min(binaries+binaries/4+2*inputs, max(binaries/3, quickUnits))
 	}
 	// On a tie one layer wins, since its ranges are exact.
 	if shallow, err := Auto(limited, problem, options); err == nil && shallow.asProgram(&options).binaries <= binaries {

@@ -112,11 +112,11 @@ func (s *shallowSearch) Grow(_ context.Context, fit *multivariate.Fit) (*multiva
 	switch {
 	case fit == nil:
 		return s.layer.Affine(s.optional, s.aim), true
-	case s.stuck() || s.outgrown(fit) || s.optional.Err() != nil:
+	case s.stuck() || s.optional.Err() != nil:
 		return fit, false
 	}
 	fit = s.layer.Grow(s.optional, fit, s.aim)
-	return fit, fit.Error <= s.aim
+	return fit, fit.Error <= s.aim && !s.outgrown(fit)
 }
 
 func (s *shallowSearch) Prune(ctx context.Context, fit *multivariate.Fit) (*multivariate.Fit, bool) {

@@ -22,7 +22,9 @@ def block(net: "Network", inputs: Sequence[Any], switch: Any, options: Mapping[s
         raise TypeError("unexpected keyword argument 'copies': make a block for each copy")
     inputs = _listed(inputs)
     if len(inputs) != len(net.inputs):
-        raise InputError(f"the network takes {len(net.inputs)} inputs, and {len(inputs)} were given")
+        raise InputError(
+            f"the network's inputs are {', '.join(net.inputs)}: give one value for each, not {len(inputs)}"
+        )
     for name, given in zip(net.inputs, inputs, strict=True):
         if not _is_number(given):
             raise InputError(f"the input {name} must be one Pyomo variable, expression or number, not {given!r}")
@@ -48,8 +50,11 @@ def block(net: "Network", inputs: Sequence[Any], switch: Any, options: Mapping[s
     declare("own", range(first + outputs, len(variables) - (switch is not None)))
     result.given = pyomo.Constraint(range(first), rule=lambda _, i: columns[i] == inputs[i])
     if switch is not None:
-        declare("switch", range(len(variables) - 1, len(variables)), indexed=False)
-        result.switched = pyomo.Constraint(expr=result.switch == _plain(switch))
+        if getattr(switch, "is_variable_type", bool)() and switch.is_binary():
+            columns[-1] = switch
+        else:  # a binary of the block's own lets whatever is tied to it be only 0 or 1
+            declare("switch", range(len(variables) - 1, len(variables)), indexed=False)
+            result.switched = pyomo.Constraint(expr=result.switch == switch + 0)
     rows = program["rows"]
 
     def constraint(_: Any, i: int) -> Any:
@@ -73,7 +78,8 @@ def _rows(net: "Network", options: dict[str, object]) -> tuple[dict[str, Any], R
             known = json.loads((scratch / "constraints.json").read_bytes()), report
         if len(net._programs) >= _MOST_KEPT:
             net._programs.clear()
-        net._programs[key] = known
+        if not options.get("drop_where"):  # which must warn each time
+            net._programs[key] = known
     return known
 
 
@@ -91,12 +97,7 @@ def _is_number(x: Any) -> bool:
 
 
 def _is_switch(x: Any) -> bool:
-    """The block's own switch is binary, so whatever is tied to it can only be 0 or 1."""
     return x in (0, 1) if isinstance(x, numbers.Real) else _is_number(x)
-
-
-def _plain(x: Any) -> Any:
-    return int(x) if isinstance(x, bool) else x
 
 
 def _free_name(net: "Network") -> str:

@@ -140,9 +140,9 @@ func TestAnEpigraphReachesTheNetworkAndNeverCrossesIt(t *testing.T) {
 
 func TestAnEpigraphRefusesWhatIsNotConvex(t *testing.T) {
 	for name, m := range map[string]*model.Model{
-		"a wave":                            joinedAt(math.Sin, -1, -0.5, 0, 0.5, 1),
-		"a slight dip":                      joinedAt(func(x float64) float64 { return math.Abs(x) - 1e-9*x*x }, -1, -0.5, 0, 0.5, 1),
-		"a convex function of a convex one": modelOf(dense("abs(x)", []float64{0}, 1), dense("abs(x)", []float64{-0.5}, 1)),
+		"a wave":       joinedAt(math.Sin, -1, -0.5, 0, 0.5, 1),
+		"a slight dip": joinedAt(func(x float64) float64 { return math.Abs(x) - 1e-9*x*x }, -1, -0.5, 0, 0.5, 1),
+		"a V of a V":   modelOf(dense("abs(x)", []float64{0}, 1), dense("abs(x)", []float64{-0.5}, 1)),
 	} {
 		_, err := Write(t.Context(), io.Discard, m, cube(1, -1, 1), nil, Options{Formulation: Epigraph})
 		if !errors.Is(err, ErrNotConvex) {

@@ -124,7 +124,7 @@ func (p *Planes) tangent(output int, x []float64) (l plane, value float64, found
 // add adds a plane that takes at most a share of the room at a sample. It touches as far inside as that allows,
 // since on a face half of it would be wasted, and the slope may be infinite.
 func (p *Planes) add(output, sample int, most float64) bool {
-	const spare = 0.02 // of the room, for rounding
+	const spare = 0.08 // of the room, which eases the proof
 	o, x := &p.outputs[output], p.points[sample]
 	inside := between(p.points[p.random.IntN(len(p.points))], p.points[p.random.IntN(len(p.points))], 0.5)
 	for share := 0.5; share > 1e-12; share /= 2 {

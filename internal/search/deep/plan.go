@@ -72,7 +72,7 @@ type step struct {
 	// A sawtooth of m layers has an error of toothError/4^m, and a line of n pieces about lineError/n².
 	// Each is 0 where that design does not apply. With neither, the function is itself a piecewise-linear function.
 	toothError, lineError float64
-	binaries bool // a design costs those of an LP file, not its units
+	binaries              bool // a design costs those of an LP file, not its units
 
 	part      model.Part
 	blueprint *prover.Blueprint
