@@ -18,10 +18,10 @@ type differentiator struct {
 	symbols    symbols
 	forward    int // the symbols that the values use
 
-	values, adjoints []affine
-	partials         [][2]affine // of each step by its arguments; the second of a function is its argument
-	sum, spare       affine
-	blame            []float64 // how much of the slopes' widths is due to each input; it only guides splitting
+	values, adjoints  []affine
+	partials          [][2]affine // of each step by its arguments; the second of a function is its argument
+	sum, spare, outer affine
+	blame             []float64 // how much of the slopes' widths is due to each input; it only guides splitting
 }
 
 // The limits on symbols, and on the numbers in one differentiator.
@@ -133,8 +133,8 @@ func (d *differentiator) gradient(output int) []affine {
 	for i := range d.adjoints {
 		d.adjoints[i].set(interval.Interval{})
 	}
-	d.adjoints[d.outputs[output]].set(interval.Point(1))
 	d.symbols.used = d.forward
+	d.seed(d.outputs[output])
 	for i := len(d.adjoints) - 1; i >= 0; i-- {
 		adjoint := &d.adjoints[i]
 		if adjoint.close(interval.Entire()); i < d.inputs || adjoint.isZero() {
@@ -150,12 +150,44 @@ func (d *differentiator) gradient(output int) []affine {
 			for _, term := range argument.Terms {
 				d.adjoints[term.Value].add(term.Factor, &d.sum)
 			}
-			if weight := adjoint.span.Mag() * partials[k].span.Width(); weight > 0 {
-				for input, c := range partials[1-k].c[1:min(len(partials[1-k].c), 1+d.inputs)] {
-					d.blame[input] += weight * math.Abs(c)
-				}
-			}
+			d.accuse(adjoint, &partials[k], &partials[1-k])
 		}
 	}
+	for i := range d.inputs {
+		d.sum.product(&d.outer, &d.adjoints[i], &d.spare)
+		d.adjoints[i], d.sum = d.sum, d.adjoints[i]
+	}
 	return d.adjoints[:d.inputs]
+}
+
+// seed starts the adjoints below the last functions of a value. Their slope is kept apart as the outer factor,
+// so that a clipped output keeps the sign of its slope.
+func (d *differentiator) seed(value int) {
+	d.outer.set(interval.Point(1))
+	form := just(value)
+	for len(form.Terms) == 1 && form.Terms[0].Value >= d.inputs {
+		last := form.Terms[0].Value - d.inputs
+		if len(d.steps[last].arguments) == 2 {
+			break
+		}
+		d.accuse(&d.outer, &d.partials[last][0], &d.partials[last][1])
+		d.sum.product(&d.partials[last][0], &d.outer, &d.spare)
+		d.outer.set(interval.Interval{})
+		d.outer.add(form.Terms[0].Factor, &d.sum)
+		d.outer.close(interval.Entire())
+		form = d.steps[last].arguments[0]
+	}
+	d.sum.set(interval.Point(1))
+	for _, term := range form.Terms {
+		d.adjoints[term.Value].add(term.Factor, &d.sum)
+	}
+}
+
+// accuse shares the width of a step's slope among the inputs that move its argument.
+func (d *differentiator) accuse(adjoint, slope, argument *affine) {
+	if weight := adjoint.span.Mag() * slope.span.Width(); weight > 0 {
+		for input, c := range argument.c[1:min(len(argument.c), 1+d.inputs)] {
+			d.blame[input] += weight * math.Abs(c)
+		}
+	}
 }

@@ -40,19 +40,17 @@ func limitsOf(net *network.Graph) []interval.Interval {
 	return values[len(net.Nodes)]
 }
 
-// clipOf encloses an activation that only takes minima and maxima, with constants that need no rounding.
+// clipOf encloses an activation that only takes minima and maxima. Its ends are constants, rounded to the precision.
 func clipOf(activation network.Activation, precision network.Precision) interval.Interval {
 	f := activation.Formula()
 	rounds := func(s formula.Step) bool {
-		if s.Op == "constant" { // a runtime may take a float64 for its nearest float32
-			return float64(float32(s.Value)) != s.Value
-		}
-		return !slices.Contains([]string{"input", "min", "max", "abs", "neg"}, s.Op)
+		return !slices.Contains([]string{"input", "constant", "min", "max", "abs", "neg"}, s.Op)
 	}
 	if slices.ContainsFunc(f.Steps(), rounds) {
 		return interval.Entire()
 	}
-	return flushed(f.Evaluator(taylor.NewSpace(0, 2)).Enclose(interval.Entire()), precision)
+	span := f.Evaluator(taylor.NewSpace(0, 2)).Enclose(interval.Entire())
+	return flushed(interval.Interval{Lo: precision.Round(span.Lo), Hi: precision.Round(span.Hi)}, precision)
 }
 
 func flushed(x interval.Interval, precision network.Precision) interval.Interval {

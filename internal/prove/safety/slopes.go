@@ -13,7 +13,7 @@ import (
 type Slopes struct {
 	Ranges    [][]interval.Interval // of each output's derivative by each input; they may be unbounded
 	Lipschitz []float64             // bounds the length of each output's gradient
-	Tight     bool                  // each range is at most about a tenth wider than what was seen
+	Tight     bool                  // each range is at most about a fifth wider than what was seen
 }
 
 // The aims for each end of a slope's range, as shares of the width that was seen: the first within a budget,
@@ -53,20 +53,22 @@ func (v *Verifier) Slopes(ctx context.Context, set Region, member []float64) (*S
 	const maxThreadNumbers, stepWork = 1 << 24, 2000
 	threads := min(parallel.Threads(v.Threads), maxThreadNumbers/(4*(t.inputs+len(t.steps))*(t.symbols()+8))+1)
 	budget := slopeBudget / ((1 + v.outputs) * (t.weights*(16+t.symbols()/2) + stepWork*len(t.steps)))
-	review, excess := max(4*budget, 4*cellsPerRound), math.Inf(1)
+	review, excess := 32*cellsPerRound, math.Inf(1)
 	for s.learn(c.start(ctx, []Region{set}, count, threads)); len(c.open) > 0 && ctx.Err() == nil && !c.full(); {
 		if s.learn(c.round(ctx)); c.visited > budget {
 			s.gap = fairSlopes
 		}
 		if v.report("slopes", c.done); c.visited > review {
 			before := excess
-			if review, excess = 2*review, s.excess(c.bounds()); !(excess < 0.95*before) {
+			review, excess = 2*review, s.excess(c.bounds())
+			// Where kinks of different layers cross, no split helps.
+			if !(excess < 0.95*before) && (excess < fairSlopes || c.visited > 2*budget) {
 				break
 			}
 		}
 	}
 	bounds := c.bounds()
-	found := &Slopes{Tight: s.excess(bounds) <= 1.5*fairSlopes}
+	found := &Slopes{Tight: s.excess(bounds) <= 2*fairSlopes}
 	for own := range slices.Chunk(bounds, 2*v.inputs+1) {
 		ranges := make([]interval.Interval, v.inputs)
 		for i := range ranges {
@@ -112,6 +114,9 @@ func (s *slopeSearch) bounder(ctx context.Context, d *differentiator) func(*cell
 			}
 			return d.blame[i]
 		})
+		if math.Ilogb(c.share)%3 != 0 { // a point costs nearly as much as a box
+			return
+		}
 		interval.AppendPoints(spans[:0], at)
 		if member, _ := where.meets(c.region.Cases, spans); member >= 0 && s.excess(c.bounds) > s.gap {
 			c.seen = s.sample(ctx, d, at)
@@ -158,9 +163,6 @@ func (s *slopeSearch) learn(cells []*cell) {
 		if s.scales[k] = 2 * length; own < stride-1 {
 			s.scales[k] = max(seen+s.seen[k-own+(own^1)], 0x1p-30*length)
 		}
-		if seen < 0 { // a slope that keeps its sign is worth proving so
-			s.scales[k] = max(min(s.scales[k], -10*seen), s.scales[k]/32)
-		}
 	}
 }
 
@@ -176,8 +178,12 @@ func (s *slopeSearch) excessOf(k int, bound float64) float64 {
 	if bound <= s.seen[k]+0x1p-400 {
 		return 0
 	}
-	if excess := (bound - s.seen[k]) / s.scales[k]; excess > 0 && excess <= math.MaxFloat64 {
-		return excess
+	excess := (bound - s.seen[k]) / s.scales[k]
+	if !(excess > 0 && excess <= math.MaxFloat64) {
+		return math.MaxFloat64
 	}
-	return math.MaxFloat64
+	if s.seen[k] <= 0 && bound > 0x1p-30*s.scales[k] { // a slope that seems to keep its sign is worth proving so
+		return excess + fairSlopes
+	}
+	return excess
 }
