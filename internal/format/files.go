@@ -1,6 +1,7 @@
 package format
 
 import (
+	"compress/gzip"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +16,10 @@ import (
 // An error names the file.
 func Load(path string, knots KnotReader) (*model.Model, error) {
 	format, _ := Of(filepath.Ext(path))
+	gzipped := strings.HasSuffix(strings.ToLower(path), ".onnx.gz") // as the verification competition ships them
+	if gzipped {
+		format, _ = Of(".onnx")
+	}
 	if format.OneInput && knots != nil {
 		format.read = knots.read
 	}
@@ -30,7 +35,13 @@ func Load(path string, knots KnotReader) (*model.Model, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > format.maxBytes {
 		return nil, fmt.Errorf("%s: the file is larger than %d MiB, which is the limit", path, format.maxBytes>>20)
 	}
-	m, err := format.read(file, filepath.Dir(path))
+	var content io.Reader = file
+	if gzipped {
+		if content, err = gzip.NewReader(file); err != nil {
+			return nil, files.Named(path, err)
+		}
+	}
+	m, err := format.read(content, filepath.Dir(path))
 	return m, files.Named(path, err)
 }
 

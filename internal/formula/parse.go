@@ -280,6 +280,8 @@ func (p *parser) unknownName(t token) string {
 	if p.sees("(") {
 		kind, candidates = "function", FunctionNames()
 		advice = "the functions are " + strings.Join(candidates, " ")
+	} else if p.logic {
+		advice = "the names are " + words.Shorten(strings.Join(candidates[2:], ", "))
 	} else if len(p.inputs) > 0 {
 		advice = "the inputs are " + words.Shorten(strings.Join(p.inputs, ", ")) + ", each with a range"
 	}
