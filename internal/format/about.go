@@ -113,6 +113,11 @@ func (e *export) aboutProof() []string {
 	if e.Narrowed {
 		where = narrowed
 	}
+	if e.model.Network.Program() != nil {
+		where = "at every whole input in this domain" + map[string]string{
+			model.ScopeLine: ", against the line that joins the table's rows", model.ScopeGrid: ", against the map interpolated bilinearly",
+		}[c.Scope]
+	}
 	if c.Norm != 0 {
 		weighted := strings.TrimSuffix(", weighted by "+c.Weight, ", weighted by ")
 		where = fmt.Sprintf("in the %v-norm on this domain%s, and not at each point", c.Norm, weighted)

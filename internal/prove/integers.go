@@ -20,7 +20,7 @@ import (
 
 // verifyIntegers is verify for an integer model.
 func verifyIntegers(ctx context.Context, net *network.Graph, spec Spec, options Options) (Finding, error) {
-	p, err := readFor(ctx, &network.Chain{Layers: []network.Layer{{Inputs: net.Inputs(), Outputs: net.Outputs()}}}, spec)
+	p, err := readFor(ctx, net, spec)
 	if err != nil {
 		return Unread(err), err
 	}
@@ -50,10 +50,11 @@ func (l *Lattice) TryProgram(
 		return found, nil, l.explainBreach(ctx, program, breach)
 	}
 	met := false
-	for _, result := range l.whole.Bound(ctx, program, options) {
-		result = l.withRows(program, result)
+	for output, result := range l.whole.Bound(ctx, program, options) {
+		result = l.withRows(program, output, result)
 		// A report takes a bound of 0 for none.
-		result.Bound = max(result.Bound, min(0x1p-60*l.whole.OutputSteps[result.Output].Lo, cmp.Or(l.tolerances[result.Output].Absolute, 1)))
+		least := min(0x1p-60*l.whole.OutputSteps[output].Lo, cmp.Or(l.tolerances[output].Absolute, 1))
+		result.Bound = max(result.Bound, least)
 		found.Results, failures, met = append(found.Results, result.Result), append(failures, result.Failures), met || result.Met
 	}
 	all := prover.Join(found.Results)
@@ -87,8 +88,8 @@ func (l *Lattice) checkSteps(program *integer.Program) error {
 }
 
 // withRows adds the error at the rows of a table that repeat a whole input, and so lie off its line.
-func (l *Lattice) withRows(program *integer.Program, result lattice.Result) lattice.Result {
-	output, values := result.Output, make([]int64, len(program.Ops))
+func (l *Lattice) withRows(program *integer.Program, output int, result lattice.Result) lattice.Result {
+	values := make([]int64, len(program.Ops))
 	for _, x := range l.repeated {
 		program.Run(values, []int64{x})
 		y, rows := l.whole.OutputSteps[output].Times(values[program.Outputs[output].Value]), l.rows[x][output]
@@ -102,7 +103,6 @@ func (l *Lattice) withRows(program *integer.Program, result lattice.Result) latt
 			}
 		}
 		result.Result = prover.Join([]prover.Result{result.Result, here})
-		result.Output = output
 	}
 	return result
 }
@@ -110,13 +110,17 @@ func (l *Lattice) withRows(program *integer.Program, result lattice.Result) latt
 // proveIntegerShape returns the most by which an output misses a point, or why the shape is not proven.
 func (l *Lattice) proveIntegerShape(ctx context.Context, program *integer.Program) (missed float64, err error) {
 	judge, values := l.Judge(), make([]int64, len(program.Ops))
+	// At a point, an output is the nearest whole one, or the nearest that its side and its range allow.
+	mostSteps := 0.5 + 0x1p-16
+	if l.spec.Side != "" || l.spec.Within != nil {
+		mostSteps += 0.5
+	}
 	for i, at := range l.through {
 		program.Run(values, at)
 		for k, output := range program.Outputs {
 			step := &l.whole.OutputSteps[k]
 			miss := step.Times(values[output.Value]).Sub(judge.Value(k, at))
-			// It is the nearest whole output, or the nearest on the side that is allowed.
-			if allowed := step.Hi * map[bool]float64{true: 0.5, false: 1}[l.spec.Side == "" && l.spec.Within == nil]; miss.Mag() > 1.001*allowed {
+			if miss.Mag() > mostSteps*step.Hi {
 				return 0, fault.Refuted.Errorf("%s must meet the formula at %s, and misses it by %s",
 					l.outputName(k), l.spec.Through[i], words.AtLeast(miss.Mig(), 4))
 			}

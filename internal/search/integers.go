@@ -6,6 +6,7 @@ import (
 
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
+	"github.com/slant-nn/slant/internal/base/words"
 	"github.com/slant-nn/slant/internal/model/integer"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove"
@@ -71,7 +72,29 @@ func Integers(ctx context.Context, problem *prove.Problem, steps Steps, options 
 	if err != nil {
 		return unproven, err
 	}
+	found.Notes = append(found.Notes, coarseInputs(&found.Spec, lattice, len(steps.Inputs) > 0)...)
 	return Found{Finding: found.Finding, Program: found.Network, Precision: options.Precision}, nil
+}
+
+// coarseInputs tells of each input whose step may leave out more than the user expects.
+func coarseInputs(spec *prove.Spec, lattice *prove.Lattice, chosen bool) (notes []fault.Text) {
+	const few = 16
+	steps, outputs := lattice.Steps()
+	for i, side := range lattice.Box() {
+		r, between := spec.Domain[i], false
+		for row := range slices.Chunk(spec.Rows, len(steps)+len(outputs)) {
+			_, whole := steps[i].Whole(row[i])
+			between = between || !whole
+		}
+		if count := int(min(side.High-side.Low+1, few)); between {
+			notes = append(notes, fault.Textf("some rows lie between the whole values of %s, where the bound does not hold: "+
+				"%s sets those", r.Name, option.InputStep))
+		} else if !chosen && count < few && r.Low != r.High {
+			notes = append(notes, fault.Textf("%s takes just %s: for more, give %s",
+				r.Name, words.Count(count, "whole value"), option.InputStep))
+		}
+	}
+	return notes
 }
 
 func readSteps(texts []string, count int, name option.Name) (steps []integer.Step, err error) {

@@ -101,6 +101,7 @@ type evaluation struct {
 	span     [][2]float64 // of each input in the table that was learned
 	outside  int          // rows beyond the span or the proof
 	farthest excursion
+	rounded  bool // a row has been moved to a whole input
 }
 
 func (a *app) newEvaluation(net *slant.Network, pictures, probabilities bool) *evaluation {
@@ -209,7 +210,7 @@ type excursion struct {
 
 func (e *evaluation) warnBeyondProof(src []float64) {
 	for row := range slices.Chunk(src, len(e.inputs)) {
-		if e.net.Covers(row) {
+		if e.net.Covers(row) || e.about.Integers != nil && e.coversRounded(row) {
 			continue
 		}
 		problem := "lies outside the proven domain, where the bound does not hold"
@@ -217,7 +218,7 @@ func (e *evaluation) warnBeyondProof(src []float64) {
 			problem = "is not all 0s and 1s, so nothing is proven of it"
 		}
 		if e.about.Integers != nil {
-			problem = e.beyondIntegers(row)
+			problem += ", and inputs are held to their ranges"
 		}
 		var values []string
 		for i, x := range row {

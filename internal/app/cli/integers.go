@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -40,11 +41,16 @@ func integerLines(r *slant.Report) (out lines) {
 	return out
 }
 
-// beyondIntegers says what an integer model makes of a row that its proof does not cover.
-func (e *evaluation) beyondIntegers(row []float64) string {
+// coversRounded reports whether the proof covers the whole input nearest a row, and warns of the first such row.
+func (e *evaluation) coversRounded(row []float64) bool {
 	whole := slices.Clone(row)
-	if e.net.Round(whole); e.net.Covers(whole) {
-		return "is not a multiple of the input step, so the nearest one was taken"
+	if e.net.Round(whole); !e.net.Covers(whole) {
+		return false
 	}
-	return "lies outside the proven domain, where the bound does not hold, and inputs are held to their ranges"
+	if !e.rounded {
+		e.warn("the input %v is not a multiple of its step, so %v was taken; later ones are not reported",
+			strings.Trim(fmt.Sprint(row), "[]"), strings.Trim(fmt.Sprint(whole), "[]"))
+	}
+	e.rounded = true
+	return true
 }

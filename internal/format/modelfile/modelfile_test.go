@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/model/integer"
 	"github.com/slant-nn/slant/internal/model/network"
 )
 
@@ -64,6 +65,17 @@ func saved() map[string]*model.Model {
 				Tolerance:   []float64{0.25},
 			}, Bound: 1e-15, Rounding: 1e-15},
 		},
+		"v1-integer.json": {Network: network.OfProgram(network.Int64, &integer.Program{
+			Form:   "by hand",
+			Inputs: []integer.Input{{Range: integer.Range{Low: -5, High: 300}, Step: "0.01"}},
+			Tables: []integer.Table{{-5, 0, 70000}},
+			Ops: []integer.Op{
+				{Code: integer.Load}, {Code: integer.Find}, {Code: integer.Read, A: 1}, {Code: integer.Constant, N: 1 << 40, Wide: true},
+				{Code: integer.Multiply, A: 2, B: 3, Wide: true}, {Code: integer.Constant, N: 41},
+				{Code: integer.Right, A: 4, B: 5}, {Code: integer.Select, B: 5, C: 6},
+			},
+			Outputs: []integer.Output{{Value: 7, Step: "1/3"}},
+		})},
 		"v1-norm.json": {
 			Network: (&network.Chain{Layers: []network.Layer{
 				{Inputs: 1, Outputs: 1, Weights: []float64{2}, Bias: []float64{0}, Activation: "x/(1 + abs(x))"},

@@ -71,11 +71,11 @@ func (j *Job) tolerated(output int, at []int64, carefully bool) (low, high float
 	hair := (doubt+0x1p-46*(math.Abs(f)+room))/step + 0x1p-32
 	low, high = low/step+hair, high/step-hair
 	// A whole number within a hair of an end is worth asking the prover about, if there is little else.
-	scarce := high-low < 1 || carefully
-	if tie := math.Floor(low); (scarce || t.Side == prover.Above) && low-tie <= 2*hair && j.admits(output, at, tie) {
+	scarce, sided := high-low < 1 || carefully, j.triesEach // cells cannot prove a tie
+	if tie := math.Floor(low); (scarce || sided && t.Side == prover.Above) && low-tie <= 2*hair && j.admits(output, at, tie) {
 		low = tie
 	}
-	if tie := math.Ceil(high); (scarce || t.Side == prover.Below) && tie-high <= 2*hair && j.admits(output, at, tie) {
+	if tie := math.Ceil(high); (scarce || sided && t.Side == prover.Below) && tie-high <= 2*hair && j.admits(output, at, tie) {
 		high = tie
 	}
 	return low, high

@@ -1,14 +1,19 @@
 package fixedpoint
 
 import (
+	"context"
 	"math"
 	"slices"
 
 	"github.com/slant-nn/slant/internal/model/integer"
 )
 
-// mostListed is the size of a range up to which a curve is checked at every point.
-const mostListed = 1 << 21
+const (
+	// mostListed is the size of a range up to which a curve is checked at every point.
+	mostListed = 1 << 21
+	// quickToList is the size at which that can be done for many curves.
+	quickToList = 1 << 17
+)
 
 // Tube asks for a whole function of a whole number.
 type Tube struct {
@@ -28,15 +33,17 @@ type band struct {
 	list [][2]float64
 }
 
-// newBand returns nil if it finds a point without a whole result.
-func newBand(t Tube) *band {
+// newBand lists up to so many points. It returns nil if one has no whole result, or the context ends.
+func newBand(ctx context.Context, t Tube, most int64) *band {
 	b := &band{Tube: t}
-	if t.High-t.Low >= mostListed {
+	if t.High-t.Low >= most {
 		return b
 	}
 	list := make([][2]float64, t.High-t.Low+1)
 	for i := range list {
-		list[i][0], list[i][1] = b.at(t.Low + int64(i))
+		if list[i][0], list[i][1] = b.at(t.Low + int64(i)); isEmpty(list[i][0], list[i][1]) || i%1024 == 0 && ctx.Err() != nil {
+			return nil
+		}
 	}
 	// A monotone result is held by the bounds before it on one side, and by those after it on the other.
 	for i, j := 1, len(list)-2; t.Sign != 0 && j >= 0; i, j = i+1, j-1 {
@@ -50,6 +57,14 @@ func newBand(t Tube) *band {
 		return nil
 	}
 	return b
+}
+
+// folded is newBand for a fold. Each of its points costs two of the band's, so it is listed only where that is cheap.
+func (b *band) folded(ctx context.Context, f fold) *band {
+	if b.list == nil {
+		return newBand(ctx, f.tube(b), quickToList)
+	}
+	return newBand(ctx, f.tube(b), mostListed)
 }
 
 func isEmpty(low, high float64) bool { return !(math.Ceil(low) <= high) }

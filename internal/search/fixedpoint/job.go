@@ -22,12 +22,13 @@ type Job struct {
 	// Try has a program proven, and keeps the cheapest that is. Without a counterexample it overflows, or time is up.
 	Try func(*integer.Program) (proven bool, counterexample []int64)
 
-	judge    *lattice.Judge
-	plain    []*formula.Plain // for each output, or nil where floats could take a jump the wrong way
-	row      []float64
-	pins     []pin
-	sign     int64
-	failures [][][]int64 // of the last Try, for each output
+	judge     *lattice.Judge
+	plain     []*formula.Plain // for each output, or nil where floats could take many jumps the wrong way
+	row       []float64
+	pins      []pin
+	sign      int64
+	triesEach bool        // the prover does, as there are few enough inputs
+	failures  [][][]int64 // of the last Try, for each output
 }
 
 // pin is a point at which each output is given.
@@ -87,8 +88,9 @@ func newJob(problem *prove.Lattice, precision network.Precision) *Job {
 		j.Inputs = append(j.Inputs, integer.Input{Range: side, Step: j.judge.InputSteps[i].Text})
 	}
 	j.plain, j.row = make([]*formula.Plain, len(j.judge.Targets)), make([]float64, len(j.Inputs)+1)
+	j.triesEach = j.judge.Box.Points() <= lattice.MostTried
 	for i, f := range problem.Geometry().Formulas {
-		if f.Continuous() {
+		if f.Continuous() || !j.triesEach {
 			j.plain[i] = f.Plain()
 		}
 	}

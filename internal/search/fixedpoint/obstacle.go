@@ -121,18 +121,19 @@ func (j *Job) turnsBack(output int) error {
 	if j.sign == 0 {
 		return nil
 	}
-	points := j.probes()
-	if side := j.Inputs[0]; side.High-side.Low < mostListed {
-		points = nil
-		for at := range j.judge.Box.All {
-			points = append(points, slices.Clone(at))
-		}
+	side := j.Inputs[0]
+	points := [][]int64{{side.High}}
+	for x := side.Low; x < side.High; x += 1 + (side.High-side.Low)/quickToList {
+		points = append(points, []int64{x})
 	}
 	slices.SortFunc(points, func(a, b []int64) int { return int(j.sign) * slices.Compare(a, b) })
 	var pair [][]float64
 	peak, floor, deepest := points[0], math.Inf(-1), 0.0
 	for _, at := range points {
 		low, high := j.Allowed(output, at)
+		if isEmpty(low, high) { // for another reason
+			continue
+		}
 		if math.Ceil(low) > floor {
 			peak, floor = at, math.Ceil(low)
 		}

@@ -27,6 +27,9 @@ func oneInput(ctx context.Context, job *Job) error {
 	const mostRounds = 24
 	lanes := make([]*lane, len(job.plain))
 	for output := range lanes {
+		if err := job.turnsBack(output); err != nil {
+			return err
+		}
 		l := &lane{Job: job, output: output, marks: job.landmarks(output), failed: map[int64]bool{}}
 		l.curve, lanes[output] = FitCurve(ctx, l.tube(false, 0)), l
 		if l.empty == nil && job.Problem.Within(output) != integer.Int32() {
@@ -117,9 +120,6 @@ func (j *Job) landmarks(output int) (marks []int64) {
 func (l *lane) explain() error {
 	if l.empty != nil {
 		return l.obstacle(l.output, l.empty)
-	}
-	if err := l.turnsBack(l.output); err != nil {
-		return err
 	}
 	err := fault.Unknown.Errorf("no integer model of at most %d MB was found within the tolerance", mostBytes>>20).
 		Tryf("a larger tolerance").Tryf("a smaller %s", option.OutputStep)

@@ -11,8 +11,7 @@ import (
 )
 
 const (
-	mostFolds   = 3
-	quickToList = 1 << 17
+	mostFolds = 3
 	// mostBytes limits a curve.
 	mostBytes = 1 << 21
 	// fitBudget is the count of fits after which no style is varied any more.
@@ -41,13 +40,13 @@ func FitCurve(ctx context.Context, tube Tube) *Curve {
 	if tube.Hasty {
 		c.budget /= 16
 	}
-	for b := newBand(tube); b != nil; {
+	for b := newBand(ctx, tube, mostListed); b != nil; {
 		c.bands = append(c.bands, b)
 		f, found := bestFold(b)
 		if !found || len(c.folds) == mostFolds {
 			break
 		}
-		c.folds, b = append(c.folds, f), newBand(f.tube(b))
+		c.folds, b = append(c.folds, f), b.folded(ctx, f)
 	}
 	// Small curves are quick to rule out, and the first that fits cuts short the work on all others.
 	for bar := 512.0; c.bands != nil && bar <= mostBytes && ctx.Err() == nil; bar *= 8 {
@@ -62,10 +61,10 @@ func FitCurve(ctx context.Context, tube Tube) *Curve {
 
 // again fits a curve's style to a tube that has changed a little.
 func (c *Curve) again(ctx context.Context, tube Tube) *Curve {
-	b := newBand(tube)
+	b := newBand(ctx, tube, mostListed)
 	for _, f := range c.folds {
 		if b != nil {
-			b = newBand(f.tube(b))
+			b = b.folded(ctx, f)
 		}
 	}
 	if b != nil {
@@ -87,12 +86,13 @@ func (f *fitter) curve(ctx context.Context, whole integer.Range, folds []fold, b
 	}
 	b := NewBuilder(integer.Input{Range: whole})
 	c.price = Price(b.Program("", integer.Output{Value: c.Emit(b, b.Load(0))}))
+	c.price += float64(len(folds)+f.degree) / 1024 // the plainer of two styles that come to the same
 	return c
 }
 
 func (c *contest) try(ctx context.Context, e entry) *Curve {
 	curve, known := c.tried[e]
-	if known || e.guard < 0 || e.guard > 24 || e.layout != scaled && (e.shift < 0 || e.shift > 30) {
+	if known || ctx.Err() != nil || e.guard < 0 || e.guard > 24 || e.layout != scaled && (e.shift < 0 || e.shift > 30) {
 		return curve
 	}
 	f := fitter{band: c.bands[e.folds], style: e.style, work: &c.work}
