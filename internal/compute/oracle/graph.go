@@ -233,5 +233,14 @@ func (rt Runtime) layerNorm(p network.Precision, x []float64, i int, n *network.
 	if rt.Fused {
 		variance = p.Round(mean(func(v float64) product { return product{v, v} }) - p.Round(float64(centre*centre)))
 	}
+	if rt.Order == Backward && !n.RMS { // Welford's recurrence
+		centre, variance = 0, 0
+		for k, v := range x {
+			step := p.Round(v - centre)
+			centre = p.Round(centre + p.Round(step/float64(k+1)))
+			variance = p.Round(variance + p.Round(float64(step*p.Round(v-centre))))
+		}
+		variance = p.Round(variance / float64(len(x)))
+	}
 	return rt.combined(p, network.Quotient, p.Round(x[i]-centre), p.Round(math.Sqrt(p.Round(variance+n.Epsilon))))
 }

@@ -315,6 +315,24 @@ func alike(numbers []float64, rows int) bool {
 	return slices.Equal(numbers[width:], numbers[:len(numbers)-width])
 }
 
+func (im *importer) tile(n *node) (t *tensor, err error) {
+	t, repeats := n.inputs[0], n.list(1)
+	if len(repeats) != len(t.shape) {
+		return nil, fmt.Errorf("it has %d counts for the shape %v", len(repeats), t.shape)
+	}
+	for axis, count := range repeats {
+		if count == 1 || err != nil {
+			continue
+		}
+		length := shape{count, t.shape[axis]}.size()
+		if length < 1 || length > network.MaxUnits {
+			return nil, fmt.Errorf("it cannot make %v copies of %v", shape{count}, t.shape[axis:axis+1])
+		}
+		t, err = im.take(t, axis, sources(shape{1, t.shape[axis]}, shape{count, t.shape[axis]}, length), length)
+	}
+	return t, err
+}
+
 func (im *importer) expand(n *node) (*tensor, error) { return im.expanded(n.inputs[0], n.list(1)) }
 
 // expanded makes data of a constant that is given an open number of rows.

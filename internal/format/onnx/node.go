@@ -45,6 +45,7 @@ var operators = map[string]operator{
 	"GatherND":           {2, 2, (*importer).gatherND},
 	"Slice":              {1, 5, (*importer).slice},
 	"Split":              {1, 2, nil}, // it has several results
+	"Tile":               {2, 2, (*importer).tile},
 	"Expand":             {2, 2, (*importer).expand},
 	"ConstantOfShape":    {1, 1, (*importer).constantOfShape},
 	"Softmax":            {1, 1, (*importer).softmax},

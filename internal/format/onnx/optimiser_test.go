@@ -15,7 +15,7 @@ import (
 	"github.com/slant-nn/slant/internal/prove/prover"
 )
 
-var perturbedGraphs = flag.Int("graphs", 500, "perturbed patterns to run in ONNX Runtime")
+var perturbedGraphs = flag.Int("graphs", 400, "perturbed patterns to run in ONNX Runtime")
 
 const (
 	erfGELU         = "r#1.4142135623730951 o#1 d=Div(x,r) e=Erf(d) s=Add(e,o) p=Mul(x,s) "

@@ -163,7 +163,7 @@ func TestGraphsInRuntime(t *testing.T) {
 		"s@-1 e@-9 a@2 d@-2 y=Slice(x,s,e,a,d)", "s@1,0 e@9,2 a@-1,1 y=Slice(x,s,e,a)",
 		"opset/9 y=Slice(x;starts=[0,1];ends=[2147483647,2];axes=[0,2])",
 		"i@2,-3,2 y=Gather(x,i;axis=2)", "i@@1 y=Gather(x,i;axis=1)",
-		"t=Tanh(x) y=Concat(x,t,x;axis=1)", "i@1 g=Gather(x,i;axis=2) y=Concat(g,x;axis=-1)",
+		"r@1,2,3 y=Tile(x,r)", "t=Tanh(x) y=Concat(x,t,x;axis=1)", "i@1 g=Gather(x,i;axis=2) y=Concat(g,x;axis=-1)",
 		"i@1 g=Gather(x,i;axis=1) j@0 h=Gather(x,j;axis=2) y=Mul(g,h)",
 		"i@1 g=Gather(x,i;axis=2) b:2,4 y=Add(g,b)", "i@1 g=Gather(x,i;axis=2) s=Shape(x) e=Expand(g,s) y=Max(e,x)",
 		"b:3 s=Shape(x) e=Expand(b,s) y=Concat(e,x;axis=2)", "b:2,1 c:3 d=Neg(c) y=Min(b,x,d)",

@@ -13,8 +13,9 @@ import (
 const learningDomain = "ai.onnx.ml"
 
 var learningOperators = map[string]operator{
-	"Scaler":          {1, 1, (*importer).scaler},
-	"LinearRegressor": {1, 1, (*importer).linearRegressor},
+	"ArrayFeatureExtractor": {2, 2, (*importer).extractFeatures},
+	"Scaler":                {1, 1, (*importer).scaler},
+	"LinearRegressor":       {1, 1, (*importer).linearRegressor},
 }
 
 // features checks that a node's input is a matrix of float32 data, as these operators give no other type.
@@ -36,6 +37,19 @@ func (n *node) floats(name string) []float64 {
 	t := tensor{floats: repeated(m, floatsKind.field(), fixed32Type, maxNumbers, fromFloat32)}
 	n.fail(t.checkFinite())
 	return t.floats
+}
+
+// extractFeatures picks columns, as a ColumnTransformer does.
+func (im *importer) extractFeatures(n *node) (*tensor, error) {
+	t := n.inputs[0]
+	if len(t.shape) != 2 || slices.ContainsFunc(n.inputs[1].integers, func(i int64) bool { return i < 0 }) {
+		return nil, errors.New("it is read only on a matrix, with columns counted from 0")
+	}
+	places := n.places(1, t.shape[1])
+	if n.err != nil {
+		return nil, n.err
+	}
+	return im.take(t, 1, places, int64(len(places)))
 }
 
 // scaler is (x - offset)·scale.

@@ -67,7 +67,7 @@ func (im *importer) foldNorms(nodes, outputs []message) (kept []int, err error) 
 			im.norms[name] = norm
 		} else if f.isMistakable(m) {
 			return []int{i}, errors.New("it ends something like a layer norm, and ONNX Runtime may run its own in its " +
-				"place: use LayerNormalization, or square with a product in place of Pow")
+				"place, with an epsilon of 1e-5: use LayerNormalization, or square with a product in place of Pow")
 		}
 		if name != "" {
 			f.producers[name] = nodes[i]
@@ -235,7 +235,7 @@ func (f *normFinder) traitsOf(m message) (own traits) {
 func (f *normFinder) mayVanish(operator string, inputs []string) bool {
 	if _, joins := operations[operator]; !joins {
 		return slices.Contains(strings.Fields(
-			"Identity Cast Dropout Reshape Flatten Squeeze Unsqueeze Transpose Expand Slice Split Concat Gather"), operator)
+			"Identity Cast Dropout Reshape Flatten Squeeze Unsqueeze Transpose Expand Slice Split Concat Gather Tile"), operator)
 	}
 	return slices.ContainsFunc(inputs, func(name string) bool {
 		t := f.tensors[name]

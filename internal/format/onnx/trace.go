@@ -183,6 +183,10 @@ func (t *tracer) operand(name string) (expression, error) {
 		return result, nil
 	}
 	known := t.tensors[name]
+	if known.isData() && known != t.argument {
+		return expression{}, fmt.Errorf("its input %.80q is a second branch, "+
+			"and Slant reads this operator only in an activation, which is a function of one value", name)
+	}
 	if known == t.argument {
 		return expression{text: "x", varies: true}, nil
 	}

@@ -61,28 +61,30 @@ func (a *Arithmetic) Softmax(s *network.Softmax, size, drift float64, y interval
 	return a.Drift(slope*drift+own, 2*size)
 }
 
-// LayerNorm returns the drift of an output, given its real range and the size of its computed input. Over all the
-// inputs, rms bounds the root of the mean square of the computed ones, and drift their drifts. The real divisor is at
+// LayerNorm returns a function that gives the drift of an output from its real range and its input. Over all the
+// inputs, size and drift bound the root mean squares of the computed ones and of their drifts. The real divisor is at
 // least spread.
 //
 // The variance may come from two passes, from Welford's recurrence or, as in ONNX Runtime, from the mean square less
-// the squared mean. Each is off by fewer than 4n + 32 roundoffs of the mean square, however small the variance is.
-func (a *Arithmetic) LayerNorm(n *network.LayerNorm, rms, drift, spread float64) func(y interval.Interval, size float64) float64 {
-	squares := rms*rms + n.Epsilon
+// the squared mean. Each is off by fewer than 3n + 32 roundoffs of the mean square, however small the variance is.
+func (a *Arithmetic) LayerNorm(n *network.LayerNorm, size, drift, spread float64) func(interval.Interval, Operand) float64 {
+	squares := size*size + n.Epsilon
 	variance, centring := a.WeightedSum(n.Width+16, squares), 0.0
 	if !n.RMS {
-		variance, centring = a.WeightedSum(4*n.Width+32, squares), drift+a.WeightedSum(n.Width+12, rms)
+		variance, centring = a.WeightedSum(3*n.Width+32, squares), drift+a.WeightedSum(n.Width+12, size)
 	}
 	if a.rewrites { // ONNX holds epsilon in float32
 		variance += math.Abs(network.Float32.Round(n.Epsilon) - n.Epsilon)
 	}
-	// Moving the inputs moves the divisor by no more, and |√a - √b| ≤ |a - b|/√a.
-	gap := interval.Pad(drift + variance/interval.AddDown(spread, -drift))
-	return func(y interval.Interval, size float64) float64 {
-		if !(drift < spread/2 && gap < spread/2) {
+	// Moving the inputs moves the divisor by no more, to at least s. And |√a - √b| is |a - b|/(√a + √b),
+	// where one root is at least s, and the other at least s - |a - b|/s.
+	s := interval.AddDown(spread, -drift)
+	gap, known := interval.Pad(drift+variance/(2*s-variance/s)), drift < spread/4 && variance/s < spread/4
+	return func(y interval.Interval, x Operand) float64 {
+		if !known {
 			return math.Inf(1)
 		}
-		moved := (drift + centring + a.WeightedSum(4, size) + y.Mag()*gap) / interval.AddDown(spread, -gap)
+		moved := (x.Drift + centring + a.WeightedSum(4, x.size()) + y.Mag()*gap) / (spread - gap)
 		return a.Drift(moved+a.WeightedSum(8, y.Mag()+moved), 8*float64(n.Width)*squares)
 	}
 }

@@ -124,10 +124,10 @@ func (p *pass) layerNorm(y, x []signal, n *network.LayerNorm) {
 		z.Constant(count.Inverse())
 		p.space.Mul(total, total, z)
 	}
-	var squares, drift float64
+	var squares, drifts float64
 	total.Constant(interval.Interval{})
 	for i := range x {
-		if squares, drift = squares+x[i].size()*x[i].size(), max(drift, x[i].drift); !n.RMS {
+		if squares, drifts = squares+x[i].size()*x[i].size(), drifts+x[i].drift*x[i].drift; !n.RMS {
 			p.space.Add(total, total, &x[i].Model)
 		}
 	}
@@ -142,15 +142,15 @@ func (p *pass) layerNorm(y, x []signal, n *network.LayerNorm) {
 		p.space.Add(total, total, z)
 	}
 	mean()
-	rms := interval.Pad(math.Sqrt(interval.Pad(squares / count.Lo)))
+	rms := func(sum float64) float64 { return interval.Pad(math.Sqrt(interval.Pad(sum / count.Lo))) }
 	p.spread = interval.Sqrt(total.Range)
-	driftOf := p.arithmetic.LayerNorm(n, rms, drift, p.spread.Lo)
+	driftOf := p.arithmetic.LayerNorm(n, rms(squares), rms(drifts), p.spread.Lo)
 	p.space.Compose(total, taylor.Pow(interval.Point(-0.5)), total)
 	span := interval.Around(0, interval.Sqrt(count).Hi) // the squares add up to less than the count
 	for i := range y {
 		p.space.Mul(z, &y[i].Model, total)
 		p.space.Confine(z, span.Meet(z.Range))
-		p.keep(&y[i], z, driftOf(z.Range, x[i].size()))
+		p.keep(&y[i], z, driftOf(z.Range, x[i].operand()))
 	}
 }
 
