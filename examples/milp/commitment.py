@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import pyomo.environ as pyomo
+
 import slant
 
 TOLERANCE = 5.0  # of one generator's cost for an hour

@@ -131,9 +131,7 @@ class Network:
             self.save(path, **options)
             return path.read_bytes()
 
-    def to_pyomo(
-        self, *variables: Any, formulation: str = "incremental", switch: Any = None, **options: object
-    ) -> Any:
+    def to_pyomo(self, *variables: Any, formulation: str = "incremental", switch: Any = None, **options: object) -> Any:
         """Return a Pyomo block whose `out` is the network of some variables or expressions, which it keeps in range.
 
         With several outputs, `out` is indexed from 0. The "epigraph" formulation has no binaries: `out` is then at
@@ -148,6 +146,20 @@ class Network:
         """Draw the network in an .svg or .png file, with the options of `slant plot`."""
         with _program.folder() as scratch:
             _program.run(scratch, "plot", [self._file(scratch)], options | {"output": path})
+
+    def to_torch(self) -> "torch.nn.Module":
+        """Return a module in the network's precision, which takes a batch of rows."""
+        from . import _to_torch
+
+        return _to_torch.convert(self._json(), len(self.inputs))
+
+    def to_sklearn(self) -> "SlantRegressor":
+        """Return a fitted regressor that predicts with this network. Fitting it again replaces the network."""
+        from .sklearn import SlantRegressor
+
+        regressor = SlantRegressor()
+        regressor.network_, regressor.n_features_in_ = self, len(self.inputs)
+        return regressor
 
     def _repr_svg_(self) -> str:
         with _program.folder() as scratch:
@@ -201,6 +213,8 @@ def as_floats(x: Any) -> Floats:
 
 
 def _names(names: list[str] | None, stem: str, count: int) -> list[str]:
-    if names and len(names) == count:
-        return names
+    return names if names and len(names) == count else numbered(stem, count)
+
+
+def numbered(stem: str, count: int) -> list[str]:
     return [stem] if count == 1 else [f"{stem}{i + 1}" for i in range(count)]

@@ -1,6 +1,8 @@
 """Keywords as flags. Only those of an unusual form are named here, so a new flag needs no code."""
 
+import numbers
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from typing import Any, TypeAlias
@@ -19,6 +21,8 @@ _REPEATED = {"where", "assert_", "let", "through", "target", "ignore"}
 
 def flags(options: Mapping[str, object]) -> Iterator[str]:
     for keyword, value in options.items():
+        if keyword == "help":  # the one flag that prints no JSON
+            raise TypeError("unexpected keyword argument 'help'")
         if value is not None:
             flag = "--" + keyword.rstrip("_").replace("_", "-")
             yield from (f"{flag}={text}" for text in _texts(keyword, value))
@@ -27,9 +31,8 @@ def flags(options: Mapping[str, object]) -> Iterator[str]:
 def _texts(keyword: str, value: object) -> list[str]:
     if keyword == "on":
         return [f"{name}={text(low)}:{text(high)}" for name, (low, high) in box(value).items()]
-    if keyword == "timeout" and not isinstance(value, str):
-        seconds = value.total_seconds() if isinstance(value, timedelta) else float(text(value))
-        return ["0" if seconds == np.inf else f"{seconds:.9f}s"]
+    if keyword == "timeout":
+        return [f"{seconds(value):.9f}s"]
     if isinstance(value, Mapping):
         pairs = [f"{name}={text(item)}" for name, item in value.items()]
         return pairs if keyword == "let" else [",".join(pairs)]
@@ -41,6 +44,18 @@ def _texts(keyword: str, value: object) -> list[str]:
     if keyword == "within":
         return [":".join("" if end is None or end in (np.inf, -np.inf) else text(end) for end in items)]
     return [",".join(map(text, items))]
+
+
+def seconds(timeout: Any) -> float:
+    """Return a time limit, where 0 is none."""
+    if not isinstance(timeout, timedelta | numbers.Real):
+        raise InputError(f"timeout= is a number of seconds, and it is {timeout!r}")
+    limit = timeout.total_seconds() if isinstance(timeout, timedelta) else float(timeout)
+    return 0 if limit > 1e9 else limit
+
+
+def is_sympy(value: object) -> bool:
+    return "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic)
 
 
 def is_list(value: object) -> bool:
@@ -63,6 +78,10 @@ def box(on: object) -> dict[str, tuple[Number, Number]]:
 def text(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
+    if is_sympy(value):
+        from . import _sympy
+
+        return str(value) if value.is_Rational else _sympy.inline(value)  # type: ignore[attr-defined]
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if getattr(value, "ndim", None) == 0:  # a float32 prints fewer digits than it has

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,8 +49,13 @@ def run(
     *,
     progress: Watcher = None,
     verdicts: bool = False,
+    send: Callable[[int, str, IO[bytes]], None] | None = None,
 ) -> Report:
-    """Run a command. With `verdicts`, one that is not "proved" is returned and not raised."""
+    """Run a command. With `verdicts`, one that is not "proved" is returned and not raised.
+
+    `send` takes a task of a shared proof, with its number and the pipe for the reply.
+    """
+    options = {**options, "executor": True} if send else options
     line = [program(), f"--for-python={scratch}", command, *flags(options), "--", *map(str, arguments)]
     if any("\0" in word for word in line):
         raise InputError("an argument has a null character")
@@ -69,6 +74,8 @@ def run(
                     warnings.warn(_tidy(warning, scratch), stacklevel=3)
                 case {"event": {"unknown_keyword": keyword}}:
                     raise TypeError(f"unexpected keyword argument {keyword!r}")
+                case {"event": {"task": task}} if send and process.stdin:
+                    send(task["id"], task["data"], process.stdin)
                 case {"event": event}:
                     text = event.get("text", "")
                 case _:

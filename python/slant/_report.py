@@ -63,7 +63,8 @@ _OPTIONAL = frozenset(
     """verdict error notes seconds scope definitions formulas domain where norm weight tolerance relative side through
     within monotone shape_rounding evaluation bound rounding worst architecture units shape activation precision pieces
     pieces_lower_bound floor construction parts inputs outputs classes categories span picture rows training train
-    validation test inseparable rmse max_error r2 accuracy log_loss counterexample ranges slopes binaries""".split()
+    validation test inseparable rmse max_error r2 accuracy log_loss counterexample ranges slopes binaries
+    arithmetic assertions proven_share directions lipschitz""".split()
 )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pyomo.environ as pyomo
 import pytest
+
 import slant
 
 

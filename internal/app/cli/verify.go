@@ -39,6 +39,9 @@ the outputs. The verdict is proved, refuted with a point, or unknown.
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if property.asked(args) {
+			if executor() != nil {
+				a.warn("a property is proven here: only the error against a formula is shared")
+			}
 			return a.verifyProperty(args, target, property, options, work)
 		}
 		if err := a.readFormulas(&target, args[1:]); err != nil {
