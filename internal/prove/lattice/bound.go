@@ -71,6 +71,7 @@ type worker struct {
 	program *modeller // in the same space
 	values  []int64
 	miss    taylor.Model
+	negated taylor.Model
 	peak    []float64
 	tryAll  bool
 	Result  // so far, of one output
@@ -80,7 +81,8 @@ func (p *Problem) newWorker(program *integer.Program) *worker {
 	inputs := len(p.Box)
 	space := taylor.NewSpace(inputs, max(2, min(taylor.Order, 2+8/inputs)))
 	return &worker{
-		Judge: p.Judge(), across: p.judgeIn(space), program: newModeller(program, space), miss: space.New(),
+		Judge: p.Judge(), across: p.judgeIn(space), program: newModeller(program, space),
+		miss: space.New(), negated: space.New(),
 		values: make([]int64, len(program.Ops)), peak: make([]float64, inputs), tryAll: p.Box.Points() <= MostTried,
 	}
 }
@@ -115,22 +117,30 @@ func (w *worker) settle(cell Box) outcome {
 		return outcome{blame: ^inputSet(1)} // long runs of the first input share a model
 	case !w.try(cell.middle(), interval.Entire()):
 		return outcome{failed: true}
-	case !w.program.expand(cell, box, w.InputSteps):
-		return outcome{blame: w.program.breaks}
 	}
+	var f *taylor.Model
+	settled := w.program.inCases(cell, func() bool {
+		if f == nil {
+			f = w.across.targets[w.Output].Expand(box...)
+		}
+		return w.program.expand(cell, box, w.InputSteps) && w.follows(f)
+	})
+	return outcome{settled: settled, blame: w.program.breaks}
+}
+
+// follows takes in the error of the program's models against the target's, if it is allowed.
+func (w *worker) follows(f *taylor.Model) bool {
 	s, step, tolerance := w.program.space, &w.OutputSteps[w.Output], w.Tolerances[w.Output]
-	f := w.across.targets[w.Output].Expand(box...)
 	w.program.scale(&w.miss, &w.program.models[w.program.Outputs[w.Output].Value], step.Interval)
 	s.Sub(&w.miss, &w.miss, f)
-	miss := interval.Interval{Hi: s.Peak(&w.miss, w.peak)}
-	s.Neg(&w.miss, &w.miss)
-	miss.Lo = -s.Peak(&w.miss, w.peak)
+	s.Neg(&w.negated, &w.miss)
+	miss := interval.Interval{Lo: -w.program.peak(&w.negated, w.peak), Hi: w.program.peak(&w.miss, w.peak)}
 	// With no tolerance to keep, a bound must come near the worst error, but for what rounding down may hide.
 	if !admits(tolerance, miss, f.Range) || !tolerance.Given() && miss.Mag() > 1.01*w.Worst.Error+2*step.Hi {
-		return outcome{blame: w.program.breaks}
+		return false
 	}
 	w.Result.Bound, w.Met = max(w.Result.Bound, miss.Mag()), true
-	return outcome{settled: true}
+	return true
 }
 
 // tryEach tries a cell's points in runs along the first input.

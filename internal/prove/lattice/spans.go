@@ -57,6 +57,10 @@ type spanner struct {
 
 	// breaks has the inputs behind the first value that takes several branches, entries or shifts on the cell.
 	breaks inputSet
+
+	assumed []assumption // the spans are of just the points that meet these
+	vacuous bool         // none does
+	reached int          // the count of spans that are filled in
 }
 
 func newSpanner(p *integer.Program) *spanner {
@@ -73,7 +77,7 @@ func rangeOf(t integer.Table) integer.Range {
 
 // over fills in the spans, and returns true only if no operation can go wrong on the cell.
 func (s *spanner) over(cell Box) (safe bool) {
-	s.breaks = 0
+	s.breaks, s.vacuous, s.reached = 0, false, 0
 	for i := range s.Ops {
 		op := &s.Ops[i]
 		result, ok := s.apply(op, cell)
@@ -84,10 +88,14 @@ func (s *spanner) over(cell Box) (safe bool) {
 			s.breaksOn(result.reads)
 			return false
 		}
+		if s.assume(integer.Value(i), &result.Range); result.Low > result.High {
+			s.vacuous = true
+			return false
+		}
 		if result.fixed() {
 			result.trend, result.reads = 0, 0
 		}
-		s.spans[i] = result
+		s.spans[i], s.reached = result, i+1
 	}
 	return true
 }

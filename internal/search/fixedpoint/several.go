@@ -27,8 +27,15 @@ func several(ctx context.Context, job *Job) error {
 			designs = append(designs, circuit)
 		}
 	}
-	for _, d := range append(designs, gridsOf(s)...) {
-		bar = s.tighten(ctx, d, bar)
+	designs = append(designs, gridsOf(s)...)
+	// In a large box a quick proof needs room for all that each rounding could do. Without that it tries most points.
+	for s.blurred = job.judge.Box.Points() > lattice.MostTried; ; s.blurred = false {
+		for _, d := range designs {
+			bar = s.tighten(ctx, d, bar)
+		}
+		if bar < mostBytes || !s.blurred {
+			break
+		}
 	}
 	if s.empty != nil {
 		return job.obstacle(s.emptyOutput, s.empty)
@@ -44,20 +51,15 @@ func several(ctx context.Context, job *Job) error {
 // tighten lets a design spend less and less until it is proven, and returns the least price so far.
 func (s *survey) tighten(ctx context.Context, d design, bar float64) float64 {
 	const mostProofs, leastShare = 12, 0.04
-	// Past the points that are tried one by one, a proof needs room for all that each rounding could do.
-	margin := 0.0
-	if s.judge.Box.Points() > lattice.MostTried {
-		margin = 0.1
-	}
 	proofs := 0
 	for share := 1.6; share > leastShare && proofs < mostProofs && s.empty == nil && ctx.Err() == nil; {
 		program := d.build(ctx, share, bar, true)
 		if program == nil || Price(program) > 1.2*bar {
 			break
 		}
-		excess := s.excess(program, margin)
+		excess := s.excess(program)
 		if excess <= 1 {
-			if better := d.build(ctx, share, bar, false); better != nil && s.excess(better, margin) <= 1 {
+			if better := d.build(ctx, share, bar, false); better != nil && s.excess(better) <= 1 {
 				program = better
 			}
 			if Price(program) >= bar {

@@ -12,7 +12,8 @@ import (
 // survey is a sample of a job of several inputs, which grows by the points where a proof fails.
 type survey struct {
 	*Job
-	spots []spot
+	spots   []spot
+	blurred bool // a program must allow for what a proof by cells cannot see
 
 	empty       []int64 // a point at which an output has no whole value, if one was met
 	emptyOutput int
@@ -153,27 +154,28 @@ func (s *survey) add(at []int64) {
 	s.spots = append(s.spots, p)
 }
 
-// excess is at most 1 if a program keeps a share of the tolerance clear at every spot. Above 1, it is about how many
-// times too large the error is.
-func (s *survey) excess(program *integer.Program, margin float64) (worst float64) {
-	values := make([]int64, len(program.Ops))
+// excess is at most 1 if a program keeps the tolerance at every spot. Above 1, it is about how many times too large
+// the error is.
+func (s *survey) excess(program *integer.Program) (worst float64) {
+	const margin = 0.06 // of the room: the less there is, the smaller a proof's cells
+	values, blurred := make([]int64, len(program.Ops)), make([]blur, len(program.Ops))
 	for _, p := range s.spots {
 		if program.Run(values, p.at) >= 0 {
 			return math.Inf(1)
 		}
+		if s.blurred {
+			blurs(blurred, program, values)
+		}
 		for output, w := range p.windows {
-			y, clear := float64(values[program.Outputs[output].Value]), margin*max(w.high-w.low-1, 0)/2
-			if beyond := max(w.low+clear-y, y-w.high+clear); beyond > 0 && !s.held(output, p.at, y, w) {
+			place := program.Outputs[output].Value
+			y := blur{centre: float64(values[place])}
+			if b := blurred[place]; b.radius > 0 {
+				y = blur{b.centre, b.radius + margin*w.room()}
+			}
+			if beyond := max(w.low-y.centre, y.centre-w.high) + y.radius; beyond > 0 {
 				worst = max(worst, 1.001+beyond/max(w.room(), 0.5))
 			}
 		}
 	}
 	return worst
-}
-
-// held reports whether an output is where the shape puts it, and within its window, however near the edge.
-func (s *survey) held(output int, at []int64, y float64, w window) bool {
-	within := s.Problem.Within(output)
-	pinned := slices.ContainsFunc(s.pins, func(p pin) bool { return slices.Equal(p.at, at) })
-	return w.low <= y && y <= w.high && (pinned || y == float64(within.Low) || y == float64(within.High))
 }
