@@ -142,7 +142,7 @@ func Work(ctx context.Context, m *model.Model, task []byte) ([]byte, error) {
 	if err := unpack(nil, task, &o); err != nil {
 		return nil, err
 	}
-	net, err := m.ChainFor("a proof")
+	net, err := m.GraphFor("a proof")
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +150,7 @@ func Work(ctx context.Context, m *model.Model, task []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.subject(net.Graph()) != o.Subject {
+	if p.subject(net) != o.Subject {
 		return nil, errors.New("the task is about another network, or comes from another version of Slant")
 	}
 	dense, err := net.Densified()

@@ -84,36 +84,6 @@ func TestLayerNormCoversAVarianceThatCancels(t *testing.T) {
 	}
 }
 
-// By the mean value theorem, each difference quotient along an input lies among the slopes.
-func TestSlopesHoldDifferenceQuotients(t *testing.T) {
-	r, narrow := rand.New(rand.NewPCG(4, 9)), 0
-	for trial := range oracle.Trials(300) {
-		box := randomSides(r)
-		g := randomGraph(r, len(box))
-		slopes := NewEncloser(t.Context(), g, taylor.NewSpace(len(box), 3), arithmetic.Real).Slopes(box...)
-		from, v := pointIn(r, box), r.IntN(len(box))
-		to := slices.Clone(from)
-		to[v] = pointIn(r, box)[v]
-		before, after := oracle.RealGraph(g, from...), oracle.RealGraph(g, to...)
-		run := new(big.Float).Sub(to[v], from[v])
-		if size, _ := run.Float64(); before == nil || after == nil || math.Abs(size) < 1e-9 {
-			continue
-		}
-		for i := range before {
-			quotient, _ := new(big.Float).Quo(new(big.Float).Sub(after[i], before[i]), run).Float64()
-			if !slopes[i][v].Add(interval.Around(0, 1e-12*(1+math.Abs(quotient)))).Contains(quotient) {
-				t.Fatalf("trial %d: output %d has the slope %v along input %d, outside %v", trial, i, quotient, v, slopes[i][v])
-			}
-			if quotient != 0 && slopes[i][v].Width() < math.Abs(quotient)/10 {
-				narrow++
-			}
-		}
-	}
-	if narrow < 50 {
-		t.Errorf("only %d slopes are narrow", narrow)
-	}
-}
-
 func TestWorstErrorOfGraphs(t *testing.T) {
 	r, tight := rand.New(rand.NewPCG(5, 9)), 0
 	trials := oracle.Trials(30)

@@ -40,11 +40,6 @@ type pass struct {
 	forms      *forms            // if not nil, they narrow the models of a rounded run
 	tables     []*piecewise.Line // of a network that is also evaluated by lookup
 
-	// For derivatives.
-	visit  func(depth int)     // if not nil, it is called after each node, whose operands are still at hand
-	sums   []interval.Interval // if not nil, it gets what the layer at hand applies its activation to
-	spread interval.Interval   // what the layer norm at hand divides by
-
 	formulas map[network.Activation]formulaActivation
 }
 
@@ -132,10 +127,8 @@ func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 		if !p.step(depth, rounded, followed) {
 			return p.unknown()
 		}
-		if x = p.of(network.Value(depth + 1)); p.visit != nil {
-			p.visit(depth)
-		}
 	}
+	x = p.of(network.Value(len(p.net.Nodes)))
 	for i := max(p.only, 0); rounded && i < len(p.tables); i++ {
 		x[i].drift = max(x[i].drift, p.tables[i].Rounding(box[0]))
 	}
@@ -188,9 +181,6 @@ func (p *pass) layer(y []signal, depth int, layer *network.Layer, rounded, follo
 		}
 		if p.lastSums != nil && depth == len(p.net.Nodes)-2 {
 			p.space.Keep(&p.lastSums[i], &z.Model, p.degree)
-		}
-		if p.sums != nil {
-			p.sums[i] = z.Range
 		}
 		p.activate(z, layer.Activation, rounded)
 		p.keep(&y[i], &z.Model, z.drift)

@@ -143,8 +143,7 @@ func (p *pass) layerNorm(y, x []signal, n *network.LayerNorm) {
 	}
 	mean()
 	rms := func(sum float64) float64 { return interval.Pad(math.Sqrt(interval.Pad(sum / count.Lo))) }
-	p.spread = interval.Sqrt(total.Range)
-	driftOf := p.arithmetic.LayerNorm(n, rms(squares), rms(drifts), p.spread.Lo)
+	driftOf := p.arithmetic.LayerNorm(n, rms(squares), rms(drifts), interval.Sqrt(total.Range).Lo)
 	p.space.Compose(total, taylor.Pow(interval.Point(-0.5)), total)
 	span := interval.Around(0, interval.Sqrt(count).Hi) // the squares add up to less than the count
 	for i := range y {

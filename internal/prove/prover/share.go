@@ -157,7 +157,7 @@ func (w *boxWorker) halvings(count int) []Cell {
 }
 
 // Work settles a task's cells for a while, on one thread, and stops at a counterexample.
-func Work(ctx context.Context, problem *Problem, net *network.Chain, task *Task, options Options) (Answer, error) {
+func Work(ctx context.Context, problem *Problem, net network.Net, task *Task, options Options) (Answer, error) {
 	w := newBoxWorker(ctx, problem, net, task.Output, options.braked(ctx))
 	all := ledger{findings: task.Known.findings(), tolerance: task.Tolerance, negligible: task.Negligible, gap: looseGap}
 	var pending []open // the worst last
