@@ -74,7 +74,7 @@ func (l *Lattice) TryProgram(
 			claim.Tolerance = append(claim.Tolerance, claimable(result.Bound, 0x1p-16*l.whole.OutputSteps[i].Hi))
 		}
 	}
-	found.Proof = &Proof{integers: net, claim: claim, problem: l.Problem, within: l.Tolerances()}
+	found.Proof = &Proof{net: net, claim: claim, problem: l.Problem, within: l.Tolerances()}
 	return found, failures, nil
 }
 

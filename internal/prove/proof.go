@@ -26,19 +26,10 @@ type Proof struct {
 	problem *Problem
 	within  []prover.Tolerance
 
-	integers *network.Graph // in place of net
-
 	unclaimed bool // it is of a property, or waives rounding, so it has a verdict and nothing for a file
 }
 
-func (p *Proof) holds() bool { return p != nil && (p.net != nil || p.integers != nil) }
-
-func (p *Proof) graph() *network.Graph {
-	if p.integers != nil {
-		return p.integers
-	}
-	return p.net.Graph()
-}
+func (p *Proof) holds() bool { return p != nil && p.net != nil }
 
 // Verdict is "proved", or "" for no proof.
 func (p *Proof) Verdict() string {
@@ -61,7 +52,7 @@ func (p *Proof) Claim() *model.Claim {
 // Sign returns a copy of a model whose claim is the proof's, or none. No model reaches a file but through it.
 func (p *Proof) Sign(m *model.Model) (*model.Model, error) {
 	signed := *m
-	if signed.Claim = p.Claim(); p.holds() && !reflect.DeepEqual(p.graph(), m.Network) {
+	if signed.Claim = p.Claim(); p.holds() && !reflect.DeepEqual(p.net.Graph(), m.Network) {
 		return nil, errors.New("a fault in Slant: the proof is of another network")
 	}
 	return &signed, signed.Validate()
