@@ -133,18 +133,21 @@ func AtDepth(ctx context.Context, problem *prover.Problem, depth Depth, options 
 func shallowFirst(ctx context.Context, problem *prover.Problem, options Options) (*Outcome, error) {
 	limited, cancel := deadline.Leaving(ctx, 0.1)
 	defer cancel()
-	outcome, err := Auto(limited, problem, options)
+	deeper, shallow := &fallback{build: func() (*Outcome, error) { return Deep(ctx, problem, options) }}, options
+	if options.Tolerances != nil && len(problem.Box) > 1 {
+		shallow.fallback = deeper
+	}
+	outcome, err := Auto(limited, problem, shallow)
 	if err != nil && limited.Err() != nil {
 		err = fmt.Errorf("%w: %w", err, limited.Err())
 	}
 	if err == nil || options.Tolerances == nil || ctx.Err() != nil || isOneChain(problem) {
 		return outcome, err
 	}
-	outcome, deepErr := Deep(ctx, problem, options)
-	if deepErr == nil && len(outcome.Parts.List) > 0 {
-		return outcome, nil
+	if deeper.ready() {
+		return deeper.outcome, nil
 	}
-	return nil, closer(err, deepErr)
+	return nil, closer(err, deeper.err)
 }
 
 // isOneChain reports whether a deep network would only be the piecewise-linear function that has just failed.

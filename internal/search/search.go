@@ -37,7 +37,8 @@ type Options struct {
 	curvatures []float64 // for an epigraph: 1 for each output that must be convex, and -1 for concave
 	mostUnits  int       // if not 0, a hidden layer that grows past this is given up
 
-	watch func(*Outcome) // as Request.Watch
+	watch    func(*Outcome) // as Request.Watch
+	fallback *fallback      // if not nil, one layer in several inputs may give way to it
 
 	// stated is the user's problem, if the search is for that and not for a part of it. Only then are there proofs.
 	stated *prove.Problem

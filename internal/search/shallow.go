@@ -18,7 +18,8 @@ import (
 func Shallow(ctx context.Context, problem *prover.Problem, options Options) (*Outcome, error) {
 	t, cancel := newTrials(ctx, problem, &options, "searching")
 	defer cancel()
-	s := &shallowSearch{trials: t, watching: watching{began: time.Now()}, aim: firstAim(problem)}
+	s := &shallowSearch{trials: t, watching: watching{began: time.Now()}, aim: firstAim(problem),
+		wider: map[*multivariate.Fit]int{}}
 	if !s.survey(ctx) {
 		return nil, &Failure{Cause: &Shortfall{}}
 	}
@@ -26,7 +27,8 @@ func Shallow(ctx context.Context, problem *prover.Problem, options Options) (*Ou
 		return s.leastError()
 	}
 	result := sizing.Fewest(ctx, s, sizing.Policy{ProveFirst: s.provesFirst(), Reserve: 0.5})
-	if !result.Proven && s.outgrown(result.Fit) {
+	if !result.Proven && (s.outgrown(result.Fit) || options.fallback.taken() ||
+		result.Fit.Error > 1 && options.fallback.ready()) {
 		return nil, &Failure{Cause: &Shortfall{}}
 	} else if !result.Proven {
 		return s.shortfall(result.Fit)
@@ -62,6 +64,8 @@ type shallowSearch struct {
 	aim     float64
 	refused int      // proofs that failed since one held
 	inHand  *Outcome // the last that held
+
+	wider map[*multivariate.Fit]int // for each pruned fit, the units of the one that it came from
 }
 
 // survey starts the search on samples, and reports whether it found any.
@@ -101,7 +105,9 @@ func (s *shallowSearch) leastError() (*Outcome, error) {
 // Past this many refused proofs, or below this aim, samples and the prover are not going to agree.
 const maxRefused, leastAim = 40, 0.02
 
-func (s *shallowSearch) stuck() bool { return s.refused >= maxRefused || s.aim < leastAim }
+func (s *shallowSearch) stuck() bool {
+	return s.refused >= maxRefused || s.aim < leastAim || s.options.fallback.taken()
+}
 
 func (s *shallowSearch) outgrown(fit *multivariate.Fit) bool {
 	return s.options.mostUnits > 0 && fit.Units() > s.options.mostUnits
@@ -121,11 +127,27 @@ func (s *shallowSearch) Grow(_ context.Context, fit *multivariate.Fit) (*multiva
 
 func (s *shallowSearch) Prune(ctx context.Context, fit *multivariate.Fit) (*multivariate.Fit, bool) {
 	s.show(ctx, fit)
-	fit = s.layer.Shrink(ctx, fit, s.aim)
-	return fit, fit != nil
+	fewer := s.layer.Shrink(ctx, fit, s.aim)
+	s.wider[fewer] = fit.Units()
+	return fewer, fewer != nil
 }
 
+// Certify widens a pruned fit that cannot be proven, since the next in line may be much wider.
 func (s *shallowSearch) Certify(ctx context.Context, fit *multivariate.Fit) (*multivariate.Fit, bool) {
+	most := s.wider[fit] - 1
+	fit, proven := s.prove(ctx, fit)
+	for !proven && !s.stuck() {
+		mended := s.layer.Mend(ctx, fit, s.aim, most)
+		if mended == nil {
+			break
+		}
+		fit, proven = s.prove(ctx, mended)
+	}
+	return fit, proven
+}
+
+// prove levels a fit again wherever the prover objects, until it is proven or misses the aim.
+func (s *shallowSearch) prove(ctx context.Context, fit *multivariate.Fit) (*multivariate.Fit, bool) {
 	mending := s.optional
 	if s.inHand != nil {
 		if mending = ctx; s.stuck() || ctx.Err() != nil {
@@ -136,7 +158,7 @@ func (s *shallowSearch) Certify(ctx context.Context, fit *multivariate.Fit) (*mu
 		fit = s.layer.Level(mending, fit, s.aim)
 	}
 	for fit.Error <= s.aim {
-		outcome := s.check(ctx, s.layer.Network(fit), s.options.Tolerances)
+		outcome := s.checkOrFallBack(ctx, s.layer.Network(fit), s.options.Tolerances)
 		if outcome.proven() {
 			s.inHand, s.refused = outcome, 0
 			return fit, true

@@ -22,6 +22,10 @@ type evaluator struct {
 	threads    int
 	work       float64
 	shards     [4]shard
+	alike      bool // the samples weigh about the same, as running sums need
+	tour       tour
+	spline     *spline // may be nil
+	coarse     bool    // errors are far above the spline's
 }
 
 // shard is the memory for one part of the points.
@@ -34,9 +38,11 @@ func (e *evaluator) unitCost() float64 {
 		return 16
 	case network.Tanh, network.Sigmoid:
 		return 40
-	default:
-		return 300
 	}
+	if e.coarse {
+		return 100
+	}
+	return 300
 }
 
 // share has each chunk of count points done, at a cost each. It returns how many shards it used, which
@@ -65,7 +71,7 @@ func (e *evaluator) errors(dst []float64, l *layer, at *samples) []float64 {
 		s.columns, s.y = vector.Resized(s.columns, width*chunk), vector.Resized(s.y, l.outputs*chunk)
 	}, func(s *shard, first, end int) {
 		count := end - first
-		l.activate(e.activation, s.columns, nil, at.points[first*(l.inputs+1):end*(l.inputs+1)])
+		e.activate(l, s.columns, nil, at.points[first*(l.inputs+1):end*(l.inputs+1)])
 		l.ride(at.pins, first, end, s.columns, nil, at.points)
 		kernel.Mul(kernel.View(s.y, l.outputs, count), kernel.View(l.out, l.outputs, width),
 			kernel.View(s.columns, width, count))
@@ -79,6 +85,10 @@ func (e *evaluator) errors(dst []float64, l *layer, at *samples) []float64 {
 	return dst
 }
 
+func (e *evaluator) tours(l *layer) bool {
+	return e.alike && e.activation == network.ReLU && l.units() >= tourUnits
+}
+
 // gram returns the upper triangle of AᵀA, and its size. A has a row for each equation: the derivatives by the hidden
 // weights if those may move, then by the output's weights and bias, then the residual. It is valid until the next call.
 func (e *evaluator) gram(l *layer, output int, eq *equations, moving bool) ([]float64, int) {
@@ -87,6 +97,11 @@ func (e *evaluator) gram(l *layer, output int, eq *equations, moving bool) ([]fl
 		hidden = len(l.hidden)
 	}
 	size := hidden + width + 1
+	if moving && e.tours(l) {
+		gram, crossings := e.tour.equations(l, output, eq)
+		e.work += float64(len(eq.roots)*(800+20*width) + crossings*(500+2*width*e.tour.pairs) + 30*size*size)
+		return gram, size
+	}
 	shards := e.share(len(eq.roots), float64(size*(size/2+24))+float64(width)*e.unitCost(), func(s *shard) {
 		s.columns, s.slopes = vector.Resized(s.columns, size*chunk), vector.Resized(s.slopes, width*chunk)
 		s.factors = vector.Resized(s.factors, stride*chunk)
@@ -96,11 +111,11 @@ func (e *evaluator) gram(l *layer, output int, eq *equations, moving bool) ([]fl
 		count, points, roots := end-first, eq.points[first*stride:end*stride], eq.roots[first:end]
 		values, residuals := s.columns[hidden*count:][:width*count], s.columns[(size-1)*count:][:count]
 		if moving {
-			l.activate(e.activation, values, s.slopes, points)
+			e.activate(l, values, s.slopes, points)
 			l.ride(eq.pins, first, end, values, s.slopes, eq.points)
 			s.differentiate(l, output, points, roots)
 		} else {
-			l.activate(e.activation, values, nil, points)
+			e.activate(l, values, nil, points)
 			l.ride(eq.pins, first, end, values, nil, eq.points)
 		}
 		kernel.Mul(kernel.View(residuals, 1, count), kernel.View(l.row(output), 1, width),

@@ -84,7 +84,7 @@ func (f *fitter) mean(residuals []float64, p float64) float64 {
 
 // start makes a layer the current one, or takes note of new samples or a new power.
 func (f *fitter) start(l *layer, power float64) {
-	f.layer, f.power = l, power
+	f.layer, f.power, f.coarse = l, power, f.norm > 1e4*splineError*slices.Max(f.gains)
 	f.residuals = f.errors(f.residuals, l, &f.at)
 	f.norm = f.mean(f.residuals, power)
 }
@@ -253,7 +253,8 @@ func (f *fitter) Try(step []float64, failures int) float64 {
 	trial := f.layer.clone()
 	kernel.AddScaled(trial.hidden, step, -reach)
 	kernel.AddScaled(trial.out, step[len(trial.hidden):], -reach)
-	if reach == 1 {
+	// Past least squares, the step's own output weights serve many ReLUs as well as solving anew.
+	if reach == 1 && (f.power <= 2 || !f.tours(trial)) {
 		f.project(trial)
 	}
 	from, moved := f.layer, trial.clone()

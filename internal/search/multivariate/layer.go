@@ -81,7 +81,7 @@ func creased(activation network.Activation) bool {
 
 // activate sets the units' values at some points, a row for each unit and then a row of ones.
 // Slopes, which may be nil, gets the derivatives.
-func (l *layer) activate(activation network.Activation, values, slopes, points []float64) {
+func (e *evaluator) activate(l *layer, values, slopes, points []float64) {
 	count := len(points) / (l.inputs + 1)
 	z := values[:l.units()*count]
 	for i := range count {
@@ -92,19 +92,21 @@ func (l *layer) activate(activation network.Activation, values, slopes, points [
 	if slopes != nil {
 		slopes = slopes[:len(z)]
 	}
-	switch activation {
-	case network.ReLU:
+	switch {
+	case e.activation == network.ReLU:
 		kernel.Step(slopes[:copy(slopes, z)])
 		kernel.ReLU(z)
-	case network.Step:
+	case e.activation == network.Step:
 		// Moving a step changes the samples near it, so it gets the slope of a ramp narrower than the gaps between steps.
 		steepness := 2 + float64(l.units())/float64(l.inputs)
 		for i := range slopes {
 			slopes[i] = steepness * max(0, 1-steepness*math.Abs(z[i]))
 		}
 		kernel.Step(z)
+	case e.coarse && e.spline != nil && e.spline.activation == e.activation:
+		e.spline.activate(z, slopes)
 	default:
-		univariate.Activate(activation, z, slopes)
+		univariate.Activate(e.activation, z, slopes)
 	}
 }
 

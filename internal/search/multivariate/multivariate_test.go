@@ -130,3 +130,24 @@ func BenchmarkLeast(b *testing.B) {
 		onSquare(b, "sin(3*x)*cos(3*y)", 1, network.Tanh).Least(b.Context(), 32, false)
 	}
 }
+
+func TestGlancesEndOnceTheyCancel(t *testing.T) {
+	p := onSquare(t, "x^2+y", 1e-3, network.Tanh).probe()
+	seen, u := p.noSamples(), []float64{0.5, 0.25}
+	p.glance(u)
+	if seen.add(p, u, 1); p.misled(&seen, 0, 1) || p.values[0] != 0.5 {
+		t.Errorf("a right glance of %v is doubted", p.values)
+	}
+	if seen.centres[0] += 1e-4; !p.misled(&seen, 0, 1) || p.plain != nil {
+		t.Error("a wrong glance is believed")
+	}
+}
+
+func TestShrinkKeepsTheAim(t *testing.T) {
+	s := onSquare(t, "exp(-2*x^2-2*y^2)", 0.03, network.ReLU)
+	grown := s.Grow(t.Context(), s.Affine(t.Context(), 1), 1)
+	fewer := s.Shrink(t.Context(), grown, 1)
+	if fewer == nil || fewer.Units() >= grown.Units() || fewer.Error > 1 || gridError(s, fewer) > 1.01 {
+		t.Errorf("%d units shrank to %+v", grown.Units(), fewer)
+	}
+}

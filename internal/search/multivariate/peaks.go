@@ -1,7 +1,6 @@
 package multivariate
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -20,7 +19,7 @@ type climber struct {
 	movers  []int
 	scratch []float64
 
-	gaps, basis []float64
+	steps, sums, gaps, basis []float64
 }
 
 // audit climbs from the worst of the samples and of the spare points, for so many rounds, and makes samples of the peaks
@@ -57,6 +56,11 @@ func (w *worker) audit(ctx context.Context, starts, rounds int) float64 {
 	}
 
 	worst := max(largest(w.residuals), largest(c.heights))
+	// Where ordinary arithmetic cancels, climbs end on its noise.
+	if i := slices.Index(c.heights, largest(c.heights)); i >= 0 && w.probe.misled(&c.peaks, i, c.heights[i]) {
+		w.start(w.layer, w.power)
+		return w.audit(ctx, starts, rounds)
+	}
 	if i := slices.Index(c.heights, worst); i >= 0 && worst > w.highest {
 		w.summit, w.highest = slices.Clone(c.peaks.point(i)), worst
 	}
@@ -70,6 +74,10 @@ func (w *worker) audit(ctx context.Context, starts, rounds int) float64 {
 // and the highest are kept unpinned as well.
 func (c *climber) keep(known []float64, threshold float64) {
 	c.scratch = c.errors(c.scratch, c.layer, &c.peaks)
+	units := c.layer.units()
+	if c.activation == network.ReLU {
+		c.sum(c.peaks.points)
+	}
 	pinned, seen, outputs := c.noSamples(), map[float32]bool{}, c.outputs()
 	for i, height := range c.heights {
 		// Many climbs end on one corner of the creases.
@@ -79,7 +87,11 @@ func (c *climber) keep(known []float64, threshold float64) {
 		seen[float32(height)] = true
 		residuals := c.scratch[i*outputs:][:outputs]
 		output := max(slices.IndexFunc(residuals, func(r float64) bool { return math.Abs(r) == largest(residuals) }), 0)
-		pins := c.pin(c.peaks.point(i), output, residuals[output], c.peaks.centres[i*outputs+output])
+		var pins []pin
+		if c.activation == network.ReLU {
+			pins = c.pin(c.peaks.point(i), c.sums[i*units:][:units], output, residuals[output],
+				c.peaks.centres[i*outputs+output])
+		}
 		if (len(pins) == 0 && height > threshold || height > 1.3*threshold) &&
 			(i >= len(known) || height > 1.001*known[i]) {
 			c.at.join(c.peaks.part(i, i+1))
@@ -107,22 +119,19 @@ func (c *climber) keep(known []float64, threshold float64) {
 // enlist starts climbs from some of the samples: the worst, and others at random of those that are nearly as bad.
 func (c *climber) enlist(from *samples, residuals []float64, count int) {
 	height := func(i int) float64 { return largest(residuals[i*from.outputs:][:from.outputs]) }
-	type entry struct {
-		sample int
-		key    float64
-	}
-	var high []entry
+	var high []uint64 // a key, then the sample, since plain numbers sort fastest
 	floor := min(0.7*largest(residuals), 0.7*c.norm)
 	for i := range from.count() {
 		if h := height(i); h >= floor {
-			high = append(high, entry{i, h * (1 - 0.3*c.random.Float64())})
+			high = append(high, uint64(math.Float32bits(float32(h*(1-0.3*c.random.Float64()))))<<32|uint64(i))
 		}
 	}
-	slices.SortFunc(high, func(a, b entry) int { return cmp.Or(cmp.Compare(b.key, a.key), a.sample-b.sample) })
-	c.work += 2000 * float64(len(high))
-	for _, e := range high[:min(len(high), count)] {
-		c.peaks.join(from.part(e.sample, e.sample+1))
-		c.heights = append(c.heights, height(e.sample))
+	slices.Sort(high)
+	c.work += 1000 * float64(len(high))
+	for _, entry := range slices.Backward(high[max(len(high)-count, 0):]) {
+		i := int(uint32(entry))
+		c.peaks.join(from.part(i, i+1))
+		c.heights = append(c.heights, height(i))
 	}
 }
 
@@ -130,20 +139,29 @@ func (c *climber) enlist(from *samples, residuals []float64, count int) {
 func (c *climber) move(step float64, planes func() int) {
 	c.moved.empty()
 	c.movers = c.movers[:0]
-	u, inward := make([]float64, c.inputs()), make([]float64, c.inputs())
-	for i := range c.heights {
-		for k, x := range c.peaks.point(i) {
+	inputs, units := c.inputs(), c.layer.units()
+	inward := make([]float64, inputs)
+	c.steps = append(c.steps[:0], c.peaks.points...)
+	for i := 0; i < len(c.heights) && step > 0; i++ {
+		u := c.steps[i*(inputs+1):][:inputs]
+		for k, x := range u {
 			size := step
 			// An infinite slope at a face puts peaks very close to it.
 			if gap := 1 - math.Abs(x); gap < step && c.random.IntN(2) == 0 {
-				size = max(gap, step*math.Pow(1e-6, c.random.Float64()))
+				size = max(gap, step*math.Exp(-14*c.random.Float64()))
 			}
 			u[k] = clip(x + size*c.random.NormFloat64())
 		}
+	}
+	if creased(c.activation) {
+		c.sum(c.steps)
+	}
+	for i := range c.heights {
+		u := c.steps[i*(inputs+1):][:inputs]
 		if creased(c.activation) {
-			c.snap(u, planes())
+			c.snap(u, c.sums[i*units:][:units], planes())
 		}
-		if !c.probe.visit(u) {
+		if !c.probe.glance(u) {
 			anchor := c.at.point(c.random.IntN(c.at.count()))
 			if !c.probe.visit(mix(inward, c.peaks.point(i), anchor, step)) {
 				continue
@@ -153,7 +171,7 @@ func (c *climber) move(step float64, planes func() int) {
 		c.moved.add(c.probe, u, 1)
 		c.movers = append(c.movers, i)
 	}
-	c.work += float64(len(c.heights)) * (1e4 + 100*float64(c.layer.units()))
+	c.work += float64(len(c.heights)) * float64(5000+40*units)
 	c.scratch = c.errors(c.scratch, c.layer, &c.moved)
 	outputs := c.moved.outputs
 	for j, i := range c.movers {
@@ -166,27 +184,38 @@ func (c *climber) move(step float64, planes func() int) {
 	}
 }
 
-// snap moves u to where so many of the nearest creases and faces meet. At a step it ends just to one side.
-func (c *climber) snap(u []float64, planes int) {
-	l, inputs := c.layer, len(u)
-	c.gaps, c.basis = c.gaps[:0], vector.Resized(c.basis, inputs*inputs)
-	for unit := range slices.Chunk(l.hidden, inputs+1) {
-		c.gaps = append(c.gaps, math.Abs(vector.Dot(u, unit)+unit[inputs]))
+// sum sets c.sums to what the units take in, a row for each point.
+func (c *climber) sum(points []float64) {
+	units, stride := c.layer.units(), c.inputs()+1
+	c.sums = vector.Resized(c.sums, len(points)/stride*units)
+	kernel.Mul(kernel.View(c.sums, len(points)/stride, units), kernel.View(points, len(points)/stride, stride),
+		kernel.View(c.layer.hidden, units, stride).T())
+}
+
+// nearest returns the place of the least size. With the place in the last bits of each, it needs no branch.
+func nearest(gaps []float64) int {
+	const places = 1<<20 - 1
+	least := uint64(math.MaxUint64)
+	for i, gap := range gaps {
+		least = min(least, math.Float64bits(gap)<<1&^places|uint64(i))
 	}
+	return int(least & places)
+}
+
+// snap moves u, given the units' sums there, to where so many of the nearest creases and faces meet.
+// At a step it ends just to one side.
+func (c *climber) snap(u, sums []float64, planes int) {
+	l, inputs := c.layer, len(u)
+	c.gaps, c.basis = append(c.gaps[:0], sums...), vector.Resized(c.basis, inputs*inputs)
 	for _, x := range u {
 		c.gaps = append(c.gaps, 1-math.Abs(x))
 	}
 	for met, tries := 0, 0; met < planes && tries < min(planes+2, len(c.gaps)); tries++ {
-		j := 0
-		for i, gap := range c.gaps {
-			if gap < c.gaps[j] {
-				j = i
-			}
-		}
+		j := nearest(c.gaps)
 		c.gaps[j] = math.Inf(1)
 		normal := c.basis[met*inputs:][:inputs]
 		var height float64
-		if k := j - l.units(); k >= 0 {
+		if k := j - len(sums); k >= 0 {
 			clear(normal)
 			normal[k], height = 1, u[k]-math.Copysign(1, u[k])
 		} else {
@@ -195,8 +224,9 @@ func (c *climber) snap(u []float64, planes int) {
 				height += 1e-6 * c.random.NormFloat64()
 			}
 		}
-		for earlier := range slices.Chunk(c.basis[:met*inputs], inputs) {
-			kernel.AddScaled(normal, earlier, -vector.Dot(normal, earlier))
+		for i := range met {
+			earlier := c.basis[i*inputs:][:inputs]
+			vector.AddScaled(normal, -vector.Dot(normal, earlier), earlier)
 		}
 		if size := vector.Norm(normal); size > 0.05 {
 			for k := range normal {

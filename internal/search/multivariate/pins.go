@@ -6,7 +6,6 @@ import (
 
 	"github.com/slant-nn/slant/internal/compute/kernel"
 	"github.com/slant-nn/slant/internal/compute/vector"
-	"github.com/slant-nn/slant/internal/model/network"
 )
 
 // pin ties a sample to the crease of a ReLU. Errors peak on creases, and a fit to fixed samples would only slide
@@ -31,21 +30,19 @@ func (l *layer) ride(pins []pin, first, end int, values, slopes, points []float6
 	}
 }
 
-// pin returns the pins of a peak at u, given an output's error there and its centre. Their samples are not set.
-func (c *climber) pin(u []float64, output int, residual, centre float64) []pin {
+// pin returns the pins of a peak at u, given the units' sums, an output's error and its centre there.
+// Their samples are not set.
+func (c *climber) pin(u, sums []float64, output int, residual, centre float64) []pin {
 	const onCrease, delta = 1e-9, 1e-6
-	if c.activation != network.ReLU {
-		return nil
-	}
 	l, row := c.layer, c.layer.row(output)
 	var pins []pin
 	gradient := make([]float64, len(u))
-	for j := range l.units() {
-		if z := vector.Dot(u, l.unit(j)) + l.unit(j)[len(u)]; math.Abs(z) < onCrease && row[j]*residual < 0 {
+	for j, z := range sums {
+		if math.Abs(z) < onCrease && row[j]*residual < 0 {
 			pins = append(pins, pin{unit: j})
 		} else if z > 0 {
-			for k := range gradient {
-				gradient[k] += row[j] * l.unit(j)[k]
+			for k, weight := range l.hidden[j*(len(u)+1):][:len(gradient)] {
+				gradient[k] += row[j] * weight
 			}
 		}
 	}
@@ -55,13 +52,13 @@ func (c *climber) pin(u []float64, output int, residual, centre float64) []pin {
 	// Only moves that stay in the set count.
 	free, beside := make([]float64, len(u)), slices.Clone(u)
 	for k, x := range u {
-		if beside[k] = x + delta; math.Abs(x) < 1-delta && c.probe.visit(beside) {
+		if beside[k] = x + delta; math.Abs(x) < 1-delta && c.probe.glance(beside) {
 			next, _ := c.band(output, c.probe.values[output])
 			free[k], gradient[k] = 1, gradient[k]-(next-centre)/delta
 		}
 		beside[k] = x
 	}
-	c.work += float64(len(u)) * 1e4
+	c.work += float64(len(u)) * 3e3
 	for range 4 * len(pins) * len(pins) {
 		for i := range pins {
 			p := &pins[i]

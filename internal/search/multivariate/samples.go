@@ -87,6 +87,19 @@ func (p *spreader) next(u []float64) {
 	}
 }
 
+// corners adds those of the box, if they are few. Errors peak there, and in many inputs no even point comes near.
+func (p *spreader) corners() {
+	u := make([]float64, p.inputs())
+	for corner := 0; len(u) <= 6 && p.Norm == 0 && corner < 1<<len(u); corner++ {
+		for k := range u {
+			u[k] = float64(corner>>k&1*2 - 1)
+		}
+		if p.visit(u) {
+			p.samples.add(p.probe, u, 1)
+		}
+	}
+}
+
 // extend draws until there are so many samples. It leaves none if it cannot find the set.
 func (p *spreader) extend(count int) {
 	const blindTries, halvings = 200_000, 24
@@ -134,6 +147,7 @@ func survey(problem *prover.Problem, tolerances []prover.Tolerance, known [][]fl
 				p.samples.add(p.probe, u, 1)
 			}
 		}
+		p.corners()
 		p.extend(glance)
 		return p
 	}

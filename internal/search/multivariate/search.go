@@ -27,8 +27,10 @@ const (
 	mostStepWork = 5e9    // limits the units, by one step of their fit
 	soloStepWork = 1e8    // past this, threads share one attempt
 	growWork     = 3e11   // to reach a tolerance
-	shrinkWork   = 8e10   // to save units after that
+	shrinkWork   = 1.4e10 // to save units after that
 	tradeWork    = 1.5e10 // to lower the error of a given size by trading units
+
+	leastPatience = 2.5e9 // in vain, to save one unit
 )
 
 // lanes is how many attempts are made at once, whatever the number of threads.
@@ -45,9 +47,7 @@ type Search struct {
 	workers  [lanes]worker
 	caution  float64 // a factor on the price of rounding
 	finest   float64 // the scale of the finest feature found
-
-	shrinkUntil float64 // the work at which shrinking ends
-	stride      float64 // the share of the units that shrinking tries to drop at once
+	shrinking
 }
 
 // New returns a search, or nil if sampling finds no point of the set. Known are points that lie in it, if any.
@@ -59,9 +59,12 @@ func New(problem *prover.Problem, tolerances []prover.Tolerance, known [][]float
 	s := &Search{Settings: settings, space: spread.space, spread: spread, troubles: spread.noSamples(), caution: 1,
 		finest: 1}
 	s.Threads = parallel.Threads(s.Threads)
+	spline := newSpline(s.Activation)
 	for lane := range s.workers {
 		w := &s.workers[lane]
+		w.spline = spline
 		w.space, w.probe, w.random = s.space, s.probe(), rand.New(rand.NewPCG(s.Seed, uint64(1+lane)))
+		w.alike = s.Norm == 0 && !slices.ContainsFunc(tolerances, func(t prover.Tolerance) bool { return t.Relative > 0 })
 		w.climber = climber{worker: w, peaks: s.noSamples(), moved: s.noSamples()}
 	}
 	s.sums = s.split()
@@ -87,11 +90,12 @@ func (s *Search) work() (sum float64) {
 // samplesFor is how many even samples pin down so many units.
 func (s *Search) samplesFor(units int) int {
 	weights := float64(units*(s.inputs()+2) + 1)
-	each := 3 * float64(s.inputs())
-	if creased(s.Activation) {
-		each = 5 * float64(s.inputs())
+	inputs := float64(s.inputs())
+	each := max(1.7*inputs, 4)
+	if creased(s.Activation) || s.Norm > 0 { // an integral gains no peaks later, and creases slip between few samples
+		each = max(4*inputs, 8)
 	}
-	return 300 + int(min(max(each, 8), 16)*weights)
+	return 150 + int(min(each, 16)*weights)
 }
 
 func (s *Search) stepWork(units int) float64 {
@@ -110,18 +114,27 @@ func (s *Search) mostUnits() int {
 
 // each runs an attempt on some workers, from one layer and with samples for so many units, and returns their fits.
 func (s *Search) each(count int, from *layer, units int, attempt func(w *worker, lane int) *Fit) []*Fit {
-	const poolFactor = 4
+	const parts, landmarks = 4, 16 // of the samples, one to fit to; the corners and known points come first
 	if s.Progress != nil {
 		s.Progress(units)
 	}
 	even := s.samplesFor(units)
-	s.spread.extend((1 + poolFactor) * even)
+	s.spread.extend(parts * even)
+	// Creases learn to dodge samples that stay from draft to draft, so each size takes another part.
+	all, first := &s.spread.samples, 0
+	if creased(s.Activation) && s.Norm == 0 && units > eagerUnits && all.count() >= parts*even {
+		first = units % parts * even
+	}
 	fits := make([]*Fit, count)
 	parallel.For(s.Threads, count, func(_, lane int) {
 		w := &s.workers[lane]
 		w.activation, w.roundoff, w.threads = s.Activation, s.caution*s.Precision.Roundoff(), max(s.Threads/count, 1)
-		w.at, w.pool, w.layer, w.power = s.noSamples(), s.spread.samples.part(even, (1+poolFactor)*even), from, 2
-		w.at.join(s.spread.samples.part(0, even))
+		w.at, w.pool, w.layer, w.power = s.noSamples(), all.part(even, parts*even), from, 2
+		w.at.join(all.part(first, first+even))
+		if first > 0 {
+			w.pool = all.part(0, parts*even)
+			w.at.join(all.part(0, landmarks))
+		}
 		if w.at.join(&s.troubles); s.Norm > 0 {
 			w.integrate(even)
 		}
@@ -146,24 +159,27 @@ func best(aim float64, fits ...*Fit) *Fit {
 	})
 }
 
-// attempt resizes a fit and fits it again, in a different way in each lane. Those that may keep the aim are levelled.
-func (s *Search) attempt(ctx context.Context, from *Fit, units int, aim float64, pace pace) *Fit {
+// attempt resizes a fit and fits it again, in a different way in each lane.
+// Those whose floor is within worthwhile are levelled to the aim.
+func (s *Search) attempt(ctx context.Context, from *Fit, units int, aim, worthwhile float64, pace pace) *Fit {
 	count, rival := lanes, math.Inf(1)
-	if s.stepWork(units) > soloStepWork {
+	if s.stepWork(units) > soloStepWork && !(s.Activation == network.ReLU && s.workers[0].alike) { // a tour has one thread
 		count = 1
 	}
 	if from.Units() == units {
 		rival = from.score
 	}
 	return best(aim, s.each(count, from.layer, units, func(w *worker, lane int) *Fit {
-		traded := lane
-		if from.Units() == units {
+		traded := 0
+		if units <= eagerUnits && from.Units() != units {
+			traded = lane
+		} else if from.Units() == units {
 			traded = 1 + int(w.random.ExpFloat64()*(0.5+float64(units)*0.08))
 		}
 		w.resize(ctx, units, min(traded, units))
 		fit := w.rough(ctx, pace, rival)
 		// A fit of the rival's very score is the rival again.
-		if fit.floor <= aim && fit.score < 1.02*rival && !(math.Abs(fit.score-rival) < 1e-3*fit.score) {
+		if fit.floor <= worthwhile && fit.score < 1.02*rival && !(math.Abs(fit.score-rival) < 1e-3*fit.score) {
 			return w.level(ctx, fit, aim)
 		}
 		return fit

@@ -54,11 +54,15 @@ func (s *Search) grow(ctx context.Context, fit *Fit, aim float64, most int) *Fit
 	var trend []*Fit
 	for {
 		units := float64(fit.Units())
-		needed := units * math.Pow(max(1.15*fit.floor/aim, 1), 1/min(max(seenOrder(trend), 0.5), s.order()))
+		needed := units * math.Pow(max(1.15*s.margin(fit.Units())*fit.floor/aim, 1), 1/min(max(seenOrder(trend), 0.5), s.order()))
 		if !(needed < 1.4*units) {
 			needed = 1.4 * units
 		}
-		fit = s.attempt(ctx, fit, min(max(int(math.Ceil(max(needed, 1.06*units))), fit.Units()+1), most), aim, s.pace())
+		next, margin := min(max(int(math.Ceil(max(needed, 1.06*units))), fit.Units()+1), most), 1.0
+		if next < most {
+			margin = s.margin(next)
+		}
+		fit = s.attempt(ctx, fit, next, aim, aim/margin, s.pace())
 		closest = best(aim, fit, closest)
 		if fit.Error <= aim || ctx.Err() != nil || fit.Units() >= most || s.work() > growWork {
 			return closest
@@ -67,6 +71,18 @@ func (s *Search) grow(ctx context.Context, fit *Fit, aim float64, most int) *Fit
 			return closest
 		}
 	}
+}
+
+// margin is how far below the aim a growing fit's floor should be. Levelling is slow and often vain at a narrow one,
+// and shrinking will take back what is spare.
+func (s *Search) margin(units int) float64 {
+	switch {
+	case units <= eagerUnits || s.Norm > 0:
+		return 1
+	case creased(s.Activation):
+		return 1.7
+	}
+	return 1.15
 }
 
 // seenOrder is the power at which errors fell while the units last doubled, or 0.
@@ -96,39 +112,6 @@ func (s *Search) hopeless(trend []*Fit, aim float64, most int) bool {
 	return last.floor*math.Pow(float64(last.Units())/float64(most), order) > aim
 }
 
-// Shrink returns a fit of fewer units whose Error is within aim, or nil if it finds none.
-func (s *Search) Shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
-	if s.shrinkUntil == 0 {
-		s.stride = 0.08
-		s.shrinkUntil = s.work() + max(shrinkWork, s.work()/2)
-	}
-	spent := func() bool { return ctx.Err() != nil || s.work() > s.shrinkUntil }
-	if fit.Units() <= 1 || fit.Units() > s.mostUnits() || fit.built && fit.Units() > 2*fittedUnits*s.outputs() {
-		return nil
-	}
-	spare := 1 - math.Pow(min(1.1*fit.floor/aim, 1), 1/s.order())
-	dropped := min(int(max(spare, s.stride)*float64(fit.Units())), fit.Units()/4)
-	for ; dropped > 1 && !spent(); dropped, s.stride = dropped/2, s.stride/2 {
-		if fewer := s.attempt(ctx, fit, fit.Units()-dropped, aim, s.pace()); fewer.Error <= aim {
-			return fewer
-		}
-	}
-	fewer := fit
-	// Patience lasts longer the nearer the aim is, and starts anew with each real gain.
-	for idle := 0.0; idle < 24 && !spent(); {
-		next := s.attempt(ctx, fewer, fit.Units()-1, aim, s.pace())
-		if next.Error <= aim {
-			return next
-		}
-		if fewer == fit || next.score < 0.98*fewer.score {
-			fewer, idle = next, 0
-		}
-		fewer = best(aim, fewer, next)
-		idle += math.Pow(min(max(fewer.floor/aim, 1), 2), 2)
-	}
-	return nil
-}
-
 // Least returns a fit of at most so many units, with the least Error that it finds. A rough one takes less work.
 func (s *Search) Least(ctx context.Context, units int, roughly bool) *Fit {
 	ridges := s.ridgesWithin(ctx, units)
@@ -146,14 +129,14 @@ func (s *Search) least(ctx context.Context, units int, roughly bool) *Fit {
 	fit := s.nothing()
 	for closest := fit; fit.Units() < units; {
 		next := min(units, int(1.4*float64(fit.Units()))+1)
-		fit = s.attempt(ctx, fit, next, 0, pace{30, 1e-2})
+		fit = s.attempt(ctx, fit, next, 0, 0, pace{30, 1e-2})
 		if closest = best(0, closest, fit); ctx.Err() != nil || s.exact(fit) {
 			return s.Level(ctx, closest, 0)
 		}
 	}
 	until := s.work() + tradeWork
 	for idle := 0; idle < 16 && !roughly && ctx.Err() == nil && s.work() < until && !s.exact(fit); idle++ {
-		next := s.attempt(ctx, fit, units, 0, s.pace())
+		next := s.attempt(ctx, fit, units, 0, 0, s.pace())
 		if next.score < 0.98*fit.score {
 			idle = 0
 		}

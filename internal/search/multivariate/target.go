@@ -65,6 +65,10 @@ type probe struct {
 	density   func(x, value []float64) bool
 	mass      [1]float64
 	x, values []float64 // of the last visit, unscaled
+
+	// The formulas and conditions in ordinary arithmetic, which is many times as fast as enclosures.
+	// They are nil once that has been seen to cancel.
+	plain, conditions []*formula.Plain
 }
 
 func (s *space) probe() *probe {
@@ -72,10 +76,20 @@ func (s *space) probe() *probe {
 	if s.Weight != nil {
 		p.density = (&prover.Problem{Formulas: []*formula.Formula{s.Weight}}).Sampler()
 	}
+	if s.Grid == nil {
+		p.plain, p.conditions = plainly(s.Formulas), plainly(s.Where)
+	}
 	for i, side := range s.box {
 		p.x[i] = side.Mid()
 	}
 	return p
+}
+
+func plainly(formulas []*formula.Formula) (plain []*formula.Plain) {
+	for _, f := range formulas {
+		plain = append(plain, f.Plain())
+	}
+	return plain
 }
 
 // locate sets p.x to the point u, which may lie outside the box.
@@ -99,6 +113,40 @@ func (p *probe) visit(u []float64) bool {
 		}
 	}
 	return true
+}
+
+// glance is visit in ordinary arithmetic, wherever that gives numbers.
+func (p *probe) glance(u []float64) bool {
+	if p.plain == nil {
+		return p.visit(u)
+	}
+	p.locate(u)
+	for _, condition := range p.conditions {
+		if condition.Rows(p.values[:1], p.x); !(p.values[0] < 0) {
+			return p.visit(u)
+		}
+	}
+	for output, f := range p.plain {
+		if f.Rows(p.values[output:][:1], p.x); !finite(p.values[output]) {
+			return p.visit(u)
+		}
+	}
+	return true
+}
+
+// misled reports whether a glance gave a sample a value that is wrong by more than a trifle of its error.
+// If so, all later ones are visits.
+func (p *probe) misled(s *samples, i int, height float64) bool {
+	if p.plain == nil || !p.visit(s.point(i)) {
+		return false
+	}
+	for output, value := range p.values {
+		k := i*s.outputs + output
+		if centre, _ := p.band(output, value); math.Abs(centre-s.centres[k])*s.gains[k] > 1e-3*height {
+			p.plain = nil
+		}
+	}
+	return p.plain == nil
 }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

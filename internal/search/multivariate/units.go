@@ -195,8 +195,11 @@ func (w *worker) direct(weights []float64) {
 
 // resize brings the current layer to a number of units, and trades some more for others on the way.
 func (w *worker) resize(ctx context.Context, units, traded int) {
-	straight, freed := 0, 0
-	if w.activation == network.ReLU && units > 1 && w.layer.units() > 0 && w.random.Float64() < 0.6 {
+	straight, freed, freeing := 0, 0, 0.6
+	if units > eagerUnits { // many units can nearly always be turned to cancel
+		freeing = 0.85
+	}
+	if w.activation == network.ReLU && units > 1 && w.layer.units() > 0 && w.random.Float64() < freeing {
 		straight, freed = w.free(), w.inputs()
 		if w.random.IntN(3) == 0 {
 			straight += 2*w.random.IntN(2) - 1
@@ -204,6 +207,9 @@ func (w *worker) resize(ctx context.Context, units, traded int) {
 		straight = min(max(straight, 0), w.inputs(), w.outputs(), units-1)
 	}
 	wanted, noise := units-straight+freed, 2*w.random.Float64()
+	if w.layer.units()-wanted > 1 {
+		noise /= 4 // or some of many would be chosen all but blindly
+	}
 	if w.random.IntN(2) == 0 {
 		w.widen(ctx, wanted+traded-w.layer.units())
 		w.narrow(ctx, w.layer.units()-wanted, freed, noise/4)

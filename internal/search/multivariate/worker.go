@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/slant-nn/slant/internal/model/network"
 )
 
 // Fit is a layer with what the samples say of it.
@@ -57,16 +59,42 @@ func (w *worker) rough(ctx context.Context, pace pace, rival float64) *Fit {
 		return w.inNorm(ctx, pace, rival)
 	}
 	fit := &Fit{Error: math.Inf(1)}
-	for power, lead := 2.0, 0.5; power <= roughPower; power, lead = 2*power, lead/3 {
+	for stage, power := range w.roughPowers() {
+		if stage > 0 && !creased(w.activation) {
+			w.enrich()
+		}
 		w.start(w.layer, power)
 		w.descend(ctx, pace.steps, pace.gain)
 		fit.layer, fit.score, fit.floor = w.layer, w.mean(w.residuals, roughPower), w.floor()
-		if fit.score > (1+2*lead)*rival {
+		if fit.score > (1+4/power/power)*rival {
 			break
 		}
 		pace.steps = max(pace.steps/3, 8)
 	}
 	return fit
+}
+
+// roughPowers are the stages of a rough fit. Resizing has already made a few steps of least squares.
+func (w *worker) roughPowers() []float64 {
+	switch {
+	case w.layer.units() <= eagerUnits:
+		return []float64{2, 4, roughPower}
+	case w.activation == network.ReLU:
+		return []float64{6}
+	}
+	return []float64{2, 6}
+}
+
+// enrich makes samples of the spare points that are worse than every sample, since a fit flatters itself on a few.
+func (w *worker) enrich() {
+	c, outputs, worst := &w.climber, w.outputs(), largest(w.residuals)
+	c.scratch = w.errors(c.scratch, w.layer, w.pool)
+	for i, room := 0, w.at.count()/8; i < w.pool.count() && room > 0; i++ {
+		if largest(c.scratch[i*outputs:][:outputs]) > worst {
+			w.at.join(w.pool.part(i, i+1))
+			room--
+		}
+	}
 }
 
 // floor is Σ|r|^p / Σ|r|^(p-1). Where the p-norm is least, that bounds the worst error from below, by duality.
@@ -87,7 +115,7 @@ func (w *worker) level(ctx context.Context, fit *Fit, aim float64) *Fit {
 	best, starts := *fit, min(100+2*(len(fit.layer.hidden)+len(fit.layer.out)), 3000)
 	closest, least, measured := fit.layer, math.Inf(1), (*layer)(nil)
 	measure := func() bool {
-		worst := w.audit(ctx, 2*starts, 12*min(max(w.inputs(), 2), 6))
+		worst := w.audit(ctx, 2*starts, 6*min(max(w.inputs(), 2), 6))
 		if measured, least = w.layer, worst; worst < best.Error {
 			best.layer, best.Error = w.layer, worst
 		}
@@ -105,7 +133,8 @@ func (w *worker) level(ctx context.Context, fit *Fit, aim float64) *Fit {
 			return &best
 		}
 		// A higher power weighs fewer samples, so it waits, with shorter steps, until little rises between them.
-		switch surprised := w.power*math.Log(worst/fitted) > tolerableSurprise; {
+		surprised := w.power*math.Log(worst/fitted) > tolerableSurprise
+		switch {
 		case surprised && round > 0:
 			w.method.Least = min(3*max(w.method.Least, 1), 1e4)
 		case surprised:
@@ -115,7 +144,8 @@ func (w *worker) level(ctx context.Context, fit *Fit, aim float64) *Fit {
 			calm++
 		}
 		w.descend(ctx, 3, 1e-3)
-		if best.floor = w.floor(); aim > 0 && best.floor > aim*(1+1/w.power) {
+		// The floor holds only where the norm is least, which is more than a few steps from a first surprise.
+		if best.floor = w.floor(); aim > 0 && best.floor > aim*(1+1/w.power) && (!surprised || round > 1) {
 			return &best
 		}
 	}
