@@ -1,9 +1,9 @@
 // Package kernel holds the inner loops: matrix products, activations, optimiser
 // updates and the lookup of a piecewise-linear function, in float32 and float64.
 //
-// They run in the first of instructionSets that the processor supports: AVX-512, AVX2, or plain Go, which serves
-// everywhere and under the build tag noasm. GODEBUG=cpu.avx512f=off rules out the first, and cpu.avx2=off the first two.
-// The sets may round differently; each gives the same bits whenever it is called alike.
+// They run in the first of instructionSets that the processor supports: AVX-512, AVX2, NEON, or plain Go, which
+// serves everywhere and under the build tag noasm. GODEBUG=cpu.avx512f=off rules out the first, and cpu.avx2=off
+// the first two. The sets may round differently; each gives the same bits whenever it is called alike.
 //
 // Every function runs on the calling goroutine, allocates nothing in the steady
 // state, and panics if the sizes of its arguments do not fit together.

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"fmt"
+	"hash/crc32"
 	"os"
 	"os/exec"
 	"slices"
@@ -31,7 +33,7 @@ func TestGODEBUGChoosesALowerSet(t *testing.T) {
 		}
 		return
 	}
-	if chosen == plainGo { // there is no lower set
+	if !strings.HasPrefix(chosen.name, "avx") { // no other can be turned off
 		return
 	}
 	withoutAVX512 := strings.Replace(chosen.name, "avx512", "avx2", 1)
@@ -45,27 +47,27 @@ func TestGODEBUGChoosesALowerSet(t *testing.T) {
 }
 
 // testVectorSetsAgree holds the sets to the same arithmetic, so that only the order of sums differs between them.
-func testVectorSetsAgree[T Float](t *testing.T) {
-	var first []T
-	withEachSet(t, func(t *testing.T) {
+// No processor has them all, so each is compared with a checksum.
+func testVectorSetsAgree[T Float](want uint32) func(*testing.T) {
+	return func(t *testing.T) {
 		if chosen == plainGo {
 			return
 		}
-		x := denseRandom[T](4, 999)
-		Affine(x.data, 5, 0)
+		x, random := View(make([]T, 4*999), 4, 999), newRandom()
+		for i := range x.data {
+			x.data[i] = T(random.Int32()-1<<30) / (1 << 27)
+		}
+		Affine(x.data, 1.1, 0.1)
 		Tanh(x.row(0))
 		Sigmoid(x.row(1))
 		u := Update[T]{Rate: 0.1, L2: 0.1, WeightKeep: 0.9, MeanKeep: 0.9, MeanGain: 0.1, SquareKeep: 0.9, SquareGain: 0.1}
 		u.DescendAdaptively(x.row(2), x.row(0), x.row(3), slices.Clone(x.row(1)))
-		if first == nil {
-			first = x.data
-		} else if !slices.Equal(x.data, first) {
-			t.Error("the results differ from those of the first set")
+		if got := crc32.ChecksumIEEE(fmt.Append(nil, x.data)); got != want {
+			t.Errorf("the checksum of the results is %#x, not %#x", got, want)
 		}
-	})
+	}
 }
 
 func TestVectorSetsAgreeNumberByNumber(t *testing.T) {
-	t.Run("float32", testVectorSetsAgree[float32])
-	t.Run("float64", testVectorSetsAgree[float64])
+	everyWay(t, testVectorSetsAgree[float32](0x3da31f29), testVectorSetsAgree[float64](0x94df85ab))
 }

@@ -2,7 +2,10 @@ module github.com/slant-nn/slant/internal/compute/kernel/gen
 
 go 1.26.0
 
-require github.com/mmcloughlin/avo v0.6.0
+require (
+	github.com/mmcloughlin/avo v0.6.0
+	golang.org/x/arch v0.34.0
+)
 
 require (
 	golang.org/x/mod v0.44.0 // indirect

@@ -49,7 +49,7 @@ func precisions() [2]*precision {
 	}, {
 		"Double", "float64", 8, isa.vectorBytes / 8,
 		asm.VADDPD, asm.VSUBPD, asm.VMULPD, asm.VDIVPD, asm.VMINPD, asm.VMAXPD, asm.VSQRTPD,
-		asm.VBROADCASTSD, asm.VCMPPD, asm.VPSLLQ, asm.VFMADD213PD, asm.VFMADD231PD, asm.VFNMADD231PD,
+		broadcastDouble, asm.VCMPPD, asm.VPSLLQ, asm.VFMADD213PD, asm.VFMADD231PD, asm.VFNMADD231PD,
 		asm.VUNPCKLPD, asm.VUNPCKHPD, asm.VMOVUPD, asm.VMOVUPD_Z, asm.VMASKMOVPD, asm.VHADDPD,
 	}}
 }
@@ -76,17 +76,16 @@ func define(r routine, body func(p *precision)) {
 		asm.SignatureExpr("func" + structPointer.ReplaceAllString(r.signature(p), "*byte"))
 		held = nil
 		load, start := newLabel("constants"), newLabel("start")
-		if isa.masks { // which constants to load is known only after the body
+		if isa.holdsConstants() { // which constants to load is known only after the body
 			asm.JMP(load)
 			place(start)
 		}
 		body(p)
-		asm.VZEROUPPER()
-		asm.RET()
-		if isa.masks {
+		leave()
+		if isa.holdsConstants() {
 			place(load)
 			for _, c := range held {
-				asm.VBROADCASTSD(c.from, c.vector)
+				broadcastDouble(c.from, c.vector)
 			}
 			asm.JMP(start)
 		}
@@ -212,7 +211,7 @@ var held []heldConstant
 func (p *precision) bits(pattern uint64) op {
 	word := choose(p, pattern<<32|pattern, pattern)
 	from := table(fmt.Sprintf("x%016x", word), word, word, word, word)
-	if !isa.masks {
+	if !isa.holdsConstants() {
 		return from
 	}
 	i := slices.IndexFunc(held, func(c heldConstant) bool { return c.from == from })

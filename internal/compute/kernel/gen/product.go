@@ -49,14 +49,19 @@ func vectorAt(row, last reg.Register, j, vectors int) mem {
 	return mem{Base: row, Disp: j * isa.vectorBytes}
 }
 
-// rowsAt addresses up to six rows with two pointers and one stride.
+// rowsAt addresses up to six rows with two pointers and a stride.
 type rowsAt struct {
 	bases  []reg.Register
 	stride reg.Register
+	twice  reg.Register // the stride doubled, where an address cannot do that
 }
 
 func newRowsAt(first, stride reg.Register, rows int) rowsAt {
-	r := rowsAt{[]reg.Register{clone(first)}, stride}
+	r := rowsAt{[]reg.Register{clone(first)}, stride, nil}
+	if isa.isNEON() && rows > 2 {
+		r.twice = clone(stride)
+		asm.ADDQ(stride, r.twice)
+	}
 	if rows > 3 {
 		fourth := asm.GP64()
 		asm.LEAQ(r.row(2), fourth)
@@ -69,6 +74,9 @@ func newRowsAt(first, stride reg.Register, rows int) rowsAt {
 func (r rowsAt) row(i int) mem {
 	if i%3 == 0 {
 		return mem{Base: r.bases[i/3]}
+	}
+	if i%3 == 2 && r.twice != nil {
+		return mem{Base: r.bases[i/3], Index: r.twice, Scale: 1}
 	}
 	return mem{Base: r.bases[i/3], Index: r.stride, Scale: uint8(i % 3)}
 }
@@ -181,8 +189,12 @@ func (w *panelWalk) start(rows int) tile {
 	bias := argument("bias")
 	unlessZero(bias, func() {
 		for i, row := range sums {
-			for _, sum := range row {
-				w.broadcast(mem{Base: bias, Index: w.done, Scale: uint8(w.size), Disp: i * w.size}, sum)
+			for j, sum := range row {
+				if j > 0 && isa.isNEON() {
+					asm.VMOVAPS(row[0], sum)
+				} else {
+					w.broadcast(mem{Base: bias, Index: w.done, Scale: uint8(w.size), Disp: i * w.size}, sum)
+				}
 			}
 		}
 		asm.JMP(started)
@@ -213,9 +225,9 @@ func (w *panelWalk) multiply(sums tile) {
 			columns = append(columns, loadVector(vectorAt(b, w.last, j, w.vectors)))
 		}
 		for i, row := range sums {
-			x := w.spread(a.row(i))
+			x := w.factor(a.row(i))
 			for j, sum := range row {
-				w.fma231(columns[j], x, sum)
+				w.addMultiple(columns[j], x, sum)
 			}
 		}
 		a.advance(aCol)
@@ -339,18 +351,25 @@ func addTotals(p *precision, y reg.Register, sums []reg.VecVirtual) {
 	for i := range sums {
 		sums[i] = p.foldTo32Bytes(sums[i])
 	}
-	perHalf := segmentBytes / p.size
+	perHalf, short := segmentBytes/p.size, asm.YMM
+	if isa.vectorBytes == segmentBytes {
+		short = asm.XMM
+	}
 	for first := 0; first < len(sums); first += perHalf {
-		total, high, at := asm.YMM(), asm.XMM(), mem{Base: y, Disp: first * p.size}
+		total, at := short(), mem{Base: y, Disp: first * p.size}
 		sum := func(i int) op { return sums[(first+i)%len(sums)] }
 		p.addPairs(sum(1), sum(0), total)
 		if perHalf == 4 {
-			others := asm.YMM()
+			others := short()
 			p.addPairs(sum(3), sum(2), others)
 			p.addPairs(others, total, total)
 		}
-		asm.VEXTRACTF128(operand.U8(1), total, high)
-		p.add(total.AsX(), high, high)
+		high := total
+		if isa.vectorBytes > segmentBytes {
+			high = asm.XMM()
+			asm.VEXTRACTF128(operand.U8(1), total, high)
+			p.add(total.AsX(), high, high)
+		}
 		add, store := p.add, asm.VMOVUPS
 		if len(sums) == 1 {
 			add, store = choose(p, asm.VADDSS, asm.VADDSD), choose(p, asm.VMOVSS, asm.VMOVSD)

@@ -9,26 +9,84 @@ import (
 
 // instructionSet is all that the kernels need to know of one. This file holds the instructions that differ.
 type instructionSet struct {
-	name         string
+	name, arch   string
 	narrower     string // the set for work that does not fill a vector, if any
 	vectorBytes  int
 	panelVectors int  // as many as leave registers for a tile's operands
-	masks        bool // it has mask registers, and 32 vector registers in place of 16
+	registers    int  // for vectors
+	masks        bool // comparisons give mask registers
 }
 
 var instructionSets = []instructionSet{
-	{"avx2", "", 32, 2, false},
-	{"avx512", "avx2", 64, 4, true},
+	{"neon", "arm64", "", 16, 4, spareVector, false},
+	{"avx2", "amd64", "", 32, 2, 16, false},
+	{"avx512", "amd64", "avx2", 64, 4, 32, true},
+}
+
+func (s instructionSet) isNEON() bool { return s.arch == "arm64" }
+
+func (s instructionSet) holdsConstants() bool { return s.registers > 16 }
+
+func (s instructionSet) file() string { return s.name + "_" + s.arch }
+
+func (s instructionSet) goHeader(pkg string) string {
+	return header + "//go:build " + s.arch + " && !noasm\n\npackage " + pkg + "\n"
 }
 
 // isa is the set being generated.
 var isa instructionSet
 
 func newVector() reg.VecVirtual {
-	if isa.vectorBytes == 64 {
+	switch isa.vectorBytes {
+	case 64:
 		return asm.ZMM()
+	case 32:
+		return asm.YMM()
 	}
-	return asm.YMM()
+	return asm.XMM()
+}
+
+func leave() {
+	if !isa.isNEON() {
+		asm.VZEROUPPER()
+	}
+	asm.RET()
+}
+
+func broadcastDouble(o ...op) {
+	if isa.isNEON() { // x86 has no such instruction for 16 bytes
+		onlyNEON("VBROADCASTSD", []op{o[0]}, o...)
+	} else {
+		asm.VBROADCASTSD(o...)
+	}
+}
+
+// factor loads a number for addMultiple. NEON multiplies by one lane, which spares it a broadcast.
+func (p *precision) factor(from mem) reg.VecVirtual {
+	if !isa.isNEON() {
+		return p.spread(from)
+	}
+	v := newVector()
+	choose(p, asm.VMOVSS, asm.VMOVSD)(from, v)
+	return v
+}
+
+func (p *precision) addMultiple(v, factor, sum op) {
+	if isa.isNEON() {
+		onlyNEON(choose(p, "VFMLABYLANEPS", "VFMLABYLANEPD"), []op{factor, v, sum}, factor, v, sum)
+	} else {
+		p.fma231(v, factor, sum)
+	}
+}
+
+// zeroBelow returns zero where x is smaller in size than the limit, and otherwise x, also if it is NaN.
+func (s *stream) zeroBelow(x value, limit float64) value {
+	if isa.isNEON() {
+		sizeAbove := func(o ...op) { onlyNEON(choose(s.precision, "VFACGTPS", "VFACGTPD"), []op{o[0], o[1]}, o...) }
+		return s.unless(s.apply(sizeAbove, s.number(limit), x), x)
+	}
+	size := s.apply(asm.VANDPS, x, s.all(s.sizeBits()))
+	return s.where(s.test(size, notLess, s.number(limit)), x)
 }
 
 // test returns a mask of the lanes in which a stands in the relation to b.
@@ -67,6 +125,11 @@ func (p *precision) unless(mask, x op) op {
 // firstLanes returns a mask of the first count lanes, and spoils count.
 func (p *precision) firstLanes(count reg.Register) op {
 	const ones = math.MaxUint64
+	if isa.isNEON() {
+		mask := asm.K()
+		asm.KMOVQ(count, mask)
+		return mask
+	}
 	r := asm.GP64()
 	if isa.masks {
 		mask := asm.K()
@@ -83,7 +146,7 @@ func (p *precision) firstLanes(count reg.Register) op {
 // loadPart reads only the lanes of the mask. The others are zero.
 func (p *precision) loadPart(from mem, mask op) op {
 	v := newVector()
-	if isa.masks {
+	if operand.IsK(mask) {
 		p.moveOrZero(from, mask, v)
 	} else {
 		p.maskedMove(from, mask, v)
@@ -92,7 +155,7 @@ func (p *precision) loadPart(from mem, mask op) op {
 }
 
 func (p *precision) storePart(v, mask op, to mem) {
-	if isa.masks {
+	if operand.IsK(mask) {
 		p.move(v, mask, to)
 	} else {
 		p.maskedMove(v, mask, to)
@@ -113,9 +176,9 @@ func loadSegments(segment func(i int) mem) reg.VecVirtual {
 	return v
 }
 
-// foldTo32Bytes returns a vector of that size whose lanes have the same sum as those of v.
+// foldTo32Bytes returns a vector of at most that size whose lanes have the same sum as those of v.
 func (p *precision) foldTo32Bytes(v reg.VecVirtual) reg.VecVirtual {
-	if isa.vectorBytes == 32 {
+	if isa.vectorBytes <= 32 {
 		return v
 	}
 	folded := asm.YMM()

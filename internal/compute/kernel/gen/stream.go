@@ -139,7 +139,4 @@ func (s *stream) polynomial(x value, coefficients ...float64) value {
 func (p *precision) tiny() float64 { return choose(p, 0x1p-50, 0x1p-400) }
 
 // flush returns zero where x is tiny, and otherwise x, also if it is NaN.
-func (s *stream) flush(x value) value {
-	size := s.apply(asm.VANDPS, x, s.all(s.sizeBits()))
-	return s.where(s.test(size, notLess, s.number(s.tiny())), x)
-}
+func (s *stream) flush(x value) value { return s.zeroBelow(x, s.tiny()) }
