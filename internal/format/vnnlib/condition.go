@@ -30,6 +30,9 @@ type atom struct {
 
 // condition reads a condition, or its opposite.
 func (r *reader) condition(e *expression, negated bool) (c condition, err error) {
+	if r.conditions += max(len(e.items)-2, 1); r.conditions > maxConditions {
+		return c, e.errorf("there are more than %d conditions, which is the limit", maxConditions)
+	}
 	if e.word == "true" || e.word == "false" {
 		return condition{any: e.word == "false" != negated}, nil
 	}
@@ -98,9 +101,6 @@ func (r *reader) atom(s sum, strict bool, e *expression) (condition, error) {
 	}
 	if known := r.known[string(key)]; known != nil {
 		return condition{atom: known}, nil
-	}
-	if len(r.known) == maxAtoms {
-		return condition{}, e.errorf("there are more than %d different comparisons, which is the limit", maxAtoms)
 	}
 	a, finite := &atom{id: len(r.known), line: e.line}, true
 	enclose := func(x *big.Rat) interval.Interval {

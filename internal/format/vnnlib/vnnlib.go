@@ -19,15 +19,15 @@ import (
 
 // The limits on a file.
 const (
-	maxBytes     = 32 << 20
-	maxDepth     = 200
-	maxItems     = 1 << 20 // words and lists in one command
-	maxVariables = 1 << 18
-	maxDigits    = 1100 // any float64 can be written out in full
-	maxBits      = 1 << 14
-	maxWork      = 1 << 22 // operations on exact numbers
-	maxAtoms     = 1 << 18 // different comparisons
-	maxExpansion = 1 << 20 // comparisons and sides of boxes, once every "or" is multiplied out
+	maxBytes      = 32 << 20
+	maxDepth      = 200
+	maxItems      = 1 << 20 // words and lists in one command
+	maxVariables  = 1 << 18
+	maxDigits     = 1100 // any float64 can be written out in full
+	maxBits       = 1 << 14
+	maxWork       = 1 << 22 // operations on exact numbers
+	maxConditions = 300_000
+	maxExpansion  = 1 << 20 // comparisons and sides of boxes, once every "or" is multiplied out
 )
 
 // IsPath reports whether a file is named as a property.
@@ -78,12 +78,12 @@ func Read(text io.Reader) (*property.Property, error) {
 }
 
 type reader struct {
-	declared        map[variable]bool
-	inputs, outputs int
-	known           map[string]*atom // equal comparisons are one atom
-	asserted        []condition
-	work            int
-	checked         bool // (check-sat) has been seen
+	declared         map[variable]bool
+	inputs, outputs  int
+	known            map[string]*atom // equal comparisons are one atom
+	asserted         []condition
+	work, conditions int
+	checked          bool // (check-sat) has been seen
 }
 
 func (r *reader) command(e *expression) error {

@@ -129,10 +129,11 @@ func TestErrorsNameTheLineOrTheVariable(t *testing.T) {
 		square + "(assert false)":               "contradict",
 		square + "(check-sat)(assert true)":     "one property",
 
-		square + "(assert (<= Y_0 1e99999999999999999999))":                   "limit",
-		square + "(assert (<= Y_0 (*" + strings.Repeat(" 1e-900", 99) + ")))": "bits",
-		square + strings.Repeat("(", 9999):                                    "nested",
-		square + strings.Repeat("(assert (or (<= Y_0 0) (<= Y_1 0)))", 60):    "multiplied out",
+		square + "(assert (<= Y_0 1e99999999999999999999))":                     "limit",
+		square + "(assert (<= Y_0 (*" + strings.Repeat(" 1e-900", 99) + ")))":   "bits",
+		square + "(assert (and" + strings.Repeat(" true", maxConditions) + "))": "conditions",
+		square + strings.Repeat("(", 9999):                                      "nested",
+		square + strings.Repeat("(assert (or (<= Y_0 0) (<= Y_1 0)))", 60):      "multiplied out",
 	} {
 		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.200q gives %v, not %q", strings.TrimPrefix(text, square), err, want)
