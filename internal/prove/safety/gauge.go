@@ -29,13 +29,9 @@ type gauge struct {
 	peak              []float64 // where the last case seems deepest, from -1 to 1 along each variable
 }
 
-// newGauge returns one for the boxes of some regions, or without any for plain intervals.
-func (v *Verifier) newGauge(ctx context.Context, regions []Region, kind arithmetic.Kind) *gauge {
-	variables, order := 0, 2
-	if regions != nil && v.inputs <= prover.MaxBoxInputs {
-		variables, order = v.inputs, prover.OrderFor(v.net)
-	}
-	space := taylor.NewSpace(variables, order)
+// newGauge returns one whose models have the first inputs as variables. With none, it works in plain intervals.
+func (v *Verifier) newGauge(ctx context.Context, variables int, kind arithmetic.Kind) *gauge {
+	space := taylor.NewSpace(variables, prover.OrderFor(v.net))
 	return &gauge{
 		conditions: conditions{inputs: v.inputs}, space: space, encloser: prover.NewEncloser(ctx, v.net, space, kind),
 		limits: v.limits, evaluators: map[*formula.Formula]*formula.Evaluator{},
@@ -76,9 +72,11 @@ func (g *gauge) middles() (outputs []float64) {
 func (g *gauge) deepest(cases [][]Condition) float64 {
 	depth, deepest := -1.0, -1
 	for i, all := range cases {
-		if own := g.depth(all); own > depth {
-			depth, deepest = own, i
+		own := g.depth(all)
+		if own > depth {
+			deepest = i
 		}
+		depth = max(depth, own)
 	}
 	if deepest >= 0 && deepest < len(cases)-1 {
 		g.depth(cases[deepest])

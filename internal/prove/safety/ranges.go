@@ -23,7 +23,9 @@ type stage struct {
 	brief bool
 }
 
-var stages = [...]stage{{4, true}, {0.5, true}, {0.5, false}, {0.05, false}, {0.004, false}, {0.004, true}, {2e-4, true}}
+var stages = [...]stage{
+	{4, true}, {0.5, true}, {0.5, false}, {0.05, false}, {0.004, false}, {0.004, true}, {2e-4, true}, {1e-7, true},
+}
 
 // Ranges returns the low and the high end of each output, on the points of a region that meet a case, of which one
 // is given. It reports whether it had time to bring them within 1% of what was seen, rounding apart.
@@ -71,6 +73,7 @@ type extreme struct {
 	sign        float64
 	bound, seen float64
 	at          []float64
+	spent       bool // the last stage was brief, and failed
 }
 
 // climb looks for a higher value, from a point or from nil.
@@ -92,7 +95,8 @@ func (e *extreme) climb(ctx context.Context, from []float64) {
 // narrow proves that the value cannot pass what was seen by a gap. Each point that does pass raises the aim.
 func (e *extreme) narrow(ctx context.Context, aim stage, other *extreme) {
 	const maxFailures = 10
-	for failures := 0; failures < maxFailures && ctx.Err() == nil; {
+	e.spent = e.spent && aim.brief
+	for failures := 0; failures < maxFailures && !e.spent && ctx.Err() == nil; {
 		gap := aim.gap*(e.seen+other.seen) + 0x1p-40*math.Abs(e.seen) + 0x1p-900
 		if g := e.rounded(); !aim.brief {
 			g.enter(e.set.around(e.at))
@@ -127,7 +131,7 @@ func (e *extreme) narrow(ctx context.Context, aim stage, other *extreme) {
 			return
 		case e.seen > seen+gap/2:
 		case aim.brief:
-			return
+			e.spent = true
 		default: // rounding needs more room
 			failures++
 		}

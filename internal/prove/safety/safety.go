@@ -84,8 +84,8 @@ func New(net *network.Graph, options Options) (*Verifier, error) {
 	v := &Verifier{Options: options, net: dense, inputs: net.Inputs(), outputs: net.Outputs(), limits: limitsOf(net)}
 	v.points = conditions{inputs: v.inputs}
 	// Intervals through the layers take little time, and must not be cut short.
-	v.exact = sync.OnceValue(func() *gauge { return v.newGauge(context.Background(), nil, arithmetic.Real) })
-	v.rounded = sync.OnceValue(func() *gauge { return v.newGauge(context.Background(), nil, options.Arithmetic) })
+	v.exact = sync.OnceValue(func() *gauge { return v.newGauge(context.Background(), 0, arithmetic.Real) })
+	v.rounded = sync.OnceValue(func() *gauge { return v.newGauge(context.Background(), 0, options.Arithmetic) })
 	return v, nil
 }
 

@@ -2,6 +2,7 @@ package safety
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -32,6 +33,10 @@ type slopeSearch struct {
 
 // Slopes bounds the derivatives on the points of a region that meet a case, whose conditions are on the inputs alone.
 func (v *Verifier) Slopes(ctx context.Context, set Region, member []float64) (*Slopes, error) {
+	const maxSlopes = 1 << 16
+	if v.inputs*v.outputs > maxSlopes {
+		return nil, fmt.Errorf("the network has %d slopes, and the limit is %d", v.inputs*v.outputs, maxSlopes)
+	}
 	t, err := tapeOf(v.net)
 	if err != nil {
 		return nil, err

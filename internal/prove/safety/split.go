@@ -5,6 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/slant-nn/slant/internal/base/parallel"
+	"github.com/slant-nn/slant/internal/prove/prover"
 )
 
 // bySplitting works on any task and any network, by Taylor models.
@@ -27,10 +30,16 @@ func (v *Verifier) bySplitting(ctx context.Context, job task) ending {
 			return ending{}
 		}
 	}
-	influence := v.influence(job.regions)
+	influence := v.influence(ctx, job.regions)
+	variables := v.inputs
+	if variables > prover.MaxBoxInputs {
+		variables = 0
+	}
+	const maxThreadNumbers, numbersPerUnit = 1 << 24, 2048
+	threads := min(parallel.Threads(v.Threads), 1+maxThreadNumbers/numbersPerUnit/slices.Max(v.net.Shape()))
 	c := &cover{urgency: func(c *cell) float64 { return c.bounds[0] + 0x1p-1074 }}
 	c.newBounder = func() func(*cell) {
-		g := v.newGauge(ctx, job.regions, v.Arithmetic)
+		g := v.newGauge(ctx, variables, v.Arithmetic)
 		return func(c *cell) {
 			g.enter(c.box)
 			if c.bounds[0] = g.deepest(c.region.Cases); c.bounds[0] < 0 {
@@ -46,7 +55,7 @@ func (v *Verifier) bySplitting(ctx context.Context, job task) ending {
 			}
 		}
 	}
-	for cells := c.start(ctx, job.regions, 1, v.Threads); len(c.open) > 0; cells = c.round(ctx) {
+	for cells := c.start(ctx, job.regions, 1, threads); len(c.open) > 0; cells = c.round(ctx) {
 		if job.progress != nil {
 			job.progress(c.done)
 		}
@@ -59,7 +68,7 @@ func (v *Verifier) bySplitting(ctx context.Context, job task) ending {
 }
 
 // influence estimates how much each input matters, from samples of the outputs, and from the conditions that read it.
-func (v *Verifier) influence(regions []Region) []float64 {
+func (v *Verifier) influence(ctx context.Context, regions []Region) []float64 {
 	const samples, least = 16, 1.0 / 256
 	influence, random := make([]float64, v.inputs), rand.New(rand.NewPCG(1, 2))
 	for n := 0; n < samples && len(regions) > 0 && v.inputs*samples <= 2048; n++ {
@@ -68,8 +77,8 @@ func (v *Verifier) influence(regions []Region) []float64 {
 			x[i] = side.Inner.Along(random.Float64())
 		}
 		before := v.net.Apply(x)
-		for i, side := range box {
-			x[i] = side.Inner.Along(random.Float64())
+		for i := 0; i < len(box) && ctx.Err() == nil; i++ {
+			x[i] = box[i].Inner.Along(random.Float64())
 			after := v.net.Apply(x)
 			for k := 0; k < len(after) && allFinite(before) && allFinite(after); k++ {
 				influence[i] += math.Abs(after[k] - before[k])
