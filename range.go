@@ -53,7 +53,8 @@ func Ranges(ctx context.Context, net *Network, on Target, options RangeOptions) 
 	report.setBehaviour(&found)
 	for _, ends := range found.Ranges {
 		low, high := ends[0], ends[1]
-		report.Ranges = append(report.Ranges, OutputRange{low.Bound, high.Bound, Seen{low.At, low.Value}, Seen{high.At, high.Value}})
+		report.Ranges = append(report.Ranges,
+			OutputRange{low.Bound, high.Bound, Seen{low.At, low.Value}, Seen{high.At, high.Value}})
 	}
 	if found.Slopes == nil {
 		return report, err

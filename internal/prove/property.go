@@ -77,9 +77,11 @@ func Exclude(ctx context.Context, m *model.Model, p *property.Property, options 
 // declared names a property's inputs or outputs, if they are as many as the model's.
 func declared(letter, noun string, count, wanted int) (names []string, err error) {
 	if count > wanted {
-		return nil, fmt.Errorf("the property declares %s_%d, but the model has only %s", letter, count-1, words.Count(wanted, noun))
+		return nil, fmt.Errorf("the property declares %s_%d, but the model has only %s",
+			letter, count-1, words.Count(wanted, noun))
 	} else if count < wanted {
-		return nil, fmt.Errorf("the property does not declare %s_%d, and the model has %s", letter, count, words.Count(wanted, noun))
+		return nil, fmt.Errorf("the property does not declare %s_%d, and the model has %s",
+			letter, count, words.Count(wanted, noun))
 	}
 	for i := range count {
 		names = append(names, fmt.Sprint(letter, "_", i))
@@ -89,7 +91,9 @@ func declared(letter, noun string, count, wanted int) (names []string, err error
 
 // Assert proves conditions on a valid model's inputs and outputs, on the domain of a Spec.
 // The error is nil just if there is a Proof.
-func Assert(ctx context.Context, m *model.Model, spec Spec, assertions []string, options safety.Options) (found Behaviour, err error) {
+func Assert(
+	ctx context.Context, m *model.Model, spec Spec, assertions []string, options safety.Options,
+) (found Behaviour, err error) {
 	v, err := verifierOf(m, options)
 	if err != nil {
 		return found, err

@@ -93,7 +93,8 @@ func TestAssertionsAreProvenJustIfTrue(t *testing.T) {
 		if where := trial / 3 % 3; where == 1 {
 			spec.Where, inside = []string{"x + 2*v > 0.51"}, func(x, v float64) bool { return x+2*v > 0.51 }
 		} else if where == 2 {
-			spec.Where, inside = []string{"x^2 + v^2 <= 0.7 or x > 0.91"}, func(x, v float64) bool { return x*x+v*v <= 0.7 || x > 0.91 }
+			spec.Where = []string{"x^2 + v^2 <= 0.7 or x > 0.91"}
+			inside = func(x, v float64) bool { return x*x+v*v <= 0.7 || x > 0.91 }
 		}
 		highest, _ := highestOf(net, func(x, v, a, b float64) float64 {
 			if !inside(x, v) {
@@ -111,13 +112,14 @@ func TestAssertionsAreProvenJustIfTrue(t *testing.T) {
 			at := found.Counterexample.At
 			for _, runtime := range oracle.Runtimes() {
 				y := runtime.Evaluate(net, numbersOf(at)...)
-				if q.value(at[0], at[1], y[0], y[1]) < limit-1e-5 || !inside(at[0], at[1]) || network.Float32.Round(at[1]) != at[1] ||
-					math.Abs(at[0]) > 1 || at[1] < -0.9 || at[1] > 1.1 {
+				if q.value(at[0], at[1], y[0], y[1]) < limit-1e-5 || !inside(at[0], at[1]) ||
+					network.Float32.Round(at[1]) != at[1] || math.Abs(at[0]) > 1 || at[1] < -0.9 || at[1] > 1.1 {
 					t.Fatalf("trial %d: %v is no counterexample", trial, at)
 				}
 			}
 		}
-		found, err := prove.Assert(t.Context(), m, spec, []string{fmt.Sprint(q.text, " < ", highest+0.5+0.2*math.Abs(highest))}, options)
+		limit = highest + 0.5 + 0.2*math.Abs(highest)
+		found, err := prove.Assert(t.Context(), m, spec, []string{fmt.Sprint(q.text, " < ", limit)}, options)
 		if found.Proof.Verdict() != "proved" || found.Proof.Claim() != nil {
 			t.Fatalf("trial %d: a true assertion gives %v", trial, err)
 		}
@@ -224,7 +226,7 @@ func TestAStoppedProofSaysHowFarItGot(t *testing.T) {
 			stop()
 		}
 	}
-	found, err := prove.Assert(ctx, m, unitSquare, []string{"abs(sin(99*x)) <= abs(sin(99*x))*1.01 + 1e-3 + out1^2*1e-9"}, options)
+	found, err := prove.Assert(ctx, m, unitSquare, []string{"sin(999*x)^2 + cos(999*x)^2 < 1.001 + 0*out1"}, options)
 	if fault.KindOf(err) != fault.Unknown || found.Proof != nil || !(*found.Share > 0.3 && *found.Share < 1) {
 		t.Errorf("it gives %v, and %+v", err, found)
 	}

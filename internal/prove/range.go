@@ -47,7 +47,7 @@ func Range(ctx context.Context, m *model.Model, spec Spec, slopes bool, options 
 		return found, fault.Unknown.Errorf("%s has no bound: the network may overflow %s, or have no value",
 			found.Outputs[unbounded], m.Network.Precision)
 	case slices.ContainsFunc(ranges, isLoose):
-		found.Notes = append(found.Notes, fault.Textf("the allowance for rounding keeps a range over 1%% wider than what was seen"))
+		found.Notes = append(found.Notes, fault.Textf("rounding keeps a range over 1%% wider than what was seen"))
 	}
 	if slopes {
 		if err := found.boundSlopes(ctx, v, set, member); err != nil {

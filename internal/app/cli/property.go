@@ -84,7 +84,8 @@ func (a *app) proveProperty(
 	var property slant.Property
 	for _, name := range []string{"tol", "relative", "norm", "weight", "certificate"} {
 		if a.command.Flags().Changed(name) {
-			return report, fault.Errorf("%s is about the error against a formula, so it does not go with a property", flags.Named(name))
+			return report, fault.Errorf("%s is about the error against a formula, so it does not go with a property",
+				flags.Named(name))
 		}
 	}
 	switch {

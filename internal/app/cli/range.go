@@ -44,9 +44,10 @@ from the model's claim, or from the table that it learned.`,
 			return err
 		}
 		options.Threads = work.threads
-		report, err := a.study(args[0], work, &options.Progress, func(ctx context.Context, net *slant.Network) (slant.Report, error) {
+		ranges := func(ctx context.Context, net *slant.Network) (slant.Report, error) {
 			return slant.Ranges(ctx, net, on, options)
-		})
+		}
+		report, err := a.study(args[0], work, &options.Progress, ranges)
 		if report.Ranges == nil {
 			return err
 		}
@@ -77,7 +78,8 @@ func rangeLines(r *slant.Report) lines {
 			}
 			out.add("slope", "%s", text)
 		}
-		out.add("Lipschitz", "%s changes by at most %s times the Euclidean distance", r.Outputs[i], words.AtMost(r.Lipschitz[i], 4))
+		out.add("Lipschitz", "%s changes by at most %s times the Euclidean distance",
+			r.Outputs[i], words.AtMost(r.Lipschitz[i], 4))
 	}
 	if r.Slopes != nil && r.Where != nil {
 		out.add("", "in real arithmetic, along any line that keeps to the conditions")

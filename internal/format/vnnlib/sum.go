@@ -66,7 +66,7 @@ func (r *reader) term(e *expression) (sum, error) {
 		return r.word(e)
 	}
 	operator := e.head()
-	if len(operator) != 1 || !strings.Contains("+-*/", operator) {
+	if len(operator) != 1 || !strings.ContainsAny(operator, "+-*/") {
 		return nil, e.errorf("%s is no linear term: use numbers, variables, +, -, * and /", e)
 	}
 	if len(e.items) < 2 || operator == "/" && len(e.items) < 3 {

@@ -65,8 +65,8 @@ func randomTerm(random *rand.Rand, at []float64, depth int) (string, float64) {
 	default:
 		a, x := randomTerm(random, at, depth-1)
 		b, y := randomTerm(random, at, depth-1)
-		return []string{"(+ " + a + " " + b + ")", "(- " + a + " " + b + " 1)", "(* -2 " + a + ")", "(/ (- " + a + ") 2)"}[choice-3],
-			[]float64{x + y, x - y - 1, -2 * x, -x / 2}[choice-3]
+		texts := []string{"(+ " + a + " " + b + ")", "(- " + a + " " + b + " 1)", "(* -2 " + a + ")", "(/ (- " + a + ") 2)"}
+		return texts[choice-3], []float64{x + y, x - y - 1, -2 * x, -x / 2}[choice-3]
 	}
 }
 
@@ -74,7 +74,8 @@ func randomCondition(random *rand.Rand, at []float64, depth int) (string, bool) 
 	if k := random.IntN(5); depth == 0 || random.IntN(4) == 0 {
 		a, x := randomTerm(random, at, 2)
 		b, y := randomTerm(random, at, 1)
-		return fmt.Sprintf("(%s %s %s)", []string{"<", "<=", "=", ">=", ">"}[k], a, b), []bool{x < y, x <= y, x == y, x >= y, x > y}[k]
+		return fmt.Sprintf("(%s %s %s)", []string{"<", "<=", "=", ">=", ">"}[k], a, b),
+			[]bool{x < y, x <= y, x == y, x >= y, x > y}[k]
 	}
 	a, p := randomCondition(random, at, depth-1)
 	b, q := randomCondition(random, at, depth-1)

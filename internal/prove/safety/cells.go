@@ -64,8 +64,13 @@ func (c *cover) round(ctx context.Context) []*cell {
 		}
 		at, _ := whole.box[whole.split].Split()
 		for side := range 2 {
-			half := &cell{region: whole.region, box: slices.Clone(whole.box), bounds: slices.Clone(whole.bounds), share: whole.share / 2}
-			*[2]*float64{&half.box[whole.split].Hi, &half.box[whole.split].Lo}[side] = at
+			half := &cell{region: whole.region, share: whole.share / 2}
+			half.box, half.bounds = slices.Clone(whole.box), slices.Clone(whole.bounds)
+			if side == 0 {
+				half.box[whole.split].Hi = at
+			} else {
+				half.box[whole.split].Lo = at
+			}
 			halves = append(halves, half)
 		}
 	}

@@ -48,7 +48,8 @@ func checkQuotients(t *testing.T, r *rand.Rand, net *network.Graph, slack float6
 			for output, change := range rise(from, to) {
 				allowed := interval.Around(0, slack/math.Abs(step)+1e-14*math.Abs(change/step))
 				if slope := d.gradient(output)[input].span; !slope.Add(allowed).Contains(change / step) {
-					t.Fatalf("on %v the slope is %v, and from %v to %v it is %v:\n%v", box, slope, from, to, change/step, net.Nodes)
+					t.Fatalf("on %v the slope is %v, and from %v to %v it is %v:\n%v",
+						box, slope, from, to, change/step, net.Nodes)
 				}
 			}
 		}

@@ -107,7 +107,8 @@ func (e *extreme) narrow(ctx context.Context, aim stage, other *extreme) {
 			return
 		}
 		passes := Condition{Constraint: property.Constraint{
-			Outputs: []property.Term{{Index: e.output, Factor: interval.Point(-e.sign)}}, Constant: interval.Point(level), Strict: true,
+			Outputs:  []property.Term{{Index: e.output, Factor: interval.Point(-e.sign)}},
+			Constant: interval.Point(level), Strict: true,
 		}}
 		above := Region{Box: e.set.Box}
 		for _, all := range e.set.Cases {

@@ -41,7 +41,8 @@ func tapeOf(net *network.Graph) (*tape, error) {
 		switch t.outputs = nil; o := node.Operator.(type) {
 		case *network.Layer:
 			if o.Activation.Formula().Seamless() == nil {
-				return nil, fmt.Errorf("the activation %s may jump, so its slope has no bound", words.Shorten(o.Activation.String()))
+				return nil, fmt.Errorf("the activation %s may jump, so its slope has no bound",
+					words.Shorten(o.Activation.String()))
 			}
 			t.layer(o, x[0])
 		case *network.Gather:
