@@ -226,7 +226,7 @@ func TestAStoppedProofSaysHowFarItGot(t *testing.T) {
 			stop()
 		}
 	}
-	found, err := prove.Assert(ctx, m, unitSquare, []string{"sin(999*x)^2 + cos(999*x)^2 < 1.001 + 0*out1"}, options)
+	found, err := prove.Assert(ctx, m, unitSquare, []string{"abs(sin(99*x)) <= abs(sin(99*x))*1.01 + 1e-3"}, options)
 	if fault.KindOf(err) != fault.Unknown || found.Proof != nil || !(*found.Share > 0.3 && *found.Share < 1) {
 		t.Errorf("it gives %v, and %+v", err, found)
 	}

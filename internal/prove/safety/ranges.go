@@ -130,10 +130,10 @@ func (e *extreme) narrow(ctx context.Context, aim stage, other *extreme) {
 		case e.exclude(ctx, job).excluded:
 			e.bound = level
 			return
-		case e.seen > seen+gap/2:
 		case aim.brief:
-			e.spent = true
-		default: // rounding needs more room
+			failures += 2
+			e.spent = e.seen <= seen+gap/2 || failures >= maxFailures
+		case e.seen <= seen+gap/2: // rounding needs more room
 			failures++
 		}
 	}
