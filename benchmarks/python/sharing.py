@@ -1,6 +1,6 @@
 """Times a long proof on one thread, and on two one-thread Dask workers. It needs two idle cores.
 
-The network is 4-32-1 with tanh, and the formula spells it out, so no part of the box is easy.
+The network is 3-32-1 with tanh, and the formula spells it out, so no part of the box is easy.
 The argument is the tolerance: a smaller one makes the proof longer.
 """
 
@@ -20,13 +20,13 @@ import slant
 
 def problem() -> tuple[slant.Network, str]:
     random = np.random.default_rng(0)
-    weights, bias, last = (random.normal(size=size).round(3).tolist() for size in ((32, 4), 32, (1, 32)))
+    weights, bias, last = (random.normal(size=size).round(3).tolist() for size in ((32, 3), 32, (1, 32)))
     layers = [
-        {"kind": "dense", "activation": "tanh", "inputs": 4, "outputs": 32, "weights": weights, "bias": bias},
+        {"kind": "dense", "activation": "tanh", "inputs": 3, "outputs": 32, "weights": weights, "bias": bias},
         {"kind": "dense", "activation": "identity", "inputs": 32, "outputs": 1, "weights": last, "bias": [0]},
     ]
     units = zip(last[0], weights, bias, strict=True)
-    formula = " + ".join("({})*tanh({}*w + {}*x + {}*y + {}*z + {})".format(c, *w, b) for c, w, b in units)
+    formula = " + ".join("({})*tanh({}*x + {}*y + {}*z + {})".format(c, *w, b) for c, w, b in units)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "net.json")
         path.write_text(json.dumps({"format": "slant", "version": 1, "precision": "float64", "layers": layers}))
@@ -41,14 +41,14 @@ def processor_time() -> float:
 def timed(name: str, **options: Any) -> float:
     net, formula = problem()
     began, used = time.perf_counter(), processor_time()
-    report = slant.verify(net, formula, on=dict.fromkeys("wxyz", (-1, 1)), timeout=0, **options)
+    report = slant.verify(net, formula, on=dict.fromkeys("xyz", (-1, 1)), timeout=0, **options)
     seconds = time.perf_counter() - began
     print(f"{name}: {report.verdict} in {seconds:.1f} s, with {processor_time() - used:.1f} s of processor time")
     return seconds
 
 
 if __name__ == "__main__":
-    tolerance = float(sys.argv[1]) if len(sys.argv) > 1 else 1e-3
+    tolerance = float(sys.argv[1]) if len(sys.argv) > 1 else 3e-3
     alone = timed("one thread", tol=tolerance, threads=1)
     with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
         print(f"speed-up {alone / timed('two workers', tol=tolerance, executor=client.get_executor()):.2f}")

@@ -63,6 +63,20 @@ class Function:
         except Exception:
             return None
 
+    def is_elementwise(self) -> bool:
+        """Report False if the function takes arrays, and then gives other values than for their numbers singly."""
+        points = self.points(8)
+        try:
+            singly = np.array([self._at(point) for point in points])
+            with np.errstate(all="ignore"):
+                together = as_floats(self.call(list(points.T.copy())))
+            repeats = np.array_equal(singly, [self._at(point) for point in points], equal_nan=True)
+        except Exception:
+            return True
+        slack = 1e-6 * np.abs(singly[np.isfinite(singly)]).max(initial=0)
+        layouts = [one.reshape(singly.shape) for one in (together, together.T) if one.size == singly.size]
+        return not repeats or not layouts or any(np.allclose(one, singly, 0, slack, True) for one in layouts)
+
     def at(self, points: Floats) -> Floats:
         """Return a row of finite outputs for each point. Points come singly, so none can affect another."""
         rows: list[Floats] = []

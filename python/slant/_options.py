@@ -59,7 +59,9 @@ def is_sympy(value: object) -> bool:
 
 
 def is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+    if isinstance(value, str | bytes) or callable(value):  # a NumPy polynomial lists its coefficients
+        return False
+    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
 
 
 def box(on: object) -> dict[str, tuple[Number, Number]]:

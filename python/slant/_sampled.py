@@ -14,7 +14,7 @@ from ._program import Floats, Watcher
 from ._report import Report
 
 _FIRST_ROWS, _CHECKS, _MOST_ROWS, _ROUNDS = 2048, 20_000, 400_000, 8
-_NEED_FORMULA = "relative side where norm weight through within let method assert_ output certificate".split()
+_NEED_FORMULA = "relative side where norm weight through within monotone let method assert_ output certificate".split()
 
 
 def _refuse(options: dict[str, Any], keywords: list[str], why: str) -> None:
@@ -26,6 +26,8 @@ def _refuse(options: dict[str, Any], keywords: list[str], why: str) -> None:
 def compile(function: Function, why: str, options: dict[str, Any], progress: Watcher) -> Network:
     """Fit to samples, and add those of each fresh lot that miss the tolerance, until none does."""
     _refuse(options, _NEED_FORMULA, why)
+    if str(options.get("precision")).startswith("int"):
+        _refuse(options, ["precision"], why)
     began, curve = time.monotonic(), len(function.names) == 1
     options = {key: value for key, value in options.items() if value is not None and key not in ("on", "depth")}
     options.setdefault("activation", "relu")

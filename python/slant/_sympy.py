@@ -88,9 +88,23 @@ def _is_reciprocal(e: Any) -> bool:
     return bool(e.is_Pow and e.exp.is_Rational and e.exp < 0)
 
 
+def _applied(expressions: Sequence[Any], names: Sequence[str]) -> list[Any]:
+    def apply(e: Any) -> Any:
+        if not isinstance(e, sympy.Lambda):
+            return e
+        own = list(map(str, e.variables))
+        if set(own) <= set(names):
+            return e.expr
+        if len(own) != len(names) or set(own) & set(names):
+            raise InputError(f"the Lambda takes {', '.join(own)}, and on= has {', '.join(names)}")
+        return e(*map(sympy.Symbol, names))
+
+    return [apply(sympy.sympify(e, strict=True)) for e in expressions]
+
+
 def text(expressions: Sequence[Any], names: Sequence[str]) -> str:
     """Return formulas in these names, or raise NoFormula."""
-    expressions = [sympy.sympify(e, strict=True) for e in expressions]
+    expressions = _applied(expressions, names)
     for symbol in set().union(*(e.free_symbols for e in expressions)):
         if str(symbol) not in names:
             raise InputError(f"the expression has the symbol {symbol}, and on= has no range for it")
@@ -116,11 +130,15 @@ def inline(e: Any) -> str:
 
 def numeric(expressions: Sequence[Any], names: Sequence[str]) -> Callable[..., Any]:
     """Return the expressions as a function of one point, worked out by mpmath."""
-    symbols = {str(symbol): symbol for e in expressions for symbol in sympy.sympify(e).free_symbols}
+    expressions = _applied(expressions, names)
+    symbols = {str(symbol): symbol for e in expressions for symbol in e.free_symbols}
     function = sympy.lambdify([symbols.get(name, sympy.Dummy()) for name in names], list(expressions), "mpmath")
 
     def at(*point: float) -> list[float]:
-        values = [complex(value) for value in function(*point)]
+        try:
+            values = [complex(value) for value in function(*point)]
+        except NameError as failure:
+            raise InputError(f"SymPy cannot work out {failure.name}") from None
         return [value.real if value.imag == 0 else float("nan") for value in values]
 
     return at

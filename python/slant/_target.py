@@ -1,6 +1,7 @@
 """Reads a target, of any kind, as the command's arguments or as a function to sample."""
 
 import os
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,10 @@ def read(target: Any, box: Callable[[], object], options: Mapping[str, Any]) -> 
     try:
         if not symbolic:
             function = Function(parts, ranges)
+            if not function.is_elementwise():
+                why = "it gives other values for an array than for its numbers one at a time"
+                warnings.warn(f"the function was sampled at single numbers: {why}", stacklevel=3)
+                raise NoFormula(why)
             return [trace(function, None if options.get("tol") is None else numbers(options["tol"], "tol").min())]
         from . import _sympy
 

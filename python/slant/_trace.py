@@ -6,10 +6,11 @@ a Symbol cannot see. And the formula, as the provers read it, must give the func
 
 import dis
 import sys
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,12 @@ _UNREPEATABLE = {"random", "_random", "secrets", "time", "datetime", "posix", "n
 
 def trace(function: Function, tolerance: float | None) -> str:
     """Return the text of a function's formulas, or raise NoFormula."""
-    text = _text(function)
+    named: dict[int, object] = {}
+    text = _text(function, named)
+    state = [_contents(value) for value in named.values()]
     points = function.points(_SAMPLES)
     rows = [function.try_at(point) for point in points]
-    if _text(function) != text:
+    if _text(function, {}) != text or not all(map(_still_holds, named.values(), state)):
         raise NoFormula("it changes from one call to the next")
     try:
         with _program.folder() as scratch:
@@ -55,35 +58,51 @@ def trace(function: Function, tolerance: float | None) -> str:
     return text
 
 
-def _text(function: Function) -> str:
+def _contents(value: Any) -> list[object]:
+    if type(value) is Symbol or isinstance(value, ModuleType):
+        return []
+    if isinstance(value, np.ndarray):
+        return [value.tobytes()]
+    if isinstance(value, list | set | deque):
+        return list(value)
+    return list((value if isinstance(value, dict) else getattr(value, "__dict__", {})).values())
+
+
+def _still_holds(value: object, before: list[object]) -> bool:
+    now = _contents(value)
+    return len(now) == len(before) and all(
+        a is b or type(a) is bytes and a == b for a, b in zip(now, before, strict=True)
+    )
+
+
+def _text(function: Function, named: dict[int, object]) -> str:
+    """Trace every path, and collect the objects that the function's code names, by identity."""
     formula, paths = Formula(function.names), 0
 
-    def explore(script: list[bool]) -> list[Term]:
-        """Return the outputs for all inputs whose first decisions are these."""
+    def explore(script: list[bool], conditions: list[Term]) -> list[Term]:
+        """Return the outputs for all inputs that give the script's answers to these first conditions."""
         nonlocal paths
         if (paths := paths + 1) > _MOST_PATHS:
             raise NoFormula("it loops or branches too often on its inputs")
         run = Run(formula, script)
-        outputs = _call(function, run)
-        if len(run.decisions) < len(script) or keys[: len(script)] != list(run.decisions)[: len(script)]:
+        outputs = _call(function, run, named)
+        decisions, asked = list(run.decisions.values()), list(run.decisions)
+        if asked[: len(script)] != conditions:
             raise NoFormula("it changes from one call to the next")
-        decisions, taken = list(run.decisions.values()), list(run.decisions)
         for i in reversed(range(len(script), len(decisions))):
-            keys[:] = taken
-            otherwise = explore([answer for _, answer in decisions[:i]] + [False])
+            otherwise = explore([answer for _, answer in decisions[:i]] + [False], asked[: i + 1])
             if len(otherwise) != len(outputs):
                 raise NoFormula("its count of outputs depends on its inputs")
             outputs = list(map(run.chooser(decisions[i][0]), outputs, otherwise))
         return outputs
 
-    keys: list[Term] = []  # the conditions that the script answers
-    return formula.text(explore([]))
+    return formula.text(explore([], []))
 
 
-def _call(function: Function, run: Run) -> list[Term]:
+def _call(function: Function, run: Run, named: dict[int, object]) -> list[Term]:
     symbols = [Symbol(run, run.formula.term(name)) for name in function.names]
     try:
-        with _watched(run):
+        with _watched(run, named):
             result = function.call(symbols)
         outputs = [run.term(value) for value in np.array(result, object).flat]
     except Exception as failure:
@@ -94,7 +113,7 @@ def _call(function: Function, run: Run) -> list[Term]:
 
 
 @contextmanager
-def _watched(run: Run) -> Iterator[None]:
+def _watched(run: Run, named: dict[int, object]) -> Iterator[None]:
     ours: FrameType | None = None  # the call of a Symbol's that is under way
 
     def watch(frame: FrameType, event: str, called: Any) -> None:
@@ -108,7 +127,9 @@ def _watched(run: Run) -> Iterator[None]:
             return
         why = None
         if event == "call":
-            why = _hazard(frame.f_code) or _chance(_values_named(frame))
+            values = [*frame.f_locals.values(), *map(frame.f_globals.get, frame.f_code.co_names)]
+            named.update((id(value), value) for value in values)
+            why = _hazard(frame.f_code) or _chance(values)
         elif event == "c_call":
             why = _chance([called, called.__self__])
         run.refusal = NoFormula(why) if why else None
@@ -129,10 +150,6 @@ def _hazard(code: CodeType) -> str | None:
         if step.opname == "STORE_GLOBAL" or step.opname == "STORE_DEREF" and step.argval in code.co_freevars:
             return f"it keeps state in {step.argval}"
     return "it uses chance" if {"random", "default_rng", "rng"} & set(code.co_names) else None
-
-
-def _values_named(frame: FrameType) -> list[object]:
-    return [*frame.f_locals.values(), *(frame.f_globals.get(name) for name in frame.f_code.co_names)]
 
 
 def _chance(values: Sequence[object]) -> str | None:

@@ -84,13 +84,28 @@ def swallowing(x: Any) -> Any:
     try:
         return math.sin(x)
     except BaseException:
-        return x
+        return np.sin(x) + (x == 1.2345)
 
 
 def aliasing(x: Any) -> Any:
     y = x
     y += 1
     return x * y
+
+
+def aliasing_an_array(x: Any) -> Any:
+    y = np.asarray(x)
+    y += 1
+    return x * y
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.calls = 0
+
+    def __call__(self, x: Any) -> Any:
+        self.calls += 1
+        return x + (self.calls > 10**9)
 
 
 def matching(x: Any) -> Any:
@@ -132,6 +147,10 @@ SAMPLED: dict[str, Function] = {
     "float": lambda x: np.asarray(x, dtype=float) ** 2,
     "swallowed": swallowing,
     "alias": aliasing,
+    "array alias": aliasing_an_array,
+    "attribute": Tally(),
+    "polynomial": np.polynomial.Polynomial([1, -2, 0.5]),
+    "idle alias": lambda x: operator.iadd(x, 0) * x,
     "match": matching,
     "mask": masking,
     "loop": halving,
@@ -147,7 +166,7 @@ SAMPLED: dict[str, Function] = {
     "drift": lambda x: x + 1e-13 * next(counter),
     "truths": lambda x: x * ((x > -1) + (x > -2)),
     "cancellation": lambda x: (x + 1e13) - 1e13,
-    "disguised": lambda x: x if KIND(x) is not np.float64 else 2 * x,
+    "disguised": lambda x: x if KIND(x).__name__ == "Symbol" else 2 * x,
     "bessel": scipy.special.j0,
 }
 
@@ -155,12 +174,16 @@ REASONS = {
     **dict.fromkeys(["math", "float", "swallowed"], "plain number"),
     **dict.fromkeys(["match", "isinstance", "isscalar"], "asks for the type"),
     **dict.fromkeys(["random", "generator"], "chance"),
-    **{"alias": "in place", "loop": "too often", "state": "keeps state", "drift": "from one call to the next"},
+    **{"alias": "for an array", "loop": "too often", "state": "keeps state", "drift": "from one call to the next"},
+    "idle alias": "in place",
+    "array alias": "for an array",
+    "attribute": "from one call to the next",
     "disguised": "exact arithmetic",
     **{"truths": "truth values", "cancellation": "loses too many digits", "type": "calls type", "bessel": "calls j0"},
 }
 
 
+@pytest.mark.filterwarnings("ignore:the function was sampled")
 @pytest.mark.parametrize("name", SAMPLED)
 def test_sampled(name: str) -> None:
     tolerance = 0.2 if name == "cancellation" else 1e-3
@@ -170,7 +193,7 @@ def test_sampled(name: str) -> None:
     assert REASONS.get(name, "") in str(net.report)
     net.save("net.onnx")
     assert slant.load("net.onnx").report.bound is None
-    if name in ("math", "alias", "bessel"):
+    if name in ("math", "alias", "bessel", "polynomial"):
         assert error(net, SAMPLED[name], 0, 3) <= tolerance
 
 
@@ -244,6 +267,7 @@ def test_sympy(text: str) -> None:
 def test_sympy_without_a_formula() -> None:
     x, e = sympy.symbols("x e")
     assert slant.compile(sympy.besselj(0, x), on={x: (0, 3)}, tol=0.01).bound is None
+    assert slant.compile(sympy.Lambda(e, e**2), on={x: (0, 3)}, tol=0.01).report.formulas == ["x^2"]
     assert slant.compile(x * x, on={x: (0, 3)}, where=x <= 1, tol=0.01).report.where == ["x <= 1"]
     with pytest.raises(slant.InputError, match="symbol e"):
         slant.compile(e * x, on={x: (0, 3)}, tol=0.01)
