@@ -98,7 +98,7 @@ func (e *extreme) narrow(ctx context.Context, aim stage, other *extreme) {
 	e.spent = e.spent && aim.brief
 	for failures := 0; failures < maxFailures && !e.spent && ctx.Err() == nil; {
 		gap := aim.gap*(e.seen+other.seen) + 0x1p-40*math.Abs(e.seen) + 0x1p-900
-		if g := e.rounded(); !aim.brief {
+		if g := e.rounded(); !aim.brief || aim.gap > 0.1 { // only the last stages may find that rounding takes less
 			g.enter(e.set.around(e.at))
 			gap = math.Ldexp(max(gap, 1.5*g.drifts[e.output]), 2*failures)
 		}
