@@ -16,7 +16,9 @@ import (
 )
 
 func inSteps(tolerance float64, input, output string) slant.CompileOptions {
-	return slant.CompileOptions{Precision: slant.Int32, Tolerance: tolerance, InputStep: []string{input}, OutputStep: []string{output}}
+	return slant.CompileOptions{
+		Precision: slant.Int32, Tolerance: tolerance, InputStep: []string{input}, OutputStep: []string{output},
+	}
 }
 
 func multiple(step string, i int64) *big.Float {
@@ -56,7 +58,8 @@ func TestIntegerModelsOfRandomFormulasKeepTheirClaims(t *testing.T) {
 			}
 			exact := multiple(out, int64(math.Round(y/step)))
 			miss, _ := exact.Sub(exact, wanted).Float64()
-			if size := math.Abs(miss) - oracle.Slack; size > report.Bound || size > o.Tolerance+o.Relative*oracle.Distance(0, wanted) ||
+			size := math.Abs(miss) - oracle.Slack
+			if size > report.Bound || size > o.Tolerance+o.Relative*oracle.Distance(0, wanted) ||
 				o.Side == slant.Above && miss < -oracle.Slack || o.Side == slant.Below && miss > oracle.Slack ||
 				o.Monotone != "" && y < before || !net.Covers([]float64{x}) {
 				t.Fatalf("%v, %+v: at %v it gives %v, off by %v, and the bound is %v", target, o, x, y, miss, report.Bound)
@@ -84,13 +87,23 @@ func TestIntegerCurvesAreSmall(t *testing.T) {
 		{onRange("100*sin(x^2)", "0", "99"), inSteps(0.6, "1", "1"), 100, "a table of 100 results"},
 	} {
 		net, report := compile(t, c.target, c.options)
-		if got := report.Integers; got.DataBytes > c.bytes || !strings.Contains(got.Form, c.form) || report.Bound > c.options.Tolerance {
+		got := report.Integers
+		if got.DataBytes > c.bytes || !strings.Contains(got.Form, c.form) || report.Bound > c.options.Tolerance {
 			t.Errorf("%v: %+v within %v", c.target.Formulas, got, report.Bound)
 		}
 		again, err := slant.Verify(t.Context(), reloaded(t, net, "net.json"), slant.Target{}, slant.VerifyOptions{Threads: 1})
 		if err != nil || again.Bound != report.Bound || !reflect.DeepEqual(again.Integers, report.Integers) {
 			t.Errorf("%v, saved: %v, %+v", c.target.Formulas, err, again)
 		}
+	}
+}
+
+func TestAnIntegerModelsErrorIsBracketedOnALargeBox(t *testing.T) {
+	target := onRange("1000*log2(x)", "1", "2^30")
+	net, _ := compile(t, target, inSteps(2, "1", "1"))
+	report, err := slant.Verify(t.Context(), net, target, slant.VerifyOptions{})
+	if err != nil || report.Worst.Error < 1.9 || report.Bound < report.Worst.Error || report.Bound > 2.7 {
+		t.Errorf("%v: from %v to %v", err, report.Worst, report.Bound)
 	}
 }
 
@@ -132,7 +145,8 @@ func TestFalseIntegerClaimsAreRefuted(t *testing.T) {
 		"domain": [{"name": "x", "low": "-5", "high": "100", "proven": [-5, 100]}]},
 	"layers": [{"kind": "integer", "inputs": 1, "outputs": 1, "program": {
 		"inputs": [{"low": -5, "high": 100, "step": "1"}],
-		"operations": [{"do": "load"}, {"do": "multiply", "of": [0, 0]}, {"do": "constant", "number": 2}, {"do": "right", "of": [1, 2]}],
+		"operations": [{"do": "load"}, {"do": "multiply", "of": [0, 0]},
+			{"do": "constant", "number": 2}, {"do": "right", "of": [1, 2]}],
 		"outputs": [{"value": 3, "step": "1"}]}}]}`
 	if _, err := slant.Verify(t.Context(), loadEdited(t, file), slant.Target{}, slant.VerifyOptions{}); err != nil {
 		t.Fatal(err)
@@ -159,13 +173,15 @@ func TestFalseIntegerClaimsAreRefuted(t *testing.T) {
 }
 
 func TestWhatIntegersCannotDoIsRefused(t *testing.T) {
+	between := onRange("x", "0", "9")
+	between.Where = []string{"2.2 <= x <= 2.8"}
 	for _, c := range []struct {
 		target  slant.Target
 		change  func(*slant.CompileOptions)
 		verdict slant.Verdict
 		says    string
 	}{
-		{onRange("sin(x)", "0", "99"), func(o *slant.CompileOptions) { o.Tolerance = 0.02 }, slant.Impossible, "OutputStep = 0.01"},
+		{onRange("sin(x)", "0", "99"), func(o *slant.CompileOptions) { o.Tolerance = 0.02 }, slant.Impossible, "Step = 0.01"},
 		{onRange("exp(x)", "0", "30"), nil, slant.Impossible, "32-bit"},
 		{onRange("x", "0.2", "0.8"), nil, "", "no multiple of the input step"},
 		{onRange("1", "0", "2^31"), nil, "", "does not fit 32 bits"},
@@ -177,13 +193,14 @@ func TestWhatIntegersCannotDoIsRefused(t *testing.T) {
 		{onRange("x", "0", "9"), func(o *slant.CompileOptions) { o.Through = []string{"x=0.5"} }, "", "not a whole input"},
 		{onRange("x", "0", "9"), func(o *slant.CompileOptions) { o.Monotone = slant.Decreasing }, slant.Impossible, "rises by"},
 		{onRange("x", "0", "9"), func(o *slant.CompileOptions) { o.Within = [2]string{"", "5"} }, slant.Impossible, "Within"},
-		{slant.Target{Formulas: []string{"x"}, Domain: onRange("", "0", "9").Domain, Where: []string{"2.2 <= x <= 2.8"}}, nil, "", "no whole input"},
+		{between, nil, "", "no whole input"},
 	} {
 		o := inSteps(1, "1", "1")
 		if c.change != nil {
 			c.change(&o)
 		}
-		if _, report, err := slant.Compile(t.Context(), c.target, o); report.Verdict != c.verdict || !strings.Contains(fmt.Sprint(err), c.says) {
+		_, report, err := slant.Compile(t.Context(), c.target, o)
+		if report.Verdict != c.verdict || !strings.Contains(fmt.Sprint(err), c.says) {
 			t.Errorf("%v, %+v: %q, %v", c.target, o, report.Verdict, err)
 		}
 	}

@@ -115,7 +115,8 @@ func (e *export) aboutProof() []string {
 	}
 	if e.model.Network.Program() != nil {
 		where = "at every whole input in this domain" + map[string]string{
-			model.ScopeLine: ", against the line that joins the table's rows", model.ScopeGrid: ", against the map interpolated bilinearly",
+			model.ScopeLine: ", against the line that joins the table's rows",
+			model.ScopeGrid: ", against the map interpolated bilinearly",
 		}[c.Scope]
 	}
 	if c.Norm != 0 {

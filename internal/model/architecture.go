@@ -99,7 +99,8 @@ func (m *Model) Last() *network.Layer {
 func (m *Model) validateArchitecture() error {
 	if m.Network.Program() != nil {
 		c := cmp.Or(m.Claim, &Claim{})
-		if len(m.Classes)+len(m.Categories) > 0 || c.Scope == ScopeBits || c.Parts != nil || c.Pieces != 0 || c.PiecesLowerBound != 0 {
+		if len(m.Classes)+len(m.Categories) > 0 || c.Scope == ScopeBits || c.Parts != nil ||
+			c.Pieces != 0 || c.PiecesLowerBound != 0 {
 			return errors.New("an integer model takes no classes, categories, parts, pieces or scope of bits")
 		}
 		return nil

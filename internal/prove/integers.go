@@ -79,9 +79,10 @@ func (l *Lattice) TryProgram(
 }
 
 func (l *Lattice) checkSteps(program *integer.Program) error {
-	if program == nil ||
-		!slices.EqualFunc(program.Inputs, l.whole.InputSteps, func(i integer.Input, s integer.Step) bool { return s.Is(i.Step) }) ||
-		!slices.EqualFunc(program.Outputs, l.whole.OutputSteps, func(o integer.Output, s integer.Step) bool { return s.Is(o.Step) }) {
+	sameInput := func(input integer.Input, step integer.Step) bool { return step.Is(input.Step) }
+	sameOutput := func(output integer.Output, step integer.Step) bool { return step.Is(output.Step) }
+	if program == nil || !slices.EqualFunc(program.Inputs, l.whole.InputSteps, sameInput) ||
+		!slices.EqualFunc(program.Outputs, l.whole.OutputSteps, sameOutput) {
 		return errors.New("a fault in Slant: the program has other steps than its problem")
 	}
 	return nil
@@ -96,7 +97,8 @@ func (l *Lattice) withRows(program *integer.Program, output int, result lattice.
 		here := prover.Result{Bound: y.Sub(rows).Mag()}
 		least := max(y.Shift(-rows.Lo).Mig(), y.Shift(-rows.Hi).Mig())
 		here.Worst = prover.Witness{At: l.whole.Floats([]int64{x}), Error: least}
-		if t := l.tolerances[output]; t.Given() && (t.Side != prover.Either || here.Bound > t.Allowed(1, interval.Interval{}).Lo) {
+		t := l.tolerances[output]
+		if t.Given() && (t.Side != prover.Either || here.Bound > t.Allowed(1, interval.Interval{}).Lo) {
 			here.Verdict, here.Trouble = prover.Unresolved, here.Worst
 			if result.Failures = append(result.Failures, []int64{x}); t.Relative == 0 && least > interval.Next(t.Absolute) {
 				here.Verdict = prover.Refuted
@@ -144,7 +146,8 @@ func (l *Lattice) explainBreach(ctx context.Context, program *integer.Program, b
 		return fault.Refuted.Errorf("at %s operation %d, %v, overflows or is given a number out of its range",
 			place, breach.Op, program.Ops[breach.Op].Code)
 	case breach.Turns:
-		return fault.Refuted.Errorf("%s must be %s, and %s at %s", l.outputName(breach.Output), l.spec.Monotone, l.wrongWay(), place)
+		return fault.Refuted.Errorf("%s must be %s, and %s at %s",
+			l.outputName(breach.Output), l.spec.Monotone, l.wrongWay(), place)
 	}
 	return fault.Refuted.Errorf("%s must stay within %s:%s, and does not at %s",
 		l.outputName(breach.Output), l.spec.Within[0], l.spec.Within[1], place)

@@ -112,8 +112,8 @@ func (l *Lattice) readBox() error {
 		case err != nil:
 			return err
 		case first < math.MinInt32 || last > math.MaxInt32:
-			return fault.Errorf("the range of %s, from %s to %s, does not fit 32 bits in steps of %s", r.Name, r.Low, r.High, step.Text).
-				In(option.Domain).Tryf("a larger %s", option.InputStep).Tryf("a narrower range")
+			return fault.Errorf("the range of %s, from %s to %s, does not fit 32 bits in steps of %s",
+				r.Name, r.Low, r.High, step.Text).In(option.Domain).Tryf("a larger %s", option.InputStep).Tryf("a narrower range")
 		case first > last:
 			return fault.Errorf("the range of %s, from %s to %s, holds no multiple of the input step, %s",
 				r.Name, r.Low, r.High, step.Text).In(option.Domain).Tryf("a smaller %s", option.InputStep)

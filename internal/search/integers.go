@@ -32,7 +32,9 @@ func (s Steps) Check(precision network.Precision) error {
 // checkIntegers refuses the options that are for a network of neurons.
 func (r *Request) checkIntegers(o *Options) error {
 	names := []option.Name{option.Units, option.Pieces, option.Activation, option.Method, option.Depth}
-	given := []bool{r.Units != 0, r.Pieces != 0, o.Activation != network.ReLU, r.Method != methodAuto, Depth(r.Depth) != AutoDepth}
+	given := []bool{
+		r.Units != 0, r.Pieces != 0, o.Activation != network.ReLU, r.Method != methodAuto, Depth(r.Depth) != AutoDepth,
+	}
 	if i := slices.Index(given, true); i >= 0 && o.Precision.Integer() {
 		return fault.Errorf("an integer model takes the form of fewest bytes within %s, so it does not go with %s",
 			option.Tolerance, names[i]).In(names[i])

@@ -56,7 +56,8 @@ func operate(p *integer.Program, op integer.Op, a, b, c int64, inputs []int64) *
 		}
 		return big.NewInt(int64(last))
 	}
-	if wide := map[bool]bool{true: op.Wide, false: p.Ops[op.A].Wide}[op.Code == integer.Left]; b < 0 || b > 63 || b > 31 && !wide {
+	wide := map[bool]bool{true: op.Wide, false: p.Ops[op.A].Wide}[op.Code == integer.Left]
+	if b < 0 || b > 63 || b > 31 && !wide {
 		return nil
 	}
 	power := y.Exp(big.NewInt(2), y, nil)

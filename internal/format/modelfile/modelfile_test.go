@@ -70,7 +70,8 @@ func saved() map[string]*model.Model {
 			Inputs: []integer.Input{{Range: integer.Range{Low: -5, High: 300}, Step: "0.01"}},
 			Tables: []integer.Table{{-5, 0, 70000}},
 			Ops: []integer.Op{
-				{Code: integer.Load}, {Code: integer.Find}, {Code: integer.Read, A: 1}, {Code: integer.Constant, N: 1 << 40, Wide: true},
+				{Code: integer.Load}, {Code: integer.Find}, {Code: integer.Read, A: 1},
+				{Code: integer.Constant, N: 1 << 40, Wide: true},
 				{Code: integer.Multiply, A: 2, B: 3, Wide: true}, {Code: integer.Constant, N: 41},
 				{Code: integer.Right, A: 4, B: 5}, {Code: integer.Select, B: 5, C: 6},
 			},

@@ -26,7 +26,8 @@ func program(p *integer.Program) []field {
 func place(v *integer.Value) value { return count((*int)(v)) }
 
 func whole(v *int64) value {
-	return bind(v, *v == 0, func(s *scanner) int64 { return s.whole(-integer.MaxConstant, integer.MaxConstant) }, (*printer).whole)
+	read := func(s *scanner) int64 { return s.whole(-integer.MaxConstant, integer.MaxConstant) }
+	return bind(v, *v == 0, read, (*printer).whole)
 }
 
 func (s *scanner) whole(least, most int64) int64 {

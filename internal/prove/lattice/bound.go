@@ -74,7 +74,8 @@ type worker struct {
 	negated taylor.Model
 	peak    []float64
 	tryAll  bool
-	Result  // so far, of one output
+	tried   float64 // points, so far
+	Result          // so far, of one output
 }
 
 func (p *Problem) newWorker(program *integer.Program) *worker {
@@ -89,7 +90,7 @@ func (p *Problem) newWorker(program *integer.Program) *worker {
 
 func (w *worker) bound(ctx context.Context, output int, part Box) Result {
 	middle := prover.Witness{At: w.Floats(part.middle())}
-	w.Result = Result{Result: prover.Result{Output: output, Worst: middle, Trouble: middle}}
+	w.tried, w.Result = 0, Result{Result: prover.Result{Output: output, Worst: middle, Trouble: middle}}
 	if !walk(ctx, w.Box, part, w.settle) {
 		if w.Result.Bound = math.Inf(1); w.Verdict == prover.Proved {
 			w.Verdict = prover.OutOfTime
@@ -135,8 +136,9 @@ func (w *worker) follows(f *taylor.Model) bool {
 	s.Sub(&w.miss, &w.miss, f)
 	s.Neg(&w.negated, &w.miss)
 	miss := interval.Interval{Lo: -w.program.peak(&w.negated, w.peak), Hi: w.program.peak(&w.miss, w.peak)}
-	// With no tolerance to keep, a bound must come near the worst error, but for what rounding down may hide.
-	if !admits(tolerance, miss, f.Range) || !tolerance.Given() && miss.Mag() > 1.01*w.Worst.Error+2*step.Hi {
+	// With no tolerance to keep, a bound must come near the worst error: the less so, the more points that has taken.
+	near := 1.01*w.Worst.Error + step.Hi*(1.0/32+w.tried/longestRun)
+	if !admits(tolerance, miss, f.Range) || !tolerance.Given() && miss.Mag() > near {
 		return false
 	}
 	w.Result.Bound, w.Met = max(w.Result.Bound, miss.Mag()), true
@@ -191,7 +193,7 @@ func (w *worker) tryRun(at []int64, run integer.Range) bool {
 // try takes in the error at a point, given an enclosure of the target, and reports whether it is allowed.
 func (w *worker) try(at []int64, f interval.Interval) bool {
 	may, surely := w.Meets(at)
-	if !may {
+	if w.tried++; !may {
 		return true
 	}
 	tolerance, admitted := w.Tolerances[w.Output], w.program.Run(w.values, at) < 0

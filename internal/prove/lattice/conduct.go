@@ -70,7 +70,8 @@ func (c Conduct) Prove(ctx context.Context, p *integer.Program, box Box) (proven
 func (c Conduct) keptBy(s *spanner) bool {
 	for i, output := range s.Outputs {
 		y := s.spans[output.Value]
-		if c.Within != nil && !c.Within[i].Holds(y.Range) || c.Sign > 0 && y.trend&falls != 0 || c.Sign < 0 && y.trend&rises != 0 {
+		if c.Within != nil && !c.Within[i].Holds(y.Range) ||
+			c.Sign > 0 && y.trend&falls != 0 || c.Sign < 0 && y.trend&rises != 0 {
 			return false
 		}
 	}

@@ -22,7 +22,7 @@ func randomCase(t *testing.T, r *rand.Rand) (*integer.Program, Box) {
 	for i := range inputs {
 		length := r.Int64N([]int64{500, 24}[len(inputs)-1])
 		low := oracle.Pick(r, 0, -length/2, r.Int64N(2000)-1000, math.MinInt32, math.MaxInt32-length, 46340-length/2)
-		inputs[i] = integer.Input{Range: integer.Range{Low: low, High: low + length}, Step: oracle.Pick(r, "1", "0.01", "1/3", "2^-7")}
+		inputs[i].Low, inputs[i].High, inputs[i].Step = low, low+length, oracle.Pick(r, "1", "0.01", "1/3", "2^-7")
 		box = append(box, inputs[i].Range)
 	}
 	p := oracle.RandomProgram(r, inputs, oracle.Pick(r, "1", "0.1", "3"))
@@ -139,8 +139,9 @@ func TestBoundsHoldAtEveryPoint(t *testing.T) {
 				w := problem.newWorker(p)
 				w.tryAll = !byCells
 				got := w.bound(t.Context(), 0, box)
+				wrong := map[bool]prover.Verdict{true: prover.Proved, false: prover.Refuted}[tolerance < worst]
 				if got.Bound < worst*(1-1e-15) || got.Worst.Error > worst*(1+1e-15) ||
-					tolerance > 0 && got.Verdict == map[bool]prover.Verdict{true: prover.Proved, false: prover.Refuted}[tolerance < worst] {
+					tolerance > 0 && got.Verdict == wrong {
 					t.Fatalf("%+v against %v within %v: %+v, and the worst error is %v", p, random, tolerance, got, worst)
 				}
 			}
@@ -184,7 +185,8 @@ func TestATableIsInterpolatedAlongEachAxis(t *testing.T) {
 		x, y, reach := float64(r.IntN(25))/8, float64(r.IntN(73))/8-1, oracle.Pick(r, 0, 0.125, 2)
 		box := []interval.Interval{{Lo: x, Hi: min(x+reach, 3)}, {Lo: max(y-reach, -1), Hi: y}}
 		plain, model := surface.Enclose(box...), surface.Expand(box...)
-		rest := oracle.LessPolynomial(oracle.Number(f(x, y)), model.C, model.Deg, box, []*big.Float{oracle.Number(x), oracle.Number(y)})
+		point := []*big.Float{oracle.Number(x), oracle.Number(y)}
+		rest := oracle.LessPolynomial(oracle.Number(f(x, y)), model.C, model.Deg, box, point)
 		if !plain.Contains(f(x, y)) || reach == 0 && plain.Width() > 1e-13 || !oracle.Holds(interval.Around(0, model.Rem), rest) {
 			t.Fatalf("on %v: %v and %+v miss %v", box, plain, model, f(x, y))
 		}

@@ -50,7 +50,8 @@ func Search(ctx context.Context, problem *prove.Lattice, precision network.Preci
 	job.Try = func(program *integer.Program) (bool, []int64) {
 		net := network.OfProgram(precision, program)
 		finding, failures, err := problem.TryProgram(ctx, net, options)
-		if job.failures, last = failures, err; err == nil && (found.Network == nil || Price(program) < Price(found.Network.Program())) {
+		job.failures, last = failures, err
+		if err == nil && (found.Network == nil || Price(program) < Price(found.Network.Program())) {
 			found = Found{finding, net}
 		}
 		for _, points := range failures {

@@ -22,8 +22,9 @@ func (j *Job) probes() (points [][]int64) {
 	for k := range count {
 		at := make([]int64, len(j.Inputs))
 		for i, side := range j.Inputs {
-			choices := [4]int64{side.Low, side.High, min(max(0, side.Low), side.High), side.Low + random.Int64N(side.High-side.Low+1)}
-			if at[i] = choices[3]; k < count/8 {
+			anywhere := side.Low + random.Int64N(side.High-side.Low+1)
+			choices := [4]int64{side.Low, side.High, min(max(0, side.Low), side.High), anywhere}
+			if at[i] = anywhere; k < count/8 {
 				at[i] = choices[random.IntN(len(choices))]
 			}
 		}

@@ -129,7 +129,8 @@ func (c *contest) search(ctx context.Context) {
 						degree > 1 && b.Sign != 0 && b.list == nil { // only lines are plainly monotone
 						continue
 					}
-					if leader := c.start(ctx, entry{folds, style{layout: layout, degree: degree, keep: 31, wide: wide}}); leader != nil {
+					kind := style{layout: layout, degree: degree, keep: 31, wide: wide}
+					if leader := c.start(ctx, entry{folds, kind}); leader != nil {
 						leaders = append(leaders, leader)
 					}
 				}
