@@ -13,6 +13,7 @@ import (
 	"github.com/slant-nn/slant/internal/base/words"
 	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/formula/interval"
+	"github.com/slant-nn/slant/internal/model/arithmetic"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove/prover"
 )
@@ -135,9 +136,13 @@ func (p *Problem) proveShape(ctx context.Context, net network.Net, limits prover
 	if net, err = net.Graph().Densified(); err != nil || len(p.geometry.Box) > prover.MaxBoxInputs {
 		return 0, fault.Unknown.Errorf("the model is too large to prove its shape")
 	}
+	rounded := limits
+	if p.waived { // points and directions are promised only but for rounding
+		rounded.Arithmetic = arithmetic.Floating
+	}
 	for output := range p.geometry.Formulas {
 		for i, point := range p.shape.Through {
-			switch miss := p.geometry.MissAt(net, output, point, limits); {
+			switch miss := p.geometry.MissAt(net, output, point, rounded); {
 			case miss.Holds():
 				rounding = max(rounding, miss.Most)
 			case miss.Least > miss.Allowed:
@@ -151,7 +156,7 @@ func (p *Problem) proveShape(ctx context.Context, net network.Net, limits prover
 		if p.shape.Sign == 0 {
 			continue
 		}
-		switch miss, isLine := p.geometry.Fall(net, output, p.shape.Sign, limits); {
+		switch miss, isLine := p.geometry.Fall(net, output, p.shape.Sign, rounded); {
 		case !isLine:
 			return 0, fault.Unknown.Errorf("only a piecewise-linear function can be proven monotone")
 		case miss.Holds():
