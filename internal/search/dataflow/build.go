@@ -34,11 +34,15 @@ type builder struct {
 	Graph
 	terms    map[term]*term
 	analysed map[*term]*analysis
+
+	byLogarithms, tookLogarithms bool
 }
 
 // Of returns the graph of formulas, or nil if they are too long or solve equations.
-func Of(formulas []*formula.Formula, inputs int) *Graph {
-	b := &builder{Graph{Nodes: make([]Node, inputs)}, map[term]*term{}, map[*term]*analysis{}}
+// By logarithms, products and quotients become sums, which keep the digits of positive factors of any size.
+// Without a product there is then no graph.
+func Of(formulas []*formula.Formula, inputs int, byLogarithms bool) *Graph {
+	b := &builder{Graph{Nodes: make([]Node, inputs)}, map[term]*term{}, map[*term]*analysis{}, byLogarithms, false}
 	for _, f := range formulas {
 		if f.Solves() {
 			return nil
@@ -56,6 +60,9 @@ func Of(formulas []*formula.Formula, inputs int) *Graph {
 			terms[i] = b.intern(t)
 		}
 		b.Outputs = append(b.Outputs, b.operand(terms[len(terms)-1]))
+	}
+	if byLogarithms && !b.tookLogarithms {
+		return nil
 	}
 	return &b.Graph
 }
@@ -195,15 +202,30 @@ func isAffine(op string, parts []*analysis) bool {
 // join analyses a term whose operands depend on different nodes.
 func (b *builder) join(t *term) *analysis {
 	x, y := t.operands[0], t.operands[1]
+	if b.byLogarithms && (t.op == "mul" || t.op == "div") {
+		b.tookLogarithms = true
+		return b.analyse(b.apply("exp", b.logarithm(t)))
+	}
 	switch t.op {
 	case "div":
 		return b.analyse(b.apply("mul", x, b.apply("div", b.intern(term{op: "constant", number: 1}), y)))
 	case "pow":
-		return b.analyse(b.apply("exp", b.apply("mul", y, b.apply("log", x))))
+		product := b.apply("mul", y, b.apply("log", x))
+		if b.analysed[product] == nil {
+			b.analysed[product] = known(b.work(product)) // even by logarithms, since it has either sign
+		}
+		return b.analyse(b.apply("exp", product))
 	case "ifzero":
 		return b.analyse(t.operands[2]) // the check of the result tells whether that will do
 	}
 	return known(b.work(t))
+}
+
+func (b *builder) logarithm(t *term) *term {
+	if op, splits := map[string]string{"mul": "add", "div": "sub"}[t.op]; splits {
+		return b.apply(op, b.logarithm(t.operands[0]), b.logarithm(t.operands[1]))
+	}
+	return b.apply("log", t)
 }
 
 // operand adds the nodes that a term needs.

@@ -3,6 +3,7 @@ package dataflow
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/slant-nn/slant/internal/formula"
@@ -14,7 +15,7 @@ func graphOf(t *testing.T, text string) (*Graph, *formula.Formula) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Of([]*formula.Formula{f}, 3), f
+	return Of([]*formula.Formula{f}, 3, false), f
 }
 
 func TestAGraphIsItsFormulaWithFewCurves(t *testing.T) {
@@ -45,6 +46,17 @@ func TestAGraphIsItsFormulaWithFewCurves(t *testing.T) {
 		if len(used) != curves {
 			t.Errorf("%s has %d curves, not %d", text, len(used), curves)
 		}
+	}
+}
+
+func TestByLogarithmsThereIsNoProduct(t *testing.T) {
+	_, f := graphOf(t, "3*x*y/z")
+	g := Of([]*formula.Formula{f}, 3, true)
+	values := append([]float64{2, 5, 4}, make([]float64, len(g.Nodes)-3)...)
+	g.Evaluate(values)
+	if got := g.Outputs[0].Of(values); math.Abs(got-7.5) > 1e-12 ||
+		slices.ContainsFunc(g.Nodes, func(n Node) bool { return n.Kind == Product }) {
+		t.Errorf("%+v gives %v", g, got)
 	}
 }
 

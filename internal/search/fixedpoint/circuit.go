@@ -31,13 +31,20 @@ func (d *demand) room(x float64) float64 {
 	return d.rooms[min(max(sort.SearchFloat64s(d.ends, x)-1, 0), len(d.rooms)-1)]
 }
 
-func newCircuit(s *survey, wide bool) *circuit {
+func newCircuit(s *survey, wide, byLogarithms bool) *circuit {
 	formulas := s.Problem.Geometry().Formulas
-	graph := dataflow.Of(formulas, len(s.Inputs))
+	graph := dataflow.Of(formulas, len(s.Inputs), byLogarithms)
 	if len(formulas) == 0 || graph == nil || len(s.spots) == 0 {
 		return nil
 	}
 	c := &circuit{survey: s, graph: *graph, wide: wide}
+	values := make([]float64, len(graph.Nodes))
+	if byLogarithms && slices.ContainsFunc(s.spots, func(p spot) bool {
+		c.evaluate(values, p.at)
+		return slices.ContainsFunc(values, func(x float64) bool { return !(math.Abs(x) < math.Inf(1)) })
+	}) {
+		return nil // a factor is not positive
+	}
 	for output := range c.graph.Outputs {
 		c.aim(output)
 	}

@@ -23,8 +23,10 @@ func several(ctx context.Context, job *Job) error {
 	s, bar := newSurvey(job), float64(mostBytes)
 	var designs []design
 	for _, wide := range []bool{false, true} {
-		if circuit := newCircuit(s, wide); circuit != nil && (job.Wide || !wide) {
-			designs = append(designs, circuit)
+		for _, byLogarithms := range []bool{false, true} {
+			if circuit := newCircuit(s, wide, byLogarithms); circuit != nil && (job.Wide || !wide) {
+				designs = append(designs, circuit)
+			}
 		}
 	}
 	designs = append(designs, gridsOf(s)...)
@@ -50,15 +52,20 @@ func several(ctx context.Context, job *Job) error {
 
 // tighten lets a design spend less and less until it is proven, and returns the least price so far.
 func (s *survey) tighten(ctx context.Context, d design, bar float64) float64 {
-	const mostProofs, leastShare = 12, 0.04
-	proofs := 0
+	const mostProofs, mostStalls, leastShare = 12, 3, 0.04
+	proofs, stalls, last := 0, 0, math.Inf(1)
 	for share := 1.6; share > leastShare && proofs < mostProofs && s.empty == nil && ctx.Err() == nil; {
 		program := d.build(ctx, share, bar, true)
 		if program == nil || Price(program) > 1.2*bar {
 			break
 		}
 		excess := s.excess(program)
-		if excess <= 1 {
+		if excess > 3 && excess > 0.9*last { // the error is not of its choosing
+			if stalls++; stalls == mostStalls {
+				break
+			}
+		}
+		if last = excess; excess <= 1 {
 			if better := d.build(ctx, share, bar, false); better != nil && s.excess(better) <= 1 {
 				program = better
 			}

@@ -31,8 +31,8 @@ func (w window) free() bool      { return math.IsInf(w.low, -1) }
 func (w window) centre() float64 { return (w.low + w.high) / 2 }
 
 // room is how far from the centre a value may be, and still round into the window, wherever the whole numbers fall.
-// A window with just one of them always has some.
-func (w window) room() float64 { return max(w.high-w.low-1, (w.high-w.low)/32, 1.0/32) / 2 }
+// A window narrower than a step can be met only if it is always about one of them, which again leaves room.
+func (w window) room() float64 { return max(math.Abs(w.high-w.low-1), 0x1p-12) / 2 }
 
 func newSurvey(job *Job) *survey {
 	const count = 12_000
