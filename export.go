@@ -11,7 +11,7 @@ import (
 
 // ExportOptions shape an export. A format refuses those that do not apply to it.
 type ExportOptions struct {
-	Name    string // of the function; "" means net in C and Net in Go
+	Name    string // of the function or module; "" means net in C and Verilog, and Net in Go
 	Package string // of a Go file; "" means main
 	Clamp   bool   // C and Go first move each input into its range
 
@@ -44,6 +44,7 @@ func (n *Network) Save(path string) error {
 //
 //	.json, .onnx  a model file, which [Load] reads
 //	.c, .h, .go   a function; a piecewise-linear one becomes a table lookup
+//	.v            an integer model as a Verilog module; .json, .c and .h hold one too
 //	.lp           a mixed-integer program, in CPLEX LP format
 //	.csv          the knots of a piecewise-linear function
 //	.npz          the weights, for NumPy
