@@ -127,7 +127,8 @@ func (j *integerJob) check(t *testing.T, held, outputs []int32) {
 			miss := float64(outputs[row*len(j.formulas)+k])*j.outputStep - f.at(whole)
 			if !(math.Abs(miss) <= j.bound+doubt) || j.options.Side == slant.Above && miss < -doubt ||
 				j.options.Side == slant.Below && miss > doubt {
-				t.Fatalf("false proof: %+v with %+v is off by %v at %v, and the bound is %v", j.target, j.options, miss, whole, j.bound)
+				t.Fatalf("false proof: %+v with %+v is off by %v at %v, and the bound is %v",
+					j.target, j.options, miss, whole, j.bound)
 			}
 		}
 	}

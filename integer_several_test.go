@@ -31,7 +31,8 @@ func TestIntegerModelsOfTwoInputs(t *testing.T) {
 		// This has too many inputs to try each, and its pieces meet along circles.
 		{"hypot(x, y)", "", math.Hypot, "-1030", "1030", options{Tolerance: 8}, "1 curve", 80},
 	} {
-		target := slant.Formula(c.text, slant.Range{Name: "x", Low: c.low, High: c.high}, slant.Range{Name: "y", Low: c.low, High: c.high})
+		target := slant.Formula(c.text, slant.Range{Name: "x", Low: c.low, High: c.high},
+			slant.Range{Name: "y", Low: c.low, High: c.high})
 		if c.options.Precision = slant.Int32; c.where != "" {
 			target.Where = []string{c.where}
 		}

@@ -70,7 +70,8 @@ func randomProgram(r *rand.Rand, rows [][]int64, wide bool) *integer.Program {
 		return v
 	}
 	for len(made) < 24 {
-		op := integer.Op{Code: integer.Add + integer.Code(r.IntN(int(integer.Find-integer.Constant))), Wide: wide && r.IntN(3) > 0}
+		code := integer.Add + integer.Code(r.IntN(int(integer.Find-integer.Constant)))
+		op := integer.Op{Code: code, Wide: wide && r.IntN(3) > 0}
 		for _, place := range []*integer.Value{&op.A, &op.B, &op.C}[:op.Code.Operands()] {
 			*place = operand()
 		}
@@ -208,7 +209,8 @@ int main(void) {
 		regexp.MustCompile(`(?m)^\.(rodata|data|bss)\S* +[1-9]`).MatchString(sizes) {
 		t.Errorf("it takes RAM:\n%s", sizes)
 	}
-	runLine(t, trials.writeC(t, true, main), "avr-g++ -mmcu=atmega328p -std=gnu++11 -Wall -Wextra -Werror -fsyntax-only -xc++ check.c")
+	runLine(t, trials.writeC(t, true, main),
+		"avr-g++ -mmcu=atmega328p -std=gnu++11 -Wall -Wextra -Werror -fsyntax-only -xc++ check.c")
 }
 
 // writeVerilog leaves the modules in all.v, and in bench.v one that prints each hash.

@@ -66,10 +66,10 @@ func (s *spanner) inCases(cell Box, test func() bool) bool {
 	if !found || len(cell) == 1 || len(s.assumed) == mostAssumptions {
 		return safe && test()
 	}
-	before := s.assumed
-	defer func() { s.assumed = before }()
+	depth := len(s.assumed)
+	defer func() { s.assumed = s.assumed[:depth] }()
 	for _, a := range [2]assumption{{value, 1, number}, {value, -1, number - 1}} {
-		if s.assumed = append(before, a); !s.inCases(cell, test) {
+		if s.assumed = append(s.assumed[:depth], a); !s.inCases(cell, test) {
 			return false
 		}
 	}

@@ -51,7 +51,8 @@ func TestCasesCoverACellAndBoundItsValues(t *testing.T) {
 				for i, value := range values {
 					if !m.spans[i].Holds(integer.Range{Low: value, High: value}) ||
 						!(peaks[i][0] <= float64(value) && float64(value) <= peaks[i][1]) {
-						t.Fatalf("%+v assuming %v: value %d is %d, outside %v or %v", p, m.assumed, i, value, m.spans[i], peaks[i])
+						t.Fatalf("%+v assuming %v: value %d is %d, outside %v or %v",
+							p, m.assumed, i, value, m.spans[i], peaks[i])
 					}
 				}
 			}

@@ -104,7 +104,8 @@ func (b *builder) sharingBranches(choice term) term {
 				return shared
 			}
 			one := b.intern(shared)
-			choice.operands[1], choice.operands[2] = b.replaced(choice.operands[1], p, one), b.replaced(choice.operands[2], q, one)
+			choice.operands[1] = b.replaced(choice.operands[1], p, one)
+			choice.operands[2] = b.replaced(choice.operands[2], q, one)
 			return choice
 		}
 	}

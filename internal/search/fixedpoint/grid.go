@@ -124,7 +124,8 @@ func (g *grid) build(ctx context.Context, share, bar float64, hasty bool) *integ
 	axes, most := make([]axis, len(g.Inputs)), min(bar/float64(len(g.plain))-code, mostGridEntries)
 	var sizes []string
 	for i := range axes {
-		if axes[i] = g.place(ctx, i, 2*share/float64(len(axes)), int(min(most/float64(int(1)<<(len(axes)-1-i)), 1024))); axes[i].knots == nil {
+		knots := min(math.Ldexp(most, i+1-len(axes)), 1024) // each later axis takes two or more
+		if axes[i] = g.place(ctx, i, 2*share/float64(len(axes)), int(knots)); axes[i].knots == nil {
 			return nil
 		}
 		most, sizes = most/float64(len(axes[i].knots)), append(sizes, fmt.Sprint(len(axes[i].knots)))

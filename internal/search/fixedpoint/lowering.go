@@ -94,7 +94,8 @@ func (l *lowering) node(i int, hint float64) quantity {
 	case dataflow.Select:
 		test := inOneUnit(l.Builder, []quantity{l.operand(o[0], 0)}, 0, need{l.slack(o[0]), true, l.wide})[0]
 		p := l.together(o[1:], hint, n)
-		return quantity{l.Select(test.value, p[0].value, p[1].value), min(p[0].low, p[1].low), max(p[0].high, p[1].high), p[0].unit, 0}
+		value := l.Select(test.value, p[0].value, p[1].value)
+		return quantity{value, min(p[0].low, p[1].low), max(p[0].high, p[1].high), p[0].unit, 0}
 	}
 	p := l.together(o, hint, n)
 	q := p[0]
