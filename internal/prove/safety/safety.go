@@ -122,7 +122,7 @@ func (v *Verifier) Decide(ctx context.Context, regions []Region) Result {
 	const patience = 256 // doubtful points, after the first of which only a counterexample can still be found
 	var result Result
 	tried, doubts := 0, 0
-	job := task{regions: v.withoutPlainCases(ctx, regions), found: &result}
+	job := task{regions: v.withoutPlainCases(ctx, regions, &result), found: &result}
 	job.progress = func(share float64) { v.report("proving", share) }
 	job.ends = func(at []float64) bool {
 		tried++
@@ -167,13 +167,18 @@ func anyCondition(regions []Region, is func(*Condition) bool) bool {
 }
 
 // withoutPlainCases drops the cases that intervals rule out, such as that a clipped output passes its limit.
-func (v *Verifier) withoutPlainCases(ctx context.Context, regions []Region) []Region {
+// Where they see an overflow, it tries two corners, since no splitting can prove a box that has one.
+func (v *Verifier) withoutPlainCases(ctx context.Context, regions []Region, found *Result) []Region {
 	regions = slices.Clone(regions)
 	for i := 0; i < len(regions) && ctx.Err() == nil; i++ {
 		if r := &regions[i]; anyCondition(regions[i:i+1], func(c *Condition) bool { return c.Strict }) {
 			g := v.rounded()
 			g.enter(r.outer())
 			r.Cases = slices.DeleteFunc(slices.Clone(r.Cases), func(all []Condition) bool { return g.depth(all) < 0 })
+			for corner, finite := 0, g.finite; corner < 2 && !finite; corner++ {
+				far := slices.Repeat([]float64{float64(1-2*corner) * 0x1p1023}, v.inputs)
+				v.replay(ctx, r, r.nearest(far, v.net.Precision), false, found)
+			}
 		}
 	}
 	return slices.DeleteFunc(regions, func(r Region) bool { return len(r.Cases) == 0 })
