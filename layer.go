@@ -152,7 +152,8 @@ func chainOf(layers []Layer) (*network.Chain, error) {
 			return nil, fmt.Errorf("layer %d is from a graph in which it reads more than the layer before", i+1)
 		}
 		if !is {
-			return nil, fmt.Errorf("layer %d is of the kind %s, which only Fit or Load can put in a network", i+1, l.operator.Name())
+			return nil, fmt.Errorf("layer %d is of the kind %s, which only Fit or Load can put in a network",
+				i+1, l.operator.Name())
 		}
 		net.Layers = append(net.Layers, *plain)
 	}

@@ -47,7 +47,11 @@ func (d *drawing) caption() string {
 	var parts []string
 	if s := d.first(); len(d.subjects) == 1 {
 		if parts = []string{s.size(), shapeText(s.Shape)}; s.Architecture != "" {
-			parts = []string{strings.Replace(strings.ToUpper(string(s.Architecture)), "GRAPH", "graph", 1), words.Count(s.Units, "unit")}
+			name := string(s.Architecture)
+			if s.Architecture != slant.Graph {
+				name = strings.ToUpper(name)
+			}
+			parts = []string{name, words.Count(s.Units, "unit")}
 		}
 		if s.Integers != nil {
 			parts = []string{s.size(), words.Shorten(s.Integers.Form)}

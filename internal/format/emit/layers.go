@@ -181,7 +181,8 @@ func checkWritten(net *network.Graph) error {
 		if !is {
 			continue
 		}
-		if layer = written(layer, net.Precision); slices.ContainsFunc(layer.Weights, overflows) || slices.ContainsFunc(layer.Bias, overflows) {
+		layer = written(layer, net.Precision)
+		if slices.ContainsFunc(layer.Weights, overflows) || slices.ContainsFunc(layer.Bias, overflows) {
 			return fmt.Errorf("layer %d scales or shifts by more than %v can hold", i+1, net.Precision)
 		}
 	}

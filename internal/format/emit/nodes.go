@@ -59,9 +59,10 @@ func (c *code) gather(g *network.Gather, from []string, to string) {
 			c.linef(c.unread, name)
 		}
 	}
-	for start, end := 0, 0; start < len(g.Indices); start = end {
+	for end := 0; end < len(g.Indices); {
+		start := end
 		operand, place := g.Source(start)
-		if end = start + 1; operand == len(from) {
+		if end++; operand == len(from) {
 			c.statementf("%s[%d] = %s", to, start, c.number(g.Constants[place]))
 			continue
 		}

@@ -31,7 +31,8 @@ func (im *importer) readLabelled(nodes []message) (int, error) {
 	if !slices.EqualFunc(nodes, p.calls, m.matches) {
 		return 0, nil
 	}
-	if m.argument == nil || m.rank > len(m.argument.shape) || im.mayLoseLast(nodes[len(nodes)-1]) || im.mayLoseFirst(nodes, m.argument) {
+	if m.argument == nil || m.rank > len(m.argument.shape) ||
+		im.mayLoseLast(nodes[len(nodes)-1]) || im.mayLoseFirst(nodes, m.argument) {
 		return 0, nil
 	}
 	return len(nodes), im.closeActivation(nodes, activation, m.argument)

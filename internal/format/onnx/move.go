@@ -117,7 +117,8 @@ func (im *importer) slice(n *node) (t *tensor, err error) {
 		lists[3] = shape{}.padded(count)
 	}
 	n.marked(lists[2], len(t.shape))
-	if count == 0 || slices.Contains(lists[3], 0) || slices.ContainsFunc(lists[:], func(l []int64) bool { return len(l) != count }) {
+	if count == 0 || slices.Contains(lists[3], 0) ||
+		slices.ContainsFunc(lists[:], func(l []int64) bool { return len(l) != count }) {
 		n.fail(errors.New("its starts, ends, axes and steps do not fit one another"))
 	}
 	for i := 0; i < count && err == nil && n.err == nil; i++ {

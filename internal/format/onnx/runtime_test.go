@@ -133,8 +133,8 @@ func TestExportsInRuntime(t *testing.T) {
 			name := fmt.Sprint("graph ", i)
 			files[name] = written(t, &model.Model{Network: g})
 			again, err := readBytes(files[name])
-			if row := []float64{0.3, -0.7}; err != nil ||
-				!slices.EqualFunc(again.Network.Apply(row), g.Apply(row), func(a, b float64) bool { return math.Abs(a-b) < 1e-4 }) {
+			row, near := []float64{0.3, -0.7}, func(a, b float64) bool { return math.Abs(a-b) < 1e-4 }
+			if err != nil || !slices.EqualFunc(again.Network.Apply(row), g.Apply(row), near) {
 				t.Errorf("%s does not come back: %v", name, err)
 			}
 		}

@@ -39,10 +39,11 @@ func TestScikitLearnPipeline(t *testing.T) {
 	if got := chainOf(m).Apply([]float64{3, -1}); !slices.Equal(got, []float64{19, 39}) {
 		t.Errorf("got %v", got)
 	}
+	probit := encodeAttribute("post_transform", stringKind).text(stringKind.field(), "PROBIT")
 	for want, file := range map[string]encoded{
 		"1 targets":      pipeline(weights),
 		"1 intercepts":   pipeline(weights, two, floatsAttribute("intercepts", 10)),
-		"post_transform": pipeline(weights, two, encodeAttribute("post_transform", stringKind).text(stringKind.field(), "PROBIT")),
+		"post_transform": pipeline(weights, two, probit),
 	} {
 		if _, err := readBytes(file); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

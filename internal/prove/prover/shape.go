@@ -109,7 +109,8 @@ func isLine(net network.Net, output int) bool {
 	}
 	first := &chain.Layers[0]
 	_, bends := piecewise.Of(chain, output)
-	return bends || len(chain.Layers) == 1 && first.Inputs == 1 && first.Kind == network.Dense && first.Activation == network.Identity
+	return bends ||
+		len(chain.Layers) == 1 && first.Inputs == 1 && first.Kind == network.Dense && first.Activation == network.Identity
 }
 
 // widestRounding is that of a piecewise-linear output on the whole range, and 0 for any other.
