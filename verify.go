@@ -22,7 +22,7 @@ type VerifyOptions struct {
 
 	Arithmetic Arithmetic // [Real] waives the network's rounding
 
-	// Executor, if set, shares out the boxes of a proof. The bound's last digits then depend on timing.
+	// Executor, if set, shares out the boxes of a proof. The bound is then not narrowed below the tolerance.
 	Executor Executor
 
 	Threads  int            // 0 uses every core; the result does not depend on it

@@ -1,4 +1,4 @@
-"""Times a long proof on one thread, and on two one-thread Dask workers. It needs two idle cores.
+"""Times a long proof on one thread, and on one and two one-thread Dask workers. It needs two idle cores.
 
 The network is 3-32-1 with tanh, and the formula spells it out, so no part of the box is easy.
 The argument is the tolerance: a smaller one makes the proof longer.
@@ -43,12 +43,15 @@ def timed(name: str, **options: Any) -> float:
     began, used = time.perf_counter(), processor_time()
     report = slant.verify(net, formula, on=dict.fromkeys("xyz", (-1, 1)), timeout=0, **options)
     seconds = time.perf_counter() - began
-    print(f"{name}: {report.verdict} in {seconds:.1f} s, with {processor_time() - used:.1f} s of processor time")
+    print(f"{name}: {report.verdict} in {seconds:.1f} s, with {processor_time() - used:.1f} s of processor time", flush=True)
     return seconds
 
 
 if __name__ == "__main__":
     tolerance = float(sys.argv[1]) if len(sys.argv) > 1 else 3e-3
     alone = timed("one thread", tol=tolerance, threads=1)
-    with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
-        print(f"speed-up {alone / timed('two workers', tol=tolerance, executor=client.get_executor()):.2f}")
+    shared = []
+    for workers, name in (1, "one worker"), (2, "two workers"):
+        with Client(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+            shared.append(timed(name, tol=tolerance, executor=client.get_executor()))
+    print(f"two workers are {alone / shared[1]:.2f} times as fast as one thread, and {shared[0] / shared[1]:.2f} as one")

@@ -28,7 +28,6 @@ type Task struct {
 	Output     int
 	Tolerance  Tolerance
 	Negligible float64
-	Budget     int // the cells that may go to narrowing the bound
 	Known      Learnt
 	Cells      []Cell
 }
@@ -83,7 +82,7 @@ func (w *boxWorker) share(ctx context.Context, options Options) Result {
 		ways = min(ways, len(left))
 		for way := range ways {
 			task := &Task{Output: w.output, Tolerance: all.tolerance, Negligible: all.negligible, Known: all.learnt()}
-			task.Known.Cells, task.Budget = 0, (boxBudget-all.cells)/max(len(out)+1, firstTasks)
+			task.Known.Cells = 0
 			for i := way; i < len(left); i += ways {
 				task.Cells = append(task.Cells, left[i])
 			}
@@ -171,7 +170,7 @@ func Work(ctx context.Context, problem *Problem, net network.Net, task *Task, op
 	for began := time.Now(); len(pending) > 0 && all.verdict != Refuted && ctx.Err() == nil; {
 		next, known := pending[len(pending)-1], all
 		pending = pending[:len(pending)-1]
-		known.cells, known.overBudget = 0, all.cells > task.Budget
+		known.cells, known.overBudget = 0, true // a bound is no narrower than that of the hardest task
 		learnt, left := w.run(next, known)
 		all.merge(&learnt)
 		for _, o := range left {
