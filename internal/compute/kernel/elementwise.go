@@ -61,7 +61,11 @@ func exponential(y float64) (scale, even, odd float64) {
 func tanh[T Float](x T) T {
 	scale, even, odd := exponential(2 * float64(x))
 	plus, minus := scale+1, scale-1
-	return T(max(-1, min((odd*plus+even*minus)/(odd*minus+even*plus), 1)))
+	y := (odd*plus + even*minus) / (odd*minus + even*plus)
+	if math.Abs(y) > 1 {
+		y = math.Copysign(1, y)
+	}
+	return T(y)
 }
 
 func logistic[T Float](x T) T {

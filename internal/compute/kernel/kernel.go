@@ -11,7 +11,10 @@ package kernel
 
 //go:generate go -C gen run .
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // Float is a precision that the kernels compute in.
 type Float interface{ float32 | float64 }
@@ -59,7 +62,7 @@ func Tiny[T Float]() T {
 var tiny64 = 0x1p-400
 
 func flush[T Float](x T) T {
-	if tiny := Tiny[T](); x < tiny && x > -tiny {
+	if math.Abs(float64(x)) < float64(Tiny[T]()) { // a branch on the sign would be mispredicted
 		return 0
 	}
 	return x

@@ -77,59 +77,14 @@ func (f *Fusion[T]) finish(c *Matrix[T]) {
 		}
 		if f.Gate != nil {
 			for j, gate := range f.Gate[i*c.rowStep:][:len(row)] {
-				if open := gate > 0; !open {
-					row[j] = 0
+				var kept uint64 // as an integer, it is chosen without a branch
+				if all := bitsOf(&row[j]); gate > 0 {
+					kept = all
 				}
+				setBits(&row[j], kept)
 			}
 		}
 	}
-}
-
-// productGo works in tiles of 2×4, whose sums and operands fit in 16 registers.
-func productGo[T Float](c, a, b *Matrix[T], f *Fusion[T]) {
-	var buffer [128][4]T
-	var sums [2][4]T
-	f.start(c)
-	for p := 0; p < a.cols; p += len(buffer) {
-		panel := buffer[:min(len(buffer), a.cols-p)]
-		for j := 0; j < c.cols; j += 4 {
-			width, rows := min(4, c.cols-j), c.rows
-			if f.upper {
-				rows = min(rows, j+width)
-			}
-			for q := range panel {
-				for w := range width {
-					panel[q][w] = *b.at(p+q, j+w)
-				}
-			}
-			for i := 0; i < rows; i += 2 {
-				below := min(i+1, rows-1)
-				tileGo(a.at(i, p), a.at(below, p), a.colStep*SizeOf[T](), panel, &sums)
-				for r := i; r <= below; r++ {
-					row := c.data[r*c.rowStep+j:][:width]
-					for w := range row {
-						row[w] += sums[r-i][w]
-					}
-				}
-			}
-		}
-	}
-	f.finish(c)
-}
-
-// tileGo multiplies two rows, whose numbers are step bytes apart, with a panel.
-func tileGo[T Float](top, bottom *T, step int, panel [][4]T, sums *[2][4]T) {
-	var s0, s1, s2, s3, t0, t1, t2, t3 T
-	at := 0
-	for q := range panel {
-		x, y, b := *advanced(top, at), *advanced(bottom, at), &panel[q]
-		at += step
-		s0, t0 = s0+x*b[0], t0+y*b[0]
-		s1, t1 = s1+x*b[1], t1+y*b[1]
-		s2, t2 = s2+x*b[2], t2+y*b[2]
-		s3, t3 = s3+x*b[3], t3+y*b[3]
-	}
-	*sums = [2][4]T{{s0, s1, s2, s3}, {t0, t1, t2, t3}}
 }
 
 // PanelColumns is the width that products work in. They are fastest when the result's columns are a multiple of it.
