@@ -2,6 +2,7 @@ package multivariate
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/slant-nn/slant/internal/compute/kernel"
@@ -17,10 +18,14 @@ type tour struct {
 	stride, width      int // coordinates and units, each with one more for a bias
 	pairs              int // of coordinates
 
-	points, slopes, across []float64 // of a chunk, a row for each point; the hidden weights, transposed
-	state                  []float64 // the slopes where the path is
-	plane                  []float64 // the output there, as an affine function
-	moments, pulls         []float64 // so far: of each pair of coordinates, and of each with the residual
+	across                []float64 // the hidden weights, transposed
+	points, slopes, words []float64 // of a chunk; the words hold the slopes as bits
+	powers                [wordBits]float64
+	on, pinned            []uint64 // the units that are, where the path is
+	crossings             int
+	state                 []float64 // the slopes where the path is
+	plane                 []float64 // the output there, as an affine function
+	moments, pulls        []float64 // so far: of each pair of coordinates, and of each with the residual
 
 	// For each unit, the crossings that wait to be summed: the moments and the state at each.
 	waiting         []int
@@ -33,6 +38,7 @@ type tour struct {
 const (
 	tourUnits  = 10 // below this, rows are as fast
 	mostWaited = 12
+	wordBits   = 52 // that a float64 sums exactly
 )
 
 // route orders the points by the cells of a grid, row after row and turning at each end.
@@ -78,6 +84,12 @@ func (t *tour) reset(l *layer) {
 	t.stride, t.width = l.inputs+1, l.units()+1
 	t.pairs = t.stride * (t.stride + 1) / 2
 	t.points, t.slopes = vector.Resized(t.points, chunk*t.stride), vector.Resized(t.slopes, chunk*t.width)
+	words := (t.width + wordBits - 1) / wordBits
+	t.words, t.crossings = vector.Resized(t.words, words*chunk), 0
+	t.on, t.pinned = make([]uint64, words), make([]uint64, words)
+	for bit := range t.powers {
+		t.powers[bit] = float64(uint64(1) << bit)
+	}
 	t.state, t.plane = zeros(t.state, t.width), zeros(t.plane, t.stride)
 	t.moments, t.pulls = zeros(t.moments, t.pairs), zeros(t.pulls, t.stride)
 	t.waiting = append(t.waiting[:0], make([]int, t.width)...)
@@ -95,8 +107,7 @@ func (t *tour) reset(l *layer) {
 }
 
 // equations is evaluator.gram for weights that all move, but for the residual's own square.
-// It also returns the crossings that it met.
-func (t *tour) equations(l *layer, output int, eq *equations) (gram []float64, crossings int) {
+func (t *tour) equations(l *layer, output int, eq *equations) []float64 {
 	t.reset(l)
 	t.route(eq.points, l.inputs)
 	stride, width, weights := t.stride, t.width, l.row(output)
@@ -106,47 +117,49 @@ func (t *tour) equations(l *layer, output int, eq *equations) (gram []float64, c
 		t.cells[p.sample] = int32(i + 1)
 	}
 	for part := range slices.Chunk(t.order, chunk) {
+		t.classify(part, eq.points)
 		for row, i := range part {
-			for k, u := range eq.points[int(i)*stride:][:stride] {
-				t.points[row*stride+k] = u
+			for word, before := range t.on {
+				// Weights that are not numbers give any bits.
+				t.on[word] = uint64(int64(t.words[word*len(part)+row])) & (1<<min(wordBits, width-word*wordBits) - 1)
+				// A unit that was pinned changes, whichever side it is on.
+				for changed := t.on[word] ^ before | t.pinned[word]; changed != 0; changed &= changed - 1 {
+					bit := bits.TrailingZeros64(changed)
+					t.cross(word*wordBits+bit, float64(t.on[word]>>bit&1), weights)
+				}
+				t.pinned[word] = 0
 			}
-		}
-		kernel.Mul(kernel.View(t.slopes, len(part), width), kernel.View(t.points, len(part), stride),
-			kernel.View(t.across, stride, width))
-		kernel.Step(t.slopes[:len(part)*width])
-		for row, i := range part {
-			slopes := t.slopes[row*width:][:width]
 			for p := int(t.cells[i]) - 1; p >= 0 && p < len(eq.pins) && eq.pins[p].sample == int(i); p++ {
-				slopes[eq.pins[p].unit] = eq.pins[p].slope
-			}
-			for j := firstChange(slopes, t.state, 0); j < width; j = firstChange(slopes, t.state, j+1) {
-				t.cross(j, slopes[j], weights[j])
-				crossings++
+				j := eq.pins[p].unit
+				t.cross(j, eq.pins[p].slope, weights)
+				t.pinned[j/wordBits] |= 1 << (j % wordBits)
 			}
 			t.add(t.points[row*stride:][:stride], eq.roots[i]*eq.roots[i], eq.wanted[i])
 		}
 	}
 	for j := range width {
-		t.cross(j, 0, 0)
+		t.cross(j, 0, weights)
 		t.flush(j)
 	}
-	return t.assemble(weights), crossings
+	return t.assemble(weights)
 }
 
-// firstChange returns the first place from j on where two lists differ, or their length.
-func firstChange(a, b []float64, j int) int {
-	b = b[:len(a)]
-	for ; j+4 <= len(a); j += 4 {
-		x, y := (*[4]float64)(a[j:]), (*[4]float64)(b[j:])
-		if (math.Float64bits(x[0])^math.Float64bits(y[0]))|(math.Float64bits(x[1])^math.Float64bits(y[1]))|
-			(math.Float64bits(x[2])^math.Float64bits(y[2]))|(math.Float64bits(x[3])^math.Float64bits(y[3])) != 0 {
-			break
+// classify gathers some points, and finds the units that are on at each. A product with powers of two packs the bits.
+func (t *tour) classify(part []int32, points []float64) {
+	for row, i := range part {
+		for k, u := range points[int(i)*t.stride:][:t.stride] {
+			t.points[row*t.stride+k] = u
 		}
 	}
-	for j < len(a) && a[j] == b[j] {
-		j++
+	count := len(part)
+	kernel.Mul(kernel.View(t.slopes, t.width, count), kernel.View(t.across, t.stride, t.width).T(),
+		kernel.View(t.points, count, t.stride).T())
+	kernel.Step(t.slopes[:t.width*count])
+	for word := range t.on {
+		units := min(wordBits, t.width-word*wordBits)
+		kernel.Mul(kernel.View(t.words[word*count:], 1, count), kernel.View(t.powers[:], 1, units),
+			kernel.View(t.slopes[word*wordBits*count:], units, count))
 	}
-	return j
 }
 
 // add takes a point into the running sums.
@@ -167,7 +180,8 @@ func (t *tour) add(point []float64, weight, wanted float64) {
 }
 
 // cross gives unit j a new slope.
-func (t *tour) cross(j int, slope, weight float64) {
+func (t *tour) cross(j int, slope float64, weights []float64) {
+	t.crossings++
 	fall, slot := t.state[j]-slope, j*mostWaited+t.waiting[j]
 	t.state[j] = slope + fall/2 // so that the two halves of its own square make the whole
 	copy(t.states[slot*t.width:], t.state)
@@ -178,7 +192,7 @@ func (t *tour) cross(j int, slope, weight float64) {
 	}
 	for k, pull := range t.pulls {
 		gradient[k] += fall * pull
-		t.plane[k] -= fall * weight * t.across[k*t.width+j]
+		t.plane[k] -= fall * weights[j] * t.across[k*t.width+j]
 	}
 	if t.waiting[j]++; t.waiting[j] == mostWaited {
 		t.flush(j)

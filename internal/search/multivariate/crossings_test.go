@@ -17,7 +17,7 @@ func TestTourSumsWhatRowsDo(t *testing.T) {
 		return numbers
 	}
 	for trial := range 20 {
-		inputs, units, count := 1+trial%5, tourUnits+random.IntN(20), 1+random.IntN(600)
+		inputs, units, count := 1+trial%5, tourUnits+random.IntN(10+3*trial), 1+random.IntN(600)
 		l := &layer{inputs, 2, draw(units * (inputs + 1)), draw(2 * (units + 1))}
 		eq := &equations{roots: draw(count), wanted: draw(count)}
 		for i := range count {
@@ -27,7 +27,7 @@ func TestTourSumsWhatRowsDo(t *testing.T) {
 			}
 		}
 		want, size := (&evaluator{activation: network.ReLU}).gram(l, 1, eq, true)
-		got, _ := new(tour).equations(l, 1, eq)
+		got := new(tour).equations(l, 1, eq)
 		for i := range size - 1 {
 			for j := i; j < size; j++ {
 				if !(math.Abs(got[i*size+j]-want[i*size+j]) < 1e-9) {

@@ -98,8 +98,8 @@ func (e *evaluator) gram(l *layer, output int, eq *equations, moving bool) ([]fl
 	}
 	size := hidden + width + 1
 	if moving && e.tours(l) {
-		gram, crossings := e.tour.equations(l, output, eq)
-		e.work += float64(len(eq.roots)*(800+20*width) + crossings*(500+2*width*e.tour.pairs) + 30*size*size)
+		gram := e.tour.equations(l, output, eq)
+		e.work += float64(len(eq.roots)*(800+6*width) + e.tour.crossings*(500+2*width*e.tour.pairs) + 30*size*size)
 		return gram, size
 	}
 	shards := e.share(len(eq.roots), float64(size*(size/2+24))+float64(width)*e.unitCost(), func(s *shard) {

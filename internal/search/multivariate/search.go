@@ -163,17 +163,16 @@ func best(aim float64, fits ...*Fit) *Fit {
 // Those whose floor is within worthwhile are levelled to the aim.
 func (s *Search) attempt(ctx context.Context, from *Fit, units int, aim, worthwhile float64, pace pace) *Fit {
 	count, rival := lanes, math.Inf(1)
-	if s.stepWork(units) > soloStepWork && !(s.Activation == network.ReLU && s.workers[0].alike) { // a tour has one thread
+	// Threads cannot share a tour, so it keeps its lanes, but for growth, where the better of two is worth little.
+	if s.stepWork(units) > soloStepWork && (units > from.Units() || !s.workers[0].tours(from.layer)) {
 		count = 1
 	}
 	if from.Units() == units {
 		rival = from.score
 	}
 	return best(aim, s.each(count, from.layer, units, func(w *worker, lane int) *Fit {
-		traded := 0
-		if units <= eagerUnits && from.Units() != units {
-			traded = lane
-		} else if from.Units() == units {
+		traded := lane
+		if from.Units() == units {
 			traded = 1 + int(w.random.ExpFloat64()*(0.5+float64(units)*0.08))
 		}
 		w.resize(ctx, units, min(traded, units))

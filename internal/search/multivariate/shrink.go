@@ -32,10 +32,10 @@ func (s *Search) Shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
 		return nil
 	}
 	if fit != s.last {
-		s.shrinking = shrinking{until: s.work() + max(shrinkWork, 1.5*s.work()), stride: 0.08, ceiling: math.Inf(1)}
+		s.shrinking = shrinking{until: s.work() + max(shrinkWork, 1.2*s.work()), stride: 0.1, ceiling: math.Inf(1)}
 	}
-	mark := min(fit.score*max(aim/(floorToError*fit.floor), 1), s.ceiling)
-	if s.settled && mark < 1.05*s.mark {
+	mark := min(s.markOf(fit, aim), s.ceiling)
+	if s.settled && mark < nearMiss*s.mark {
 		return nil
 	}
 	s.mark, s.settled = mark, false
@@ -54,23 +54,42 @@ func (s *Search) shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
 			drafts = append(drafts, fewer)
 		}
 	}
-	tried := drafts[max(len(drafts)-lanes, 1):]
-	if len(tried) == 0 || ctx.Err() != nil {
-		return nil
-	}
-	// Levelling is random, so a lone draft is worth a try in each lane.
-	levelled := s.each(lanes, fit.layer, tried[0].Units(), func(w *worker, lane int) *Fit {
-		return w.level(ctx, tried[lane%len(tried)], aim)
-	})
-	for _, narrowest := range slices.Backward(levelled) {
-		if narrowest.Error <= aim {
-			s.settled = narrowest.Units() > tried[len(tried)-1].Units() || narrowest.score <= s.mark
-			return narrowest
+	s.settled, drafts = true, drafts[1:]
+	for len(drafts) > 0 && ctx.Err() == nil {
+		tried := drafts[max(len(drafts)-lanes, 0):]
+		// Levelling is random, so a lone draft is worth a try in each lane.
+		levelled := s.each(lanes, fit.layer, tried[0].Units(), func(w *worker, lane int) *Fit {
+			return w.level(ctx, tried[lane%len(tried)], aim)
+		})
+		for _, narrowest := range slices.Backward(levelled) {
+			if narrowest.Error <= aim {
+				return narrowest
+			}
+			s.ceiling = min(s.ceiling, narrowest.score*min(max(aim/narrowest.floor, 0.7), 0.99))
 		}
-		s.ceiling = min(s.ceiling, narrowest.score*min(max(aim/(floorToError*narrowest.floor), 0.7), 0.98))
+		drafts = slices.DeleteFunc(drafts[:len(drafts)-len(tried)], func(draft *Fit) bool { return draft.score > s.ceiling })
+		wider := fit.Units()
+		if len(drafts) > 0 {
+			wider = drafts[len(drafts)-1].Units()
+		}
+		// A draft that is a little wider costs less than mending does, and is likelier to hold.
+		if float64(wider) > 1.1*float64(tried[0].Units()) || len(drafts) == 0 {
+			if mended := s.Mend(ctx, levelled[0], aim, wider-1); mended != nil {
+				return mended
+			}
+		}
 	}
-	s.mark = min(s.mark, s.ceiling)
-	return s.Mend(ctx, levelled[0], aim, fit.Units()-1)
+	return nil
+}
+
+// markOf returns the score at which a levelled fit would just keep the aim. Levelling that stopped early, with room
+// to spare, shows too low a floor, so the usual ratio of floor to score serves as the least.
+func (s *Search) markOf(fit *Fit, aim float64) float64 {
+	usual := 1.45
+	if creased(s.Activation) {
+		usual = 1.8
+	}
+	return max(aim/max(floorToError*fit.floor/fit.score, usual), fit.score)
 }
 
 // Mend adds units to a fit that has just missed the aim, up to most. It returns nil if that does not bring it within.
@@ -78,7 +97,6 @@ func (s *Search) Mend(ctx context.Context, fit *Fit, aim float64, most int) *Fit
 	for tries := 0; fit.Units() < min(most, s.mostUnits()) && !fit.affine && ctx.Err() == nil; tries++ {
 		needed := float64(fit.Units()) * math.Pow(min(max(fit.floor/aim, 1), 1.3), 1/s.order())
 		if fit = s.attempt(ctx, fit, min(int(needed)+1+tries, most), aim, aim, s.pace()); fit.Error <= aim {
-			s.settled = tries == 0
 			return fit
 		}
 	}
@@ -92,7 +110,9 @@ func (s *Search) thin(ctx context.Context, fit *Fit, aim float64) (fewer *Fit, p
 		return nil, false
 	}
 	spent := func() bool { return ctx.Err() != nil || s.work() > s.until }
-	drafting := func(units int) bool { return units > eagerUnits && s.Norm == 0 && !fit.built }
+	// In more inputs, smooth errors peak in corners that a score hardly sees.
+	foretold := (creased(s.Activation) || s.inputs() <= 2) && s.Norm == 0 && !fit.built
+	drafting := func(units int) bool { return foretold && units > eagerUnits }
 	// try returns an attempt, and how many times too large its error seems.
 	try := func(from *Fit, units int) (*Fit, float64) {
 		if drafting(units) {
@@ -111,6 +131,18 @@ func (s *Search) thin(ctx context.Context, fit *Fit, aim float64) (fewer *Fit, p
 	}
 	spare := 1 - math.Pow(min(used, 1), 1/s.order())
 	dropped := min(int(max(spare, s.stride)*float64(fit.Units())), fit.Units()/4)
+	// The lanes of a draft would drop much the same units, so each takes a size of its own.
+	for ; dropped > 1 && drafting(fit.Units()-dropped) && !spent(); dropped, s.stride = dropped/4, s.stride/4 {
+		for lane, fewer := range s.each(lanes, fit.layer, fit.Units()-dropped, func(w *worker, lane int) *Fit {
+			w.resize(ctx, fit.Units()-dropped>>lane, 0)
+			return w.rough(ctx, s.pace(), math.Inf(1))
+		}) {
+			if fewer.score <= s.mark {
+				s.stride /= float64(1 + lane)
+				return fewer, true
+			}
+		}
+	}
 	for ; dropped > 1 && !spent(); dropped, s.stride = dropped/2, s.stride/2 {
 		if fewer, excess := try(fit, fit.Units()-dropped); excess <= 1 {
 			return fewer, true
@@ -118,7 +150,11 @@ func (s *Search) thin(ctx context.Context, fit *Fit, aim float64) (fewer *Fit, p
 	}
 	// Patience lasts longer the nearer the aim is and the cheaper an attempt is, and starts anew with each real gain.
 	fewer, least, since := fit, math.Inf(1), s.work()
-	for idle := 0.0; idle < 24 && s.work()-since < max(leastPatience, 0.15*since) && !spent(); {
+	patience := 24.0
+	if drafting(fit.Units()-1) && creased(s.Activation) { // one unit is a small share, and the near miss gets levelled
+		patience = 6
+	}
+	for idle := 0.0; idle < patience && s.work()-since < max(leastPatience, 0.15*since) && !spent(); {
 		next, excess := try(fewer, fit.Units()-1)
 		if excess <= 1 {
 			return next, true

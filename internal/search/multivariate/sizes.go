@@ -60,7 +60,7 @@ func (s *Search) grow(ctx context.Context, fit *Fit, aim float64, most int) *Fit
 		}
 		next, margin := min(max(int(math.Ceil(max(needed, 1.06*units))), fit.Units()+1), most), 1.0
 		if next < most {
-			margin = s.margin(next)
+			margin = math.Pow(s.margin(next), 0.7) // or narrowly missing it would cost another size
 		}
 		fit = s.attempt(ctx, fit, next, aim, aim/margin, s.pace())
 		closest = best(aim, fit, closest)

@@ -121,6 +121,10 @@ func (w *worker) level(ctx context.Context, fit *Fit, aim float64) *Fit {
 		}
 		return best.Error <= aim
 	}
+	reach := 1.0 // the share of the aim under which the floor must end
+	if fit.Units() > eagerUnits {
+		reach = 0.98
+	}
 	w.restart()
 	w.start(fit.layer, firstPower)
 	for round, calm := 0, 0; round < mostRounds && calm < 3 && ctx.Err() == nil; round++ {
@@ -145,7 +149,7 @@ func (w *worker) level(ctx context.Context, fit *Fit, aim float64) *Fit {
 		}
 		w.descend(ctx, 3, 1e-3)
 		// The floor holds only where the norm is least, which is more than a few steps from a first surprise.
-		if best.floor = w.floor(); aim > 0 && best.floor > aim*(1+1/w.power) && (!surprised || round > 1) {
+		if best.floor = w.floor(); aim > 0 && best.floor > aim*(reach+1/w.power) && (!surprised || round > 1) {
 			return &best
 		}
 	}
