@@ -144,7 +144,7 @@ func TestGlancesEndOnceTheyCancel(t *testing.T) {
 }
 
 func TestShrinkKeepsTheAim(t *testing.T) {
-	s := onSquare(t, "exp(-2*x^2-2*y^2)", 0.03, network.ReLU)
+	s := onSquare(t, "exp(-2*x^2-2*y^2)", 0.015, network.ReLU)
 	grown := s.Grow(t.Context(), s.Affine(t.Context(), 1), 1)
 	fewer := s.Shrink(t.Context(), grown, 1)
 	if fewer == nil || fewer.Units() >= grown.Units() || fewer.Error > 1 || gridError(s, fewer) > 1.01 {
