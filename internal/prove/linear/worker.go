@@ -1,0 +1,290 @@
+package linear
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/slant-nn/slant/internal/formula/interval"
+	"github.com/slant-nn/slant/internal/prove/linear/guess"
+	"github.com/slant-nn/slant/internal/prove/linear/relax"
+)
+
+// node is a piece, with the clauses that its runs may still meet.
+type node struct {
+	relax.Piece
+	unsafe *Case
+	open   []int32
+
+	share, least float64
+	depth        int
+	served       bool // by the worker's program
+}
+
+func newRoot(net *relax.Network, unsafe *Case) *node {
+	n := &node{unsafe: unsafe, share: 1}
+	n.Reset(net, unsafe.Box)
+	for c := range unsafe.Clauses {
+		n.open = append(n.open, int32(c))
+	}
+	return n
+}
+
+// task is a piece to search depth first for a while.
+type task struct {
+	stack    []*node // what is open
+	seed     uint64
+	budget   int // of work
+	descends bool
+
+	boxes, work, descent int
+	lost                 float64
+	stuck, rough         bool
+	candidates           []guess.Candidate
+}
+
+// worker runs tasks, and keeps nothing from one to the next but memory.
+type worker struct {
+	*relax.Bounder
+	task     *task
+	seeker   *guess.Seeker
+	balancer guess.Balancer
+	program  guess.Program
+	frame    *relax.Frame
+	spare    []*node
+
+	clipped, hull []interval.Interval
+	point, blame  []float64
+}
+
+func newWorker(net *relax.Network) *worker {
+	d := net.Inputs()
+	return &worker{
+		Bounder: net.Bounder(), seeker: guess.NewSeeker(net), frame: net.Frame(),
+		clipped: make([]interval.Interval, d), hull: make([]interval.Interval, d), point: make([]float64, d), blame: make([]float64, d),
+	}
+}
+
+func (w *worker) run(ctx context.Context, t *task) {
+	first := t.stack[0]
+	w.task, w.Work = t, 0
+	part := slices.Clone(first.Ranges[:w.Net.Inputs()])
+	w.seeker.Begin(first.unsafe.Box, first.unsafe.Clauses)
+	for len(t.stack) > 0 && ctx.Err() == nil {
+		n := t.stack[len(t.stack)-1]
+		limit := 1 << 22
+		if n.served {
+			limit = 1 << 26
+		}
+		if w.Work > min(t.budget, limit) {
+			break
+		}
+		t.stack, t.boxes = t.stack[:len(t.stack)-1], t.boxes+1
+		w.visit(ctx, n)
+	}
+	w.forget()
+	if t.work = w.Work; len(t.stack) == 0 && !t.stuck {
+		return
+	}
+	if t.descends && ctx.Err() == nil {
+		w.seeker.Work = 0
+		w.seeker.Descend(part, rand.New(rand.NewPCG(t.seed, 0)))
+		t.descent = 3 * w.seeker.Work // its activations take longer than its sums
+	}
+	if best := w.seeker.Best(); best.Score <= 0 || t.stuck && best.At != nil {
+		t.candidates = append(t.candidates, best)
+	}
+}
+
+// forget tells the open pieces that the program no longer serves them.
+func (w *worker) forget() {
+	for _, n := range w.task.stack {
+		n.served = false
+	}
+}
+
+// visit closes a piece, splits it, or gives it up.
+func (w *worker) visit(ctx context.Context, n *node) {
+	effort := relax.Brisk
+	if n.served {
+		effort = relax.Idle
+	} else if n.depth%int(guess.Tune[2]) == 0 {
+		effort = relax.Thorough
+	}
+	switch outcome := w.Enter(ctx, &n.Piece, effort); {
+	case outcome == relax.Empty || len(n.open) == 0 && outcome == relax.Relaxed:
+		w.close(n)
+	case ctx.Err() != nil:
+		w.task.stack = append(w.task.stack, n)
+	case outcome == relax.Unknown && n.depth < expectedDepth:
+		clear(w.blame)
+		n.served, n.least = false, math.Inf(-1)
+		w.split(n, w.inputCut(n))
+	case outcome == relax.Unknown:
+		w.giveUp(n)
+	case n.served:
+		w.solve(ctx, n)
+	default:
+		w.examine(ctx, n, effort)
+	}
+}
+
+// examine bounds each open clause by substitution, and narrows the box to where they may be met.
+func (w *worker) examine(ctx context.Context, n *node, effort relax.Effort) {
+	box, open, hopeless := n.Ranges[:len(w.hull)], n.open[:0], false
+	clear(w.blame)
+	n.least = 0
+	for _, c := range n.open {
+		plane := w.bound(ctx, n.unsafe.Clauses[c], box)
+		if plane == nil {
+			continue
+		}
+		for i, side := range w.clipped {
+			if len(open) > 0 {
+				side = side.Hull(w.hull[i])
+			}
+			w.hull[i] = side
+		}
+		open, n.least = append(open, c), min(n.least, plane.Least)
+		w.seeker.Offer(w.point)
+		loose := guess.Blame(w.Bounder, 0, w.blame)
+		for i, slope := range plane.Slopes {
+			rise := math.Abs(slope) * (box[i].Hi - box[i].Lo)
+			loose, w.blame[i] = loose+rise, w.blame[i]+guess.Tune[3]*rise
+		}
+		hopeless = hopeless || effort == relax.Thorough && (loose <= 4*w.Slack() && -plane.Least >= loose || math.IsInf(plane.Least, -1))
+	}
+	switch n.open = open; {
+	case len(open) == 0:
+		w.close(n)
+	case hopeless:
+		w.giveUp(n)
+	case w.cutsUnits(n) && len(open) > 1:
+		other := w.sibling(n)
+		other.Copy(&n.Piece)
+		other.open, n.open = other.open[len(open)/2:], open[:len(open)/2]
+		w.task.stack, w.task.rough = append(w.task.stack, other, n), true
+	case w.cutsUnits(n):
+		w.forget()
+		w.program.Build(w.Bounder, w.frame, n.unsafe.Clauses[open[0]], n.least)
+		w.solve(ctx, n)
+	default:
+		for i, side := range w.hull {
+			if width := box[i].Width(); width > 0 {
+				kept := side.Width() / width
+				n.share, w.blame[i], box[i] = n.share*kept, w.blame[i]*kept, side
+			}
+		}
+		w.split(n, w.inputCut(n))
+	}
+}
+
+// bound returns nil if a clause is excluded. Otherwise it returns the last plane, narrows w.clipped to where the
+// clause may be met, and puts w.point where that seems likeliest.
+func (w *worker) bound(ctx context.Context, rows []Row, box []interval.Interval) *relax.Plane {
+	planes := w.Below(rows)
+	copy(w.clipped, box)
+	for r := range planes {
+		if planes[r].Excludes(&rows[r]) || !planes[r].Clip(w.clipped, box) {
+			return nil
+		}
+	}
+	if len(rows) == 1 {
+		for i, slope := range planes[0].Slopes {
+			if w.point[i] = box[i].Lo; slope < 0 {
+				w.point[i] = box[i].Hi
+			}
+		}
+		return &planes[0]
+	}
+	weights, point := w.balancer.Balance(ctx, planes, w.clipped)
+	copy(w.point, point)
+	if mixed := w.Mixed(rows, weights, nil); mixed.Least <= 0 && mixed.Clip(w.clipped, box) {
+		return mixed
+	}
+	return nil
+}
+
+// cutsUnits reports whether the piece that was entered is better split by its units than by its inputs.
+func (w *worker) cutsUnits(n *node) bool {
+	free := 0
+	for _, side := range n.Ranges[:len(w.hull)] {
+		if side.Lo < side.Hi {
+			free++
+		}
+	}
+	return guess.Size(w.Bounder) <= 1<<21 && (free > int(guess.Tune[4]) || len(w.Bent) <= int(guess.Tune[5]))
+}
+
+// solve bounds the one open clause with the multipliers of a linear program.
+func (w *worker) solve(ctx context.Context, n *node) {
+	program, rows := &w.program, n.unsafe.Clauses[n.open[0]]
+	for _, cutoff := range [...]float64{0, math.Inf(1)} {
+		if n.least = program.Solve(ctx, w.Bounder, cutoff); !(n.least > 0) {
+			break
+		}
+		if weights, guides := program.Multipliers(); w.Mixed(rows, weights, guides).Least > 0 {
+			w.close(n)
+			return
+		}
+	}
+	w.seeker.Offer(program.Point())
+	cut := program.Cut(n.Ranges)
+	n.served, w.task.rough = cut.Hinge, true
+	w.split(n, cut)
+}
+
+// inputCut halves the input with the most blame, or else the one that is widest for its case.
+func (w *worker) inputCut(n *node) guess.Cut {
+	best, most := guess.Cut{Unit: -1}, -1.0
+	for i, side := range n.Ranges[:len(w.blame)] {
+		score := w.blame[i]
+		if !(score > 0) {
+			score = 1e-300 * side.Width() / n.unsafe.Box[i].Width()
+		}
+		if at := side.Mid(); score > most && side.Lo < at && at < side.Hi {
+			best, most = guess.Cut{Unit: i, At: at, UpperFirst: w.point[i] > at}, score
+		}
+	}
+	return best
+}
+
+func (w *worker) split(n *node, cut guess.Cut) {
+	whole := n.share
+	upper := w.sibling(n)
+	if cut.Unit < 0 || !n.Split(w.Net, &upper.Piece, cut.Unit, cut.At) {
+		n.share = whole
+		w.giveUp(n)
+	} else if cut.UpperFirst {
+		w.task.stack = append(w.task.stack, n, upper)
+	} else {
+		w.task.stack = append(w.task.stack, upper, n)
+	}
+}
+
+// sibling takes half of a node's share, and returns a copy of all but its piece.
+func (w *worker) sibling(n *node) *node {
+	var other *node
+	if last := len(w.spare) - 1; last >= 0 {
+		other, w.spare = w.spare[last], w.spare[:last]
+	} else {
+		other = new(node)
+	}
+	n.share, n.depth = n.share/2, n.depth+1
+	piece, open := other.Piece, append(other.open[:0], n.open...)
+	*other = *n
+	other.Piece, other.open = piece, open
+	return other
+}
+
+func (w *worker) close(n *node) {
+	if len(w.spare)*w.Net.Units < 1<<18 {
+		w.spare = append(w.spare, n)
+	}
+}
+
+func (w *worker) giveUp(n *node) {
+	w.task.stuck, w.task.lost = true, w.task.lost+n.share
+	w.close(n)
+}
