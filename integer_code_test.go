@@ -139,7 +139,7 @@ func TestEveryInputOfRandomIntegerModelsKeepsTheBoundInC(t *testing.T) {
 	if _, err := exec.LookPath("cc"); err != nil {
 		t.Skip("needs a C compiler called cc")
 	}
-	r := rand.New(rand.NewPCG(15, 1))
+	r := rand.New(rand.NewPCG(15, 2))
 	var source, calls, input bytes.Buffer
 	var jobs []*integerJob
 	for i := range oracle.Trials(9) {

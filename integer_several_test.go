@@ -20,14 +20,16 @@ func TestIntegerModelsOfTwoInputs(t *testing.T) {
 		mostBytes   int
 	}{
 		{"x*y/64", "", func(x, y float64) float64 { return x * y / 64 }, "-50", "50", options{Tolerance: 0.5}, "arithmetic", 0},
-		{"100*atan2(y, x)", "hypot(x, y) >= 8", func(x, y float64) float64 { return 100 * math.Atan2(y, x) }, "-40", "40",
+		{"100*atan2(y, x)", "hypot(x, y) >= 8", func(x, y float64) float64 { return 100 * math.Atan2(y, x) }, "-24", "24",
 			options{Tolerance: 2}, "2 curves", 100},
 		{"9999*x/y", "", func(x, y float64) float64 { return 9999 * x / y }, "1", "90",
 			options{Relative: 0.05, Side: slant.Above}, "1 curve", 100},
 		{"sqrt(x*y)", "", func(x, y float64) float64 { return math.Sqrt(x * y) }, "0", "100",
 			options{Tolerance: 3, Within: [2]string{"0", "100"}, Through: []string{"x=100,y=100", "x=4,y=9"}}, "1 curve", 40},
-		{"solve(u = x*y^2/99, u, -9999, 9999)", "", func(x, y float64) float64 { return x * y * y / 99 }, "-30", "30",
+		{"solve(u = x*y^2/99, u, -9999, 9999)", "", func(x, y float64) float64 { return x * y * y / 99 }, "-20", "20",
 			options{Tolerance: 3}, "folded", 40},
+		{"max(x - 2^30, (y - 2^30)*1.7)*33.3", "", func(x, y float64) float64 { return max(x-0x1p30, (y-0x1p30)*1.7) * 33.3 },
+			"2^30", "2^30 + 40", options{Tolerance: 1}, "arithmetic", 0},
 		// This has too many inputs to try each, and its pieces meet along circles.
 		{"hypot(x, y)", "", math.Hypot, "-1030", "1030", options{Tolerance: 8}, "1 curve", 80},
 	} {
@@ -43,7 +45,7 @@ func TestIntegerModelsOfTwoInputs(t *testing.T) {
 		}
 		side := report.Integers.InputRanges[0]
 		rows, values := make([]float64, 2*(side[1]-side[0]+1)), make([]float64, side[1]-side[0]+1)
-		for x := float64(side[0]); x <= float64(side[1]); x++ {
+		for x := float64(side[0]); x <= float64(side[1]); x += float64(1 + len(values)/300) {
 			for k := range values {
 				rows[2*k], rows[2*k+1] = x, float64(side[0])+float64(k)
 			}

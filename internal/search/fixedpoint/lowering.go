@@ -72,8 +72,12 @@ func (l *lowering) node(i int, hint float64) quantity {
 	o, n := node.Operands, need{slack: l.slack(self), zeroed: node.Kind != dataflow.Sum, wide: l.wide}
 	switch node.Kind {
 	case dataflow.Input:
-		side := l.Inputs[i]
-		return quantity{l.Load(i), float64(side.Low), float64(side.High), l.judge.InputSteps[i].Mid(), 0}
+		side, step, origin := l.Inputs[i], l.judge.InputSteps[i].Mid(), int64(0)
+		if max(side.Low, -side.High) > 4*(side.High-side.Low) { // its high bits would only take up room
+			origin = side.Low
+		}
+		x := l.With(integer.Subtract, l.Load(i), origin)
+		return quantity{x, float64(side.Low - origin), float64(side.High - origin), step, float64(origin) * step}
 	case dataflow.Curve:
 		d := l.demands[i]
 		if d == nil { // no spot takes this branch
