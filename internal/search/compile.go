@@ -37,7 +37,7 @@ type Request struct {
 	Threads                              int
 	Progress                             func(stage string, share float64)
 	LP                                   *format.Options // of the file to aim at, or nil
-	Watch                                func(Found)     // is given the proven networks that the search goes on to better; may be nil
+	Watch                                func(Found)     // is given what is proven on the way; may be nil
 }
 
 // Found is the result of a search. With an error it holds what was reached, and no Proof.
