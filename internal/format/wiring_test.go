@@ -13,6 +13,7 @@ import (
 )
 
 // Taken for a chain, each of these graphs would give a file, or a proof, of another network.
+// Only the second is plain, and the formats that hold branches take it.
 func TestOtherWiringIsRefused(t *testing.T) {
 	node := func(operand network.Value) network.Node {
 		return network.Node{Operator: new(network.NewDense(1, 1, network.ReLU)), Operands: []network.Value{operand}}
@@ -34,6 +35,10 @@ func TestOtherWiringIsRefused(t *testing.T) {
 			_, refusals[f.Extension] = f.Write(t.Context(), io.Discard, m, nil, Options{}, prove.Options{})
 		}
 		for consumer, err := range refusals {
+			needsChain := consumer == ".csv" || consumer == ".npz"
+			if consumer == ".v" || g.IsPlain() && !needsChain { // .v holds only integers
+				continue
+			}
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: got %v, want %q", consumer, err, want)
 			}

@@ -192,7 +192,7 @@ func (im *importer) gatherInputs(n *node, known operator, names []string) error 
 	for i, name := range names {
 		t := im.tensors[name]
 		switch {
-		case name == "" && i >= known.fewest:
+		case name == "" && i >= known.fewest && known.most < maxItems: // a list of any length has no gaps
 			continue
 		case t == nil:
 			return fmt.Errorf("no weight or earlier node gives its input %.80q", name)

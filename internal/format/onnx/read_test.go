@@ -117,6 +117,7 @@ func TestRefusals(t *testing.T) {
 		"x:n,3 w:3,0 y=MatMul(x,w)":                                        "no weights",
 		"x:n,1,3 w:1,1,2 y=Conv(x,w)":                                      "whole input",
 		"x:n,1,3 w:1,1,3 y=Conv(x,w;pads=[1,1])":                           "padding",
+		dense + "y=Max(x,,x)":                                              `gives its input ""`,
 		dense + "y=Softmax(x;axis=0)":                                      "across the rows",
 		dense + "y=ReduceSum(x)":                                           "across the rows",
 		dense + "y=Concat(x,x;axis=0)":                                     "across the rows",
