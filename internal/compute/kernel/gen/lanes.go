@@ -6,10 +6,7 @@ import (
 	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/pass"
-	"github.com/mmcloughlin/avo/printer"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -18,6 +15,7 @@ import (
 const (
 	lanesFolder = "../../prove/linear/lanes/"
 	lanesBytes  = 64
+	mostParts   = lanesBytes / 16
 )
 
 var lanesRoutines = []struct {
@@ -30,9 +28,8 @@ var lanesRoutines = []struct {
 }
 
 // addLanes adds the files of the current instruction set.
-func addLanes(files map[string][]byte) error {
-	asm, labels = build.NewContext(), 0
-	asm.ConstraintExpr("amd64,!noasm")
+func addLanes(files map[string][]byte) (err error) {
+	startFile()
 	table, declarations := fmt.Sprintf("var %s = routines{%[1]q", isa.name), ""
 	for _, r := range lanesRoutines {
 		symbol := r.name + strings.ToUpper(isa.name)
@@ -42,25 +39,13 @@ func addLanes(files map[string][]byte) error {
 		asm.Attributes(attr.NOSPLIT)
 		asm.SignatureExpr("func(" + strings.NewReplacer("Vector", "byte", "Lines", "byte").Replace(r.parameters) + ")")
 		r.body(precisions()[1])
-		asm.VZEROUPPER()
-		asm.RET()
+		leave()
 	}
-	file, err := asm.Result()
-	if err != nil {
+	name := lanesFolder + isa.file()
+	if files[name+".s"], err = finishFile("lanes"); err != nil {
 		return err
 	}
-	if err := pass.Compile.Execute(file); err != nil {
-		return err
-	}
-	name := lanesFolder + isa.name + "_amd64"
-	if files[name+".s"], err = printer.NewGoAsm(printer.Config{Name: "gen", Pkg: "lanes"}).Print(file); err != nil {
-		return err
-	}
-	if register := onlyAVX512.Find(files[name+".s"]); register != nil && !isa.masks {
-		return fmt.Errorf("package lanes needs too many registers: %s", register)
-	}
-	source := header + "//go:build amd64 && !noasm\n\npackage lanes\n\n" + table + "}\n" + declarations
-	files[name+".go"], err = format.Source([]byte(source))
+	files[name+".go"], err = format.Source([]byte(isa.goHeader("lanes") + "\n" + table + "}\n" + declarations))
 	return err
 }
 
@@ -71,9 +56,10 @@ func inParts(do func(part, offset int)) {
 	}
 }
 
-// lanesProduct works on tiles of rows that fill eight registers. A short tile does its last row several times over.
+// lanesProduct works on tiles of rows that fill eight registers, or 16 of NEON's.
+// A short tile does its last row several times over.
 func lanesProduct(p *precision) {
-	tile := 8 * isa.vectorBytes / lanesBytes
+	tile := max(4, 8*isa.vectorBytes/lanesBytes)
 	first, nextTile, nextColumn := asm.GP64(), newLabel("tile"), newLabel("column")
 	asm.XORQ(first, first)
 	place(nextTile)
@@ -92,7 +78,7 @@ func lanesProduct(p *precision) {
 		asm.SHLQ(operand.U8(6), row)
 		asm.ADDQ(inFrame("dst"), row)
 	}
-	sums, weights := make([][2]reg.VecVirtual, tile), make([]reg.Register, tile)
+	sums, weights := make([][mostParts]reg.VecVirtual, tile), make([]reg.Register, tile)
 	eachRow(func(r int, row reg.Register) {
 		weights[r] = argument("rows")
 		asm.MOVLQSX(mem{Base: weights[r], Index: row, Scale: 4}, weights[r])
@@ -106,11 +92,11 @@ func lanesProduct(p *precision) {
 	place(nextColumn)
 	asm.MOVLQSX(mem{Base: cols}, column)
 	asm.IMULQ(inFrame("colStride"), column)
-	var values [2]reg.VecVirtual
+	var values [mostParts]reg.VecVirtual
 	inParts(func(part, offset int) { values[part] = loadVector(mem{Base: src, Disp: offset}) })
 	for r := range tile {
-		weight := p.spread(mem{Base: weights[r], Index: column, Scale: 8})
-		inParts(func(part, _ int) { p.fma231(weight, values[part], sums[r][part]) })
+		weight := p.factor(mem{Base: weights[r], Index: column, Scale: 8})
+		inParts(func(part, _ int) { p.addMultiple(values[part], weight, sums[r][part]) })
 	}
 	asm.ADDQ(immediate(4), cols)
 	asm.ADDQ(immediate(lanesBytes), src)
@@ -128,8 +114,10 @@ func lanesProduct(p *precision) {
 // lanesSubstitute parts each number into its positive and negative sides, of which one is zero.
 func lanesSubstitute(p *precision) {
 	dst, src, lines, sum, zero := argument("dst"), argument("src"), argument("lines"), argument("sum"), zeroVector()
-	var sums [2][2]reg.VecVirtual
-	inParts(func(part, offset int) { sums[part] = [2]reg.VecVirtual{loadVector(mem{Base: sum, Disp: offset}), zeroVector()} })
+	var sums [mostParts][2]reg.VecVirtual
+	inParts(func(part, offset int) {
+		sums[part] = [2]reg.VecVirtual{loadVector(mem{Base: sum, Disp: offset}), zeroVector()}
+	})
 	repeat(count(), 1, func() {
 		var numbers [4]reg.VecVirtual
 		for i := range numbers {

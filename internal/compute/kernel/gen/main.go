@@ -50,9 +50,6 @@ func generate() (files map[string][]byte, err error) {
 		if files[isa.file()+".go"], err = format.Source(assemblyTables()); err != nil {
 			return nil, err
 		}
-		if isa.isNEON() {
-			continue
-		}
 		if err = addLanes(files); err != nil {
 			return nil, err
 		}
@@ -61,16 +58,14 @@ func generate() (files map[string][]byte, err error) {
 	return files, err
 }
 
-// onlyAVX512 matches the registers that avo hands out when the first 16 are taken.
-var onlyAVX512 = regexp.MustCompile(`\b[XY](1[6-9]|[23]\d)\b`)
-
 func startFile() {
-	asm, constants, labels, routines = build.NewContext(), map[string]mem{}, 0, nil
+	asm, constants, labels = build.NewContext(), map[string]mem{}, 0
 	asm.ConstraintExpr(isa.arch + ",!noasm")
 }
 
 func assemble() ([]byte, error) {
 	startFile()
+	routines = nil
 	productKernels()
 	transposeKernel()
 	activationKernels()

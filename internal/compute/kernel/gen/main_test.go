@@ -30,7 +30,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 }
 
 func TestWordsAreWhatTheirCommentsSay(t *testing.T) {
-	for _, name := range []string{"../neon_arm64.s"} {
+	for _, name := range []string{"../neon_arm64.s", "../" + lanesFolder + "neon_arm64.s"} {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)

@@ -1,0 +1,5 @@
+//go:build arm64 && !noasm
+
+package lanes
+
+func supported() []routines { return []routines{neon, plainGo} }
