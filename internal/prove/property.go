@@ -157,6 +157,9 @@ func (b *Behaviour) decide(
 	}
 	b.Share = &result.Share
 	proven := fmt.Sprintf("; %s%% of the box is proven", words.AtLeast(100*min(result.Share, 0.9999), 4))
+	if result.Rough {
+		proven = "; roughly" + proven[1:]
+	}
 	place := "somewhere"
 	if result.Doubt != nil {
 		place = "near " + assigned(b.Inputs, result.Doubt)

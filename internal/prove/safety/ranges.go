@@ -7,6 +7,7 @@ import (
 
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/model/property"
+	"github.com/slant-nn/slant/internal/prove/linear"
 )
 
 // End is one end of an output's range.
@@ -61,6 +62,16 @@ func (v *Verifier) firstBounds(set *Region) (bounds []float64) {
 			span = interval.Entire()
 		}
 		bounds = append(bounds, -span.Lo, span.Hi)
+	}
+	if v.linear() == nil {
+		return bounds
+	}
+	bounder := v.linear().Bounder()
+	bounder.Enter(set.outer())
+	for i := range bounds {
+		row := linear.Row{Outputs: make([]float64, v.outputs)}
+		row.Outputs[i/2] = float64(1 - i%2*2)
+		bounds[i] = min(bounds[i], -bounder.Below([]linear.Row{row})[0].Least)
 	}
 	return bounds
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/slant-nn/slant/internal/model/arithmetic"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/model/property"
+	"github.com/slant-nn/slant/internal/prove/linear"
 )
 
 // Region is a box, in which a point is unsafe if it meets every condition of any one case.
@@ -70,8 +71,9 @@ type Verifier struct {
 	Options
 	net             *network.Graph
 	inputs, outputs int
-	limits          []interval.Interval // of the outputs as computed
-	exact, rounded  func() *gauge       // for points, in real arithmetic and in that of the options
+	limits          []interval.Interval    // of the outputs as computed
+	linear          func() *linear.Network // nil if the linear bounds do not take the network
+	exact, rounded  func() *gauge          // for points, in real arithmetic and in that of the options
 	points          conditions
 }
 
@@ -83,6 +85,10 @@ func New(net *network.Graph, options Options) (*Verifier, error) {
 	}
 	v := &Verifier{Options: options, net: dense, inputs: net.Inputs(), outputs: net.Outputs(), limits: limitsOf(net)}
 	v.points = conditions{inputs: v.inputs}
+	v.linear = sync.OnceValue(func() *linear.Network {
+		prepared, _ := linear.New(net, options.Arithmetic)
+		return prepared
+	})
 	// Intervals through the layers take little time, and must not be cut short.
 	v.exact = sync.OnceValue(func() *gauge { return v.newGauge(context.Background(), 0, arithmetic.Real) })
 	v.rounded = sync.OnceValue(func() *gauge { return v.newGauge(context.Background(), 0, options.Arithmetic) })
@@ -105,6 +111,7 @@ type Point struct {
 type Result struct {
 	Safe  bool    // it is proven that no point is unsafe
 	Share float64 // of the regions' volume, that is proven safe
+	Rough bool    // that is an estimate, since units were split and not only inputs
 
 	// Counterexample is proven to be unsafe in real arithmetic, and is unsafe when the network is run, unless
 	// OnPaper, which happens only where rounding is waived.
@@ -137,7 +144,7 @@ func (v *Verifier) Decide(ctx context.Context, regions []Region) Result {
 		return result.Counterexample != nil && !result.OnPaper || doubts > patience
 	}
 	end := v.exclude(ctx, job)
-	result.Safe, result.Share = end.excluded, end.share
+	result.Safe, result.Share, result.Rough = end.excluded, end.share, end.rough
 	if result.Safe && result.Counterexample != nil {
 		panic("safety: a property is both proven and refuted")
 	}
@@ -195,12 +202,19 @@ type task struct {
 
 // ending is how a task ended.
 type ending struct {
-	excluded bool
-	share    float64
-	stuck    bool
+	excluded     bool
+	share        float64
+	rough, stuck bool
 }
 
-func (v *Verifier) exclude(ctx context.Context, job task) ending { return v.bySplitting(ctx, job) }
+// exclude tries rows first. Where they are stuck, Taylor models may still see an output just reach its limit.
+func (v *Verifier) exclude(ctx context.Context, job task) ending {
+	end, tookRows := v.byRows(ctx, job)
+	if !tookRows || end.stuck && !job.brief && job.found.Doubt == nil {
+		return v.bySplitting(ctx, job)
+	}
+	return end
+}
 
 // Member looks for a point that meets a case of a region. Without one, it reports whether it is proven that there is none.
 func (v *Verifier) Member(ctx context.Context, r Region) (at []float64, empty bool) {
