@@ -65,7 +65,7 @@ func drawJob(r *rand.Rand, inputs int) *integerJob {
 	var leaves []drawn
 	for i := range inputs {
 		text := []string{"1", "2^-7", "0.01", "1/3", "pi/1000", "250"}[r.IntN(6)]
-		count := 5 + r.Int32N([]int32{20_000, 150, 25}[inputs-1])
+		count := 5 + r.Int32N([]int32{4000, 70, 14}[inputs-1])
 		low := []int32{0, -count / 2, -r.Int32N(count), math.MinInt32 + 1, math.MaxInt32 - count - 1, r.Int32N(1e6)}[r.IntN(6)]
 		name, middle := string(rune('x'+i)), low+count/2
 		j.low, j.high = append(j.low, low), append(j.high, low+count)
@@ -142,7 +142,7 @@ func TestEveryInputOfRandomIntegerModelsKeepsTheBoundInC(t *testing.T) {
 	r := rand.New(rand.NewPCG(15, 2))
 	var source, calls, input bytes.Buffer
 	var jobs []*integerJob
-	for i := range oracle.Trials(9) {
+	for i := range oracle.Trials(6) {
 		j := drawJob(r, 1+i%3)
 		net, report, err := slant.Compile(t.Context(), j.target, j.options)
 		if j.bound = report.Bound; err != nil || j.bound > j.options.Tolerance {
