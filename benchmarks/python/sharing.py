@@ -48,7 +48,7 @@ def timed(name: str, **options: Any) -> float:
 
 
 if __name__ == "__main__":
-    tolerance = float(sys.argv[1]) if len(sys.argv) > 1 else 1e-5
+    tolerance = float(sys.argv[1]) if len(sys.argv) > 1 else 1e-6
     alone = timed("one thread", tol=tolerance, threads=1)
     shared = []
     for workers, name in (1, "one worker"), (2, "two workers"):

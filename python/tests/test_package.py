@@ -21,7 +21,7 @@ import slant
 
 UNIT = {"x": (0, 1)}
 SQUARE = {"x": (0, 1), "y": (0, 1)}
-ENDLESS = 'slant.compile("sin(40*x*y*z)", on=dict.fromkeys("xyz", (0, 3)), tol=1e-9, activation="tanh", threads=1'
+ENDLESS = 'slant.fit(range(999), range(999), hidden=64, optimizer="adam", epochs=10**8, validation=0, threads=1'
 
 
 @pytest.fixture(scope="module")
