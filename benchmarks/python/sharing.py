@@ -43,7 +43,10 @@ def timed(name: str, **options: Any) -> float:
     began, used = time.perf_counter(), processor_time()
     report = slant.verify(net, formula, on=dict.fromkeys("xyz", (-1, 1)), timeout=0, **options)
     seconds = time.perf_counter() - began
-    print(f"{name}: {report.verdict} in {seconds:.1f} s, with {processor_time() - used:.1f} s of processor time", flush=True)
+    print(
+        f"{name}: {report.verdict} in {seconds:.1f} s, with {processor_time() - used:.1f} s of processor time",
+        flush=True,
+    )
     return seconds
 
 
@@ -54,4 +57,6 @@ if __name__ == "__main__":
     for workers, name in (1, "one worker"), (2, "two workers"):
         with Client(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
             shared.append(timed(name, tol=tolerance, executor=client.get_executor()))
-    print(f"two workers are {alone / shared[1]:.2f} times as fast as one thread, and {shared[0] / shared[1]:.2f} as one")
+    print(
+        f"two workers are {alone / shared[1]:.2f} times as fast as one thread, and {shared[0] / shared[1]:.2f} as one"
+    )
