@@ -11,6 +11,13 @@ import (
 	"github.com/slant-nn/slant/internal/prove/linear/relax"
 )
 
+const (
+	thoroughEvery = 8       // levels of splitting
+	fewInputs     = 12      // past this, halving inputs gains too little
+	fewBent       = 36      // up to this, a linear program gains more than halving even a few inputs
+	maxProgram    = 1 << 21 // numbers
+)
+
 // node is a piece, with the clauses that its runs may still meet.
 type node struct {
 	relax.Piece
@@ -62,32 +69,39 @@ func newWorker(net *relax.Network) *worker {
 	d := net.Inputs()
 	return &worker{
 		Bounder: net.Bounder(), seeker: guess.NewSeeker(net), frame: net.Frame(),
-		clipped: make([]interval.Interval, d), hull: make([]interval.Interval, d), point: make([]float64, d), blame: make([]float64, d),
+		clipped: make([]interval.Interval, d), hull: make([]interval.Interval, d),
+		point: make([]float64, d), blame: make([]float64, d),
 	}
 }
 
 func (w *worker) run(ctx context.Context, t *task) {
-	first := t.stack[0]
+	start, first := t.stack[0], 0
 	w.task, w.Work = t, 0
-	part := slices.Clone(first.Ranges[:w.Net.Inputs()])
-	w.seeker.Begin(first.unsafe.Box, first.unsafe.Clauses)
+	unsafe := start.unsafe
+	part := slices.Clone(start.Ranges[:w.Net.Inputs()])
+	w.seeker.Begin(unsafe.Box, unsafe.Clauses)
 	for len(t.stack) > 0 && ctx.Err() == nil {
 		n := t.stack[len(t.stack)-1]
-		limit := 1 << 22
-		if n.served {
-			limit = 1 << 26
+		limit := min(t.budget, 1<<22)
+		if n.served { // what is left open will need its program built again
+			limit = min(max(t.budget, 16*first), 1<<28)
 		}
-		if w.Work > min(t.budget, limit) {
+		if w.Work > limit {
 			break
 		}
 		t.stack, t.boxes = t.stack[:len(t.stack)-1], t.boxes+1
-		w.visit(ctx, n)
+		if w.visit(ctx, n); first == 0 {
+			first = w.Work
+		}
 	}
 	w.forget()
 	if t.work = w.Work; len(t.stack) == 0 && !t.stuck {
 		return
 	}
 	if t.descends && ctx.Err() == nil {
+		if t.seed%2 == 0 {
+			part = unsafe.Box
+		}
 		w.seeker.Work = 0
 		w.seeker.Descend(part, rand.New(rand.NewPCG(t.seed, 0)))
 		t.descent = 3 * w.seeker.Work // its activations take longer than its sums
@@ -109,7 +123,7 @@ func (w *worker) visit(ctx context.Context, n *node) {
 	effort := relax.Brisk
 	if n.served {
 		effort = relax.Idle
-	} else if n.depth%int(guess.Tune[2]) == 0 {
+	} else if n.depth%thoroughEvery == 0 {
 		effort = relax.Thorough
 	}
 	switch outcome := w.Enter(ctx, &n.Piece, effort); {
@@ -151,9 +165,11 @@ func (w *worker) examine(ctx context.Context, n *node, effort relax.Effort) {
 		loose := guess.Blame(w.Bounder, 0, w.blame)
 		for i, slope := range plane.Slopes {
 			rise := math.Abs(slope) * (box[i].Hi - box[i].Lo)
-			loose, w.blame[i] = loose+rise, w.blame[i]+guess.Tune[3]*rise
+			loose, w.blame[i] = loose+rise, w.blame[i]+rise/100
 		}
-		hopeless = hopeless || effort == relax.Thorough && (loose <= 4*w.Slack() && -plane.Least >= loose || math.IsInf(plane.Least, -1))
+		if effort == relax.Thorough { // is the piece so small that rounding alone keeps it open?
+			hopeless = hopeless || loose <= min(w.Slack(), -plane.Least) || math.IsInf(plane.Least, -1)
+		}
 	}
 	switch n.open = open; {
 	case len(open) == 0:
@@ -165,6 +181,9 @@ func (w *worker) examine(ctx context.Context, n *node, effort relax.Effort) {
 		other.Copy(&n.Piece)
 		other.open, n.open = other.open[len(open)/2:], open[:len(open)/2]
 		w.task.stack, w.task.rough = append(w.task.stack, other, n), true
+	case w.cutsUnits(n) && w.Net.Rounds && effort != relax.Thorough: // its slack is kept from here on
+		n.depth += thoroughEvery - n.depth%thoroughEvery
+		w.task.stack = append(w.task.stack, n)
 	case w.cutsUnits(n):
 		w.forget()
 		w.program.Build(w.Bounder, w.frame, n.unsafe.Clauses[open[0]], n.least)
@@ -214,7 +233,7 @@ func (w *worker) cutsUnits(n *node) bool {
 			free++
 		}
 	}
-	return guess.Size(w.Bounder) <= 1<<21 && (free > int(guess.Tune[4]) || len(w.Bent) <= int(guess.Tune[5]))
+	return guess.Size(w.Bounder) <= maxProgram && (free > fewInputs || len(w.Bent) <= fewBent)
 }
 
 // solve bounds the one open clause with the multipliers of a linear program.

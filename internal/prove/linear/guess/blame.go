@@ -19,10 +19,8 @@ func gap(u *relax.Bent, z interval.Interval, factor float64) float64 {
 	if factor < 0 {
 		return -factor * above.Offset
 	}
-	return Tune[0] * factor * min(-z.Lo, z.Hi)
+	return factor * min(-z.Lo, z.Hi) / 2
 }
-
-var Tune = [12]float64{0.5, 0, 8, 0.01, 12, -1}
 
 // Blame adds to each input's share of what the lines cost the last bound in a lane, and returns the whole cost.
 // A unit's part is shared as the inputs widen its range.

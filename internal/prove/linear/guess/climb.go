@@ -188,13 +188,13 @@ func (s *Seeker) gradient() {
 // Descend samples a part of the box, with its faces and corners, and follows the gradient from the lowest samples
 // and from the best point so far. Each input has its own step, which shrinks when its slope turns (Rprop).
 func (s *Seeker) Descend(part []interval.Interval, random *rand.Rand) {
-	const draws, steps = 6, 20
+	const draws, steps = 24, 16
 	best := s.Best()
 	starts, lowest := make([]lanes.Vector, len(part)), lanes.Vector{}
 	for draw := range draws {
 		for i, side := range part {
 			for lane := range lanes.Count {
-				s.points[i][lane] = s.Place(i, side.Lo+(side.Hi-side.Lo)*min(max(1.6*random.Float64()-0.3, 0), 1))
+				s.points[i][lane] = s.Place(i, side.Lo+(side.Hi-side.Lo)*min(max(2*random.Float64()-0.5, 0), 1))
 			}
 			if draw == 0 && best.At != nil {
 				s.points[i][0] = best.At[i]

@@ -214,14 +214,7 @@ func (p *Program) Cut(ranges []interval.Interval) Cut {
 			value, above := p.point[m.column], p.point[sum]-m.constant
 			off := max(min(value, above), 0)
 			dual := math.Abs(p.duals[sum+1])
-			score := dual*m.Lines[1].Offset + 1e-9*off
-			switch Tune[1] {
-			case 1:
-				score = dual*off + 1e-9*off
-			case 2:
-				score = dual*math.Sqrt(off*m.Lines[1].Offset) + 1e-9*off
-			}
-			if score > most {
+			if score := dual*math.Sqrt(off*m.Lines[1].Offset) + 1e-9*off; score > most {
 				best, most = Cut{int(m.Unit), 0, value > above, true}, score
 			}
 		} else if m.column >= 0 && !m.rectifies {

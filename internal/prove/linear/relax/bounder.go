@@ -160,7 +160,7 @@ func (b *Bounder) measure(s int, units []int32) bool {
 	}
 	for _, unit := range units {
 		j, slack, z := int(unit), 0.0, &b.Piece.Ranges[stage.First+int(unit)]
-		if in.terms, slack = b.terms(stage, j); n.rounds && stage.rounding != nil {
+		if in.terms, slack = b.terms(stage, j); n.Rounds && stage.rounding != nil {
 			slack += stage.rounding(b, j, in)
 		}
 		if stage.stands != network.Identity {

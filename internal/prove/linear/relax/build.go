@@ -14,23 +14,38 @@ const maxUnits = 1 << 18
 
 // New lays out a valid graph as stages.
 func New(g *network.Graph, kind arithmetic.Kind) (*Network, error) {
-	chain, err := g.Chain()
-	if err != nil {
-		return nil, fault.Unknown.Errorf("linear bounds need a chain of plain layers, and %w", err)
+	if len(g.InputWidths) != 1 {
+		return nil, fault.Unknown.Errorf("linear bounds take one input, and the network has %d", len(g.InputWidths))
 	}
-	n := &Network{Precision: g.Precision, arithmetic: kind.In(g.Precision), rounds: kind != arithmetic.Real}
-	value := n.add(Stage{Width: g.Inputs()})
-	if n.rounds {
-		value = n.read()
+	n := &Network{Precision: g.Precision, arithmetic: kind.In(g.Precision), Rounds: kind != arithmetic.Real}
+	values := []int{n.add(Stage{Width: g.Inputs()})} // the stage of each
+	if n.Rounds {
+		values[0] = n.read()
 	}
-	layers := n.arithmetic.Layers(chain)
-	for i := range chain.Layers {
-		value = n.layer(&chain.Layers[i], &layers[i], value)
+	runs := n.arithmetic.Layers(g)
+	for i, node := range g.Nodes {
+		var from []int
+		for _, operand := range node.Operands {
+			from = append(from, values[operand])
+		}
+		n.Layers = append(n.Layers, len(n.Stages))
+		value := -1
+		switch operator := node.Operator.(type) {
+		case *network.Layer:
+			value = n.layer(operator, &runs[i], from[0])
+		case *network.Gather:
+			value = n.gather(operator, from)
+		case *network.Combine:
+			value = n.combine(operator, &runs[i], from[0], from[1])
+		}
+		if value < 0 {
+			return nil, fault.Unknown.Errorf("linear bounds cannot take layer %d, of the kind %s", i+1, node.Operator.Name())
+		}
+		if values = append(values, value); n.Units > maxUnits {
+			return nil, fault.Unknown.Errorf("linear bounds take at most %d units, and this network needs more", maxUnits)
+		}
 	}
-	if n.Units > maxUnits {
-		return nil, fault.Unknown.Errorf("linear bounds take at most %d units, and this network needs %d", maxUnits, n.Units)
-	}
-	if n.arithmetic.LooksUp() {
+	if chain, err := g.Chain(); err == nil && n.arithmetic.LooksUp() {
 		n.tables, _ = piecewise.All(chain)
 	}
 	// A factor has a term for each unit and link that reads it, and a bound one for each unit.
@@ -78,7 +93,8 @@ func (s *Stage) follow(from int, weight interval.Interval) {
 
 // read adds the inputs as they are once rounded.
 func (n *Network) read() int {
-	stage := Stage{Width: n.Inputs(), rounding: func(_ *Bounder, _ int, in inflow) float64 { return n.arithmetic.Input(in.terms) }}
+	stage := Stage{Width: n.Inputs()}
+	stage.rounding = func(_ *Bounder, _ int, in inflow) float64 { return n.arithmetic.Input(in.terms) }
 	stage.follow(0, interval.Point(1))
 	return n.add(stage)
 }
@@ -108,10 +124,49 @@ func (n *Network) layer(l *network.Layer, run *arithmetic.Layer, from int) int {
 		})
 		stage.rounding = func(b *Bounder, j int, in inflow) float64 { return run.Elementwise(j, b.size(from, j), 0, in.carried) }
 	}
-	n.Layers = append(n.Layers, len(n.Stages))
 	if line, is := ranges.Hinges(l.Activation); is {
 		stage.Activation = network.Identity
 		return n.hinged(n.add(stage), l.Activation, line)
+	}
+	return n.add(stage)
+}
+
+func (n *Network) gather(g *network.Gather, from []int) int {
+	stage := Stage{Width: len(g.Indices), Bias: make([]float64, len(g.Indices))}
+	for _, source := range from {
+		stage.links = append(stage.links, link{from: source, terms: make([][]term, stage.Width)})
+	}
+	for j := range stage.Width {
+		if operand, place := g.Source(j); operand < len(from) {
+			stage.links[operand].terms[j] = []term{{source: int32(place), weight: 1}}
+		} else {
+			stage.Bias[j] = g.Constants[place]
+		}
+	}
+	return n.add(stage)
+}
+
+// combine returns -1 for a product or a quotient.
+func (n *Network) combine(c *network.Combine, run *arithmetic.Layer, first, second int) int {
+	stage := Stage{Width: c.Width}
+	stage.follow(first, interval.Point(1))
+	switch sign := c.Operation.Sign(); {
+	case sign != 0:
+		stage.follow(second, interval.Point(sign))
+		stage.rounding = func(b *Bounder, j int, _ inflow) float64 {
+			x, y := interval.Point(b.size(first, j)), interval.Point(b.size(second, j))
+			return run.Combined(c.Operation, arithmetic.Operand{Range: x}, arithmetic.Operand{Range: y})
+		}
+	case c.Operation.Chooses(): // x + relu(y - x), or x - relu(x - y)
+		if sign = 1; c.Operation == network.Minimum {
+			sign = -1
+		}
+		excess := Stage{Width: c.Width, Activation: network.ReLU}
+		excess.follow(first, interval.Point(-sign))
+		excess.follow(second, interval.Point(sign))
+		stage.follow(n.add(excess), interval.Point(sign))
+	default:
+		return -1
 	}
 	return n.add(stage)
 }

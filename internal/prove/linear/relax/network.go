@@ -18,10 +18,10 @@ type Network struct {
 	Stages    []Stage // the first is the inputs, and the last the outputs
 	Units     int
 	Precision network.Precision
+	Rounds    bool  // the model's own rounding is covered
 	Layers    []int // for each node of the graph, the stage that has its sums
 
 	arithmetic *arithmetic.Arithmetic
-	rounds     bool
 	tables     []*piecewise.Line // of a network that may be looked up
 	own        float64           // four times the relative error of the longest sum that this package takes
 }
