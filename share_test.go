@@ -41,10 +41,12 @@ func TestSharedProofSurvivesOrAdmitsEveryMishap(t *testing.T) {
 			}
 			return honest(ctx, task)
 		}, true},
-		"all fail":        {func(context.Context, []byte) ([]byte, error) { return nil, errors.New("no workers") }, false},
-		"empty answers":   {func(context.Context, []byte) ([]byte, error) { return nil, nil }, false},
-		"an echo":         {func(_ context.Context, task []byte) ([]byte, error) { return task, nil }, false},
-		"another network": {func(ctx context.Context, task []byte) ([]byte, error) { return slant.Work(ctx, other, task) }, false},
+		"all fail":      {func(context.Context, []byte) ([]byte, error) { return nil, errors.New("no workers") }, false},
+		"empty answers": {func(context.Context, []byte) ([]byte, error) { return nil, nil }, false},
+		"an echo":       {func(_ context.Context, task []byte) ([]byte, error) { return task, nil }, false},
+		"another network": {func(ctx context.Context, task []byte) ([]byte, error) {
+			return slant.Work(ctx, other, task)
+		}, false},
 		"one answer for all": {func(ctx context.Context, task []byte) ([]byte, error) {
 			answer, err := honest(ctx, task)
 			first.CompareAndSwap(nil, &answer)

@@ -185,10 +185,11 @@ def load(path: FilePath) -> Network:
     path = Path(os.fsdecode(path))
     with _program.folder() as scratch:
         report = _program.run(scratch, "show", [path], {})
-        if path.suffix.lower() == ".onnx" and not report.inputs:  # another tool's may have its weights in a second file
+        extension = ".onnx.gz" if path.name.lower().endswith(".onnx.gz") else path.suffix.lower()
+        if ".onnx" in extension and report.verdict == "fitted":  # another tool's may have its weights in a second file
             _program.run(scratch, "export", [path], {"output": scratch / "whole.json"})
-            path = scratch / "whole.json"
-        return Network(path.read_bytes(), path.suffix.lower(), report)
+            path, extension = scratch / "whole.json", ".json"
+        return Network(path.read_bytes(), extension, report)
 
 
 def from_json(model: dict[str, Any]) -> Network:

@@ -60,11 +60,12 @@ def _attribute(value: object) -> object:
 
 # A misspelt field is an error, and one of these that the report leaves out is None.
 _OPTIONAL = frozenset(
-    """verdict error notes seconds scope definitions formulas domain where norm weight tolerance relative side through
-    within monotone shape_rounding evaluation bound rounding worst architecture units shape activation precision pieces
-    pieces_lower_bound floor construction parts inputs outputs classes categories span picture rows training train
-    validation test inseparable rmse max_error r2 accuracy log_loss counterexample ranges slopes binaries
-    arithmetic assertions proven_share directions lipschitz""".split()
+    """verdict error notes seconds scope definitions formulas domain where norm weight tolerance relative side
+    through within monotone shape_rounding evaluation bound rounding worst architecture units shape
+    activation precision pieces pieces_lower_bound floor construction parts inputs outputs classes
+    categories span picture rows training train validation test inseparable rmse max_error r2 accuracy
+    log_loss counterexample ranges slopes binaries arithmetic assertions proven_share directions lipschitz
+    integers mistakes optimizer sequence_accuracy untrained""".split()
 )
 
 

@@ -1,5 +1,6 @@
 """PyTorch and scikit-learn, both ways."""
 
+import os
 import pickle
 from typing import Any
 
@@ -83,6 +84,14 @@ def test_other_modules_go_through_onnx() -> None:
         report = slant.verify(module, "x*y + 3", on=SQUARE)
         assert report.bound and seen <= report.bound <= 1.5 * seen
         assert run(slant.from_torch(module).to_torch(), ROWS) == pytest.approx(run(module, ROWS), abs=1e-5)
+
+
+def test_weights_in_a_second_file() -> None:
+    module = nn.Sequential(nn.Linear(2, 200), nn.Tanh(), nn.Linear(200, 1)).eval()
+    torch.onnx.export(module, (torch.zeros(1, 2),), "net.onnx", dynamo=True, external_data=True, verbose=False)
+    net = slant.load("net.onnx")
+    os.remove("net.onnx.data")
+    assert net(ROWS) == pytest.approx(run(module, ROWS), abs=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The commands, the network, and the process behind them."""
 
+import gzip
 import inspect
 import os
 import pickle
@@ -48,6 +49,8 @@ def test_files_and_pickles(gelu: slant.Network) -> None:
         loaded = slant.load(name)
         os.remove(name)
         assert loaded.report.verdict is None and loaded.bound == gelu.bound and loaded(1) == gelu(1)
+    Path("net.onnx.gz").write_bytes(gzip.compress(gelu.export(".onnx")))
+    assert slant.load("net.onnx.gz")(1) == gelu(1)
     copy = pickle.loads(pickle.dumps(gelu))
     assert copy.report == gelu.report and copy.bound == gelu.bound and copy(1) == gelu(1)
     assert b"fast_gelu" in gelu.export(".c", name="fast_gelu") and "<svg" in gelu._repr_svg_()

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,11 @@ def test_threads(plane: slant.Network) -> None:
         assert 1 <= (slant.verify(plane, SPIKED, executor=pool).bound or 0) <= 1.02
     closed = slant.verify(plane, SPIKED, tol=1.1, executor=pool)
     assert closed.verdict == "unknown" and "shutdown" in closed.error
+
+
+def test_processes(plane: slant.Network) -> None:
+    with ProcessPoolExecutor(2) as pool:
+        assert slant.verify(plane, SPIKED, tol=1.1, executor=pool).verdict == "proved"
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ func TestNoClimbExceedsASharedBound(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(verdicts, handedBack.Load()); verdicts[prover.Refuted] < 5 || verdicts[prover.Proved] < 40 || handedBack.Load() == 0 {
+	if verdicts[prover.Refuted] < 5 || verdicts[prover.Proved] < 40 || handedBack.Load() == 0 {
 		t.Errorf("too few cases of some kind: %v, and %d cells handed back", verdicts, handedBack.Load())
 	}
 }
