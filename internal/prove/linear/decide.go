@@ -45,7 +45,7 @@ type Result struct {
 
 const (
 	maxTasks      = 64       // in a round
-	memory        = 64 << 20 // for the pieces that wait their turn, and again for those of the tasks
+	memory        = 64 << 20 // for the pieces that wait their turn, again for those of the tasks, and twice for the workers
 	maxBestFirst  = 1 << 13
 	expectedDepth = 64
 )
@@ -69,7 +69,8 @@ type search struct {
 
 // Decide looks for a point of any case, until it has shown that there is none or the context ends.
 func (n *Network) Decide(ctx context.Context, cases []Case, options Options) Result {
-	s := &search{net: n.relaxed, cases: cases, options: options, workers: make([]*worker, parallel.Threads(options.Threads))}
+	s := &search{net: n.relaxed, cases: cases, options: options}
+	s.workers = make([]*worker, min(parallel.Threads(options.Threads), max(2*memory/workerBytes(s.net), 2)))
 	room := memory / (32 * s.net.Units)
 	tasks := make([]task, min(max(room/expectedDepth, 2), maxTasks))
 	patience := 0

@@ -79,7 +79,9 @@ func prepared(t *testing.T, g *network.Graph, kind arithmetic.Kind) *Network {
 
 func TestPlanesLieBelowTheRows(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for _, text := range []string{"relu", "tanh", "sigmoid", "step", "gelu", "softplus", "sin", "max(x, 0.1*x)", "min(max(x, -0.3), 0.2)"} {
+	for _, text := range []string{
+		"relu", "tanh", "sigmoid", "step", "gelu", "softplus", "sin", "max(x, 0.1*x)", "min(max(x, -0.3), 0.2)",
+	} {
 		activation, err := network.ParseActivation(text)
 		if err != nil {
 			t.Fatal(err)
@@ -170,7 +172,8 @@ func TestVerdictsTurnAtTheExactMaximum(t *testing.T) {
 func TestAPointOfAConjunctionIsNeverExcluded(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	for trial := range oracle.Trials(40) {
-		g := randomChain(r, []network.Activation{network.ReLU, network.ReLU, network.Tanh}[trial%3], []int{3, 14}[trial%2], 7, 7, 2)
+		activation := []network.Activation{network.ReLU, network.ReLU, network.Tanh}[trial%3]
+		g := randomChain(r, activation, []int{3, 14}[trial%2], 7, 7, 2)
 		if trial%5 == 0 {
 			g = randomGraph(r, network.ReLU)
 		}
@@ -232,7 +235,8 @@ func TestLimits(t *testing.T) {
 	chain := func(layers ...network.Operator) *network.Graph {
 		return network.Sequential(network.Float32, 1, layers...)
 	}
-	cancels, overflows := chain(line(1, 0x1p24, network.ReLU), line(1, -0x1p24, "")), chain(line(0x1p127, 0x1p127, ""), line(0, 0, ""))
+	cancels := chain(line(1, 0x1p24, network.ReLU), line(1, -0x1p24, ""))
+	overflows := chain(line(0x1p127, 0x1p127, ""), line(0, 0, ""))
 	root, _ := network.ParseActivation("sqrt(x)")
 	for name, c := range map[string]struct {
 		g            *network.Graph

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/slant-nn/slant/internal/formula/interval"
+	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove/linear/guess"
 	"github.com/slant-nn/slant/internal/prove/linear/relax"
 )
@@ -25,6 +26,7 @@ type node struct {
 	open   []int32
 
 	share, least float64
+	tightened    float64 // the bound before its ranges were last tightened, or 0
 	depth        int
 	served       bool // by the worker's program
 }
@@ -63,6 +65,11 @@ type worker struct {
 
 	clipped, hull []interval.Interval
 	point, blame  []float64
+}
+
+// workerBytes is about the most that one takes: its frames, its program and its traces.
+func workerBytes(net *relax.Network) int {
+	return 400*net.Units + 8*min(2*net.Units*net.Units, maxProgram) + 8*min(net.Units*net.Inputs(), maxProgram)
 }
 
 func newWorker(net *relax.Network) *worker {
@@ -233,7 +240,9 @@ func (w *worker) cutsUnits(n *node) bool {
 			free++
 		}
 	}
-	return guess.Size(w.Bounder) <= maxProgram && (free > fewInputs || len(w.Bent) <= fewBent)
+	curved := func(u relax.Bent) bool { return w.Net.Stages[u.Stage].Activation != network.ReLU }
+	few := len(w.Bent) <= fewBent && !slices.ContainsFunc(w.Bent, curved)
+	return guess.Size(w.Bounder) <= maxProgram && (free > fewInputs || few)
 }
 
 // solve bounds the one open clause with the multipliers of a linear program.
@@ -249,8 +258,18 @@ func (w *worker) solve(ctx context.Context, n *node) {
 		}
 	}
 	w.seeker.Offer(program.Point())
+	many := !n.served && len(w.Bent) > fewBent
+	if many && n.least < 0 && (n.tightened == 0 || n.least > 0.85*n.tightened) { // for as long as it pays
+		program.Tighten(ctx, w.Bounder, rows)
+		n.tightened, w.task.stack = n.least, append(w.task.stack, n)
+		return
+	}
 	cut := program.Cut(n.Ranges)
-	n.served, w.task.rough = cut.Hinge, true
+	if n.served = cut.Hinge && !many; cut.Unit < 0 {
+		cut = w.inputCut(n)
+	} else {
+		w.task.rough = true
+	}
 	w.split(n, cut)
 }
 

@@ -28,6 +28,7 @@ type Program struct {
 type member struct {
 	relax.Bent
 	rectifies   bool
+	chord       bool    // a bound by substitution took its upper line
 	column, row int     // or -1
 	constant    float64 // of z
 }
@@ -69,6 +70,7 @@ func (p *Program) enlist(b *relax.Bounder) (sums, variables int) {
 			m := member{Bent: relax.Bent{Stage: int32(s), Place: int32(k), Unit: int32(stage.First) + j}, column: -1, row: -1}
 			if m.rectifies = stage.Activation == network.ReLU; len(bent) > 0 && bent[0].Unit == m.Unit {
 				m.Bent, m.column, bent, variables = bent[0], variables, bent[1:], variables+1
+				m.chord = b.Vectors[s][k][0] < 0
 			} else if b.Piece.Ranges[m.Unit].Hi > 0 {
 				m.Lines[1].Slope = 1
 			}
@@ -173,6 +175,33 @@ func (p *Program) Solve(ctx context.Context, b *relax.Bounder, cutoff float64) f
 	p.point = p.solution(p.point)
 	b.Work, p.work = b.Work+p.work, 0
 	return least
+}
+
+// Tighten shaves the ranges of the ReLUs whose chords matter down to what the program allows where every row is met.
+// It spoils the program.
+func (p *Program) Tighten(ctx context.Context, b *relax.Bounder, rows []relax.Row) {
+	level := len(p.columns) - 1
+	p.low[level], p.high[level] = 0, 0
+	for v := level + 1; v <= level+p.rows; v++ {
+		p.low[v] = p.high[v] - 2*p.scales[v] // out of reach
+	}
+	for _, sign := range [...]float64{1, -1} {
+		for k := range p.members {
+			m := &p.members[k]
+			z, sum := b.Piece.Ranges[m.Unit], len(p.columns)+m.row
+			if !m.hinge() || !m.chord || z.Lo >= 0 || z.Hi <= 0 || ctx.Err() != nil {
+				continue
+			}
+			p.aim(sign, m.column, sum)
+			margin := 1e-4 * (z.Hi - z.Lo)
+			least := p.Solve(ctx, b, 2*margin-sign*m.constant) + sign*m.constant
+			if !math.IsInf(least, 1) {
+				p.duals[m.column], p.duals[sum] = p.duals[m.column]-sign, p.duals[sum]+sign
+			}
+			weights, guides := p.Multipliers()
+			b.Shave(int(m.Unit), sign*min(least-margin, 0), sign < 0, rows, weights, guides)
+		}
+	}
 }
 
 // Point is the input of the last solution.

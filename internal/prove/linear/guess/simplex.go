@@ -81,6 +81,24 @@ func (s *simplex) scale() {
 	}
 }
 
+// aim makes the objective a multiple of one variable less another.
+func (s *simplex) aim(factor float64, plus, minus int) {
+	clear(s.costs)
+	s.cost = 0
+	for _, v := range [...]int{plus, minus} {
+		if c := slices.Index(s.nonbasic, int32(v)); c >= 0 {
+			s.costs[c], s.cost = s.costs[c]+factor, s.cost+factor*s.settings[c]
+		} else {
+			row := slices.Index(s.basic, int32(v))
+			for c := range s.costs {
+				s.costs[c] += factor * *s.entry(row, c)
+			}
+			s.cost += factor * lanes.Flat(s.values)[row]
+		}
+		factor = -factor
+	}
+}
+
 func (s *simplex) move(col int, to float64) {
 	if step := to - s.settings[col]; step != 0 {
 		lanes.AddScaled(s.values, s.columns[col], step)

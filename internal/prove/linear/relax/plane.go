@@ -76,6 +76,26 @@ func (b *Bounder) Mixed(rows []Row, weights []float64, guides []Guide) *Plane {
 	return &b.planes[0]
 }
 
+// Shave removes the runs in which a ReLU's sum is below a number, or above it, if Mixed shows that none meets the rows.
+func (b *Bounder) Shave(unit int, at float64, above bool, rows []Row, weights []float64, guides []Guide) {
+	z := &b.Piece.Ranges[unit]
+	whole := *z
+	kept, removed := interval.Interval{Lo: at, Hi: z.Hi}, interval.Interval{Lo: z.Lo, Hi: at}
+	if above {
+		kept, removed = removed, kept
+	}
+	if !(z.Lo < at && at < z.Hi) {
+		return
+	}
+	*z = removed // the lines hold on any part of the piece
+	if !(b.Mixed(rows, weights, guides).Least > 0) {
+		kept = whole
+	} else if at == 0 {
+		b.Piece.Cuts = append(b.Piece.Cuts, int32(unit))
+	}
+	*z = kept
+}
+
 // weigh is Σ|factor·value| over a stage.
 func (b *Bounder) weigh(stage int, factors []float64) (size float64) {
 	for j, c := range factors {
