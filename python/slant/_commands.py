@@ -112,6 +112,8 @@ def logic(function: FilePath | Sequence[str], /, *more: str, progress: Watcher =
     if isinstance(function, os.PathLike):
         function = str(Path(function).absolute())
     arguments = [*([function] if isinstance(function, str) else function), *more]
+    if not arguments:
+        raise InputError("logic needs a PLA file, a truth table or an expression")
     with _program.folder() as scratch:
         return made(scratch, _program.run(scratch, "logic", arguments, options, progress=progress))
 

@@ -29,6 +29,8 @@ def flags(options: Mapping[str, object]) -> Iterator[str]:
 
 
 def _texts(keyword: str, value: object) -> list[str]:
+    if callable(value) and not is_sympy(value):
+        raise InputError(f"{keyword}= takes no function: only a target is traced, so write it as text or SymPy")
     if keyword == "on":
         return [f"{name}={text(low)}:{text(high)}" for name, (low, high) in box(value).items()]
     if keyword == "timeout":

@@ -25,6 +25,8 @@ class Sampled:
 def read(target: Any, box: Callable[[], object], options: Mapping[str, Any]) -> list[str] | Sampled:
     """The box is asked for only if the target is not text."""
     parts = list(target) if _options.is_list(target) or getattr(target, "is_Matrix", False) else [target]
+    if not parts:
+        raise InputError("the target is an empty list")
     if all(isinstance(part, str | os.PathLike | int | float) for part in parts):
         return [_options.text(part) for part in parts]
     ranges = _options.box(box())

@@ -91,6 +91,8 @@ def test_keywords_of_every_form() -> None:
         ("x", {"tol": 0.1, "drop_where": True}, slant.InputError, 'output="FILE.lp"'),
         ("x", {"tol": 0.1, "tolerence": 1}, TypeError, "tolerence"),
         ("x", {"tol": 0.1, "help": True}, TypeError, "help"),
+        ([], {"tol": 0.1}, slant.InputError, "empty"),
+        ("x", {"tol": 0.1, "where": abs}, slant.InputError, "where= takes no function"),
         (None, {"tol": 0.1}, slant.InputError, "a target is"),
         ("floor(2*x)", {"tol": 0.1}, slant.Impossible, "norm=2"),
         ("exp(x)", {"tol": 1e-30}, slant.Unknown, "round"),
