@@ -95,7 +95,8 @@ func TestPlanesLieBelowTheRows(t *testing.T) {
 			box := []interval.Interval{interval.Around(r.NormFloat64(), radius), interval.Around(r.NormFloat64(), radius)}
 			rows := make([]Row, 10)
 			for i := range rows {
-				rows[i] = Row{Inputs: []float64{r.NormFloat64(), 0}, Outputs: []float64{r.NormFloat64(), r.NormFloat64()}, Constant: 1}
+				outputs := []float64{r.NormFloat64(), r.NormFloat64()}
+				rows[i] = Row{Inputs: []float64{r.NormFloat64(), 0}, Outputs: outputs, Constant: 1}
 			}
 			b.Enter(box)
 			planes := b.Below(rows)

@@ -310,9 +310,9 @@ func (w *worker) sibling(n *node) *node {
 		other = new(node)
 	}
 	n.share, n.depth = n.share/2, n.depth+1
-	piece, open := other.Piece, append(other.open[:0], n.open...)
+	piece, open := other.Piece, other.open[:0]
 	*other = *n
-	other.Piece, other.open = piece, open
+	other.Piece, other.open = piece, append(open, n.open...)
 	return other
 }
 

@@ -219,7 +219,8 @@ func (p *Program) Multipliers() (weights []float64, guides []relax.Guide) {
 			extra := duals[m.row] + m.Lines[1].Slope*duals[m.row+1]
 			p.guides = append(p.guides, relax.Guide{Stage: m.Stage, Place: m.Place, Extra: extra})
 		} else if m.row >= 0 {
-			p.guides = append(p.guides, relax.Guide{Stage: m.Stage, Place: m.Place, Slope: m.Lines[1].Slope, Extra: -duals[m.row]})
+			guide := relax.Guide{Stage: m.Stage, Place: m.Place, Slope: m.Lines[1].Slope, Extra: -duals[m.row]}
+			p.guides = append(p.guides, guide)
 		}
 	}
 	return p.weights, p.guides

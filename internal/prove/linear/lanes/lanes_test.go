@@ -113,7 +113,7 @@ func TestWhatIsNotFiniteStaysSo(t *testing.T) {
 		Substitute(dst, src, []Lines{{}}, &sum)
 		Product(dst[1:], src, []float64{0}, []int32{0}, []int32{0}, 1, 1)
 		AddScaled(dst[2:], src, 0)
-		for i, x := range Flat(append(dst, sum)) {
+		for i, x := range slices.Concat(Flat(dst), sum[:]) {
 			if math.Abs(x) <= math.MaxFloat64 {
 				t.Errorf("result %d is %v", i, x)
 			}

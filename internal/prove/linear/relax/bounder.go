@@ -159,7 +159,8 @@ func (b *Bounder) measure(s int, units []int32) bool {
 		}
 	}
 	for _, unit := range units {
-		j, slack, z := int(unit), 0.0, &b.Piece.Ranges[stage.First+int(unit)]
+		var slack float64
+		j, z := int(unit), &b.Piece.Ranges[stage.First+int(unit)]
 		if in.terms, slack = b.terms(stage, j); n.Rounds && stage.rounding != nil {
 			slack += stage.rounding(b, j, in)
 		}
@@ -257,7 +258,8 @@ func (b *Bounder) relax(s int, units []int32) {
 		case rectifies && z.Hi < 0:
 			continue
 		case rectifies && z.Lo >= 0 || !rectifies && stage.Activation == network.Identity:
-			live, all = append(live, j), append(all, lanes.Lines{{Slope: 1, Offset: bias - slack}, {Slope: 1, Offset: bias + slack}})
+			lines = lanes.Lines{{Slope: 1, Offset: bias - slack}, {Slope: 1, Offset: bias + slack}}
+			live, all = append(live, j), append(all, lines)
 			continue
 		case rectifies && z.Hi == 0:
 		default:

@@ -17,14 +17,15 @@ def greatest(layers: list[dict[str, list[float]]]) -> float:
     for layer in layers:
         weights = np.reshape(layer["Weights"], (len(layer["Bias"]), -1))
         sums = [
-            milp.qsum(float(w) * v for w, v in zip(row, values)) + bias for row, bias in zip(weights, layer["Bias"])
+            milp.qsum(float(w) * v for w, v in zip(row, values, strict=True)) + bias
+            for row, bias in zip(weights, layer["Bias"], strict=True)
         ]
         if layer is layers[-1]:
             break
         middle, radius = weights @ (low + high) / 2 + layer["Bias"], abs(weights) @ (high - low) / 2
         low, high = np.maximum(middle - radius, 0), np.maximum(middle + radius, 0)
         values = [milp.addVariable(0, top) for top in high]
-        for value, total, top, depth in zip(values, sums, high, np.maximum(radius - middle, 0)):
+        for value, total, top, depth in zip(values, sums, high, np.maximum(radius - middle, 0), strict=True):
             on = milp.addBinary()
             milp.addConstrs(value >= total, value <= float(top) * on, value <= total + float(depth) * (1 - on))
     milp.maximize(sums[0])
