@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/ir"
@@ -82,7 +83,7 @@ func same(a op, b reg.Register) bool {
 }
 
 func setsFlags(opcode string) bool {
-	return strings.Contains(" CMPQ CMPL TESTQ SUBQ DECQ SHLQ ", " "+opcode+" ")
+	return slices.Contains([]string{"CMPQ", "CMPL", "TESTQ", "SUBQ", "DECQ", "SHLQ"}, opcode)
 }
 
 // next is the instruction that follows, or an empty one.
