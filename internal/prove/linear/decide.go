@@ -118,9 +118,12 @@ func (s *search) take(tasks []task, round int) []task {
 			return tasks[:t]
 		}
 		tasks[t] = task{stack: append(tasks[t].stack[:0], n), seed: uint64(round*maxTasks + t), budget: s.work / (4 * maxTasks)}
-		if n.depth == 0 || s.descents*s.descent < s.work/4 {
-			tasks[t].descends, s.descents = true, s.descents+1
+		if n.depth == 0 {
+			tasks[t].descents = 1
+		} else if s.descent > 0 { // the search for counterexamples gets a fifth of the work
+			tasks[t].descents = min(max(s.work/4/s.descent-s.descents, 0), 1+maxTasks/(4+t+len(s.queue)))
 		}
+		s.descents += tasks[t].descents
 	}
 	return tasks
 }

@@ -16,6 +16,7 @@ const (
 	thoroughEvery = 8       // levels of splitting
 	fewInputs     = 12      // past this, halving inputs gains too little
 	fewBent       = 36      // up to this, a linear program gains more than halving even a few inputs
+	maxTightened  = 1 << 17 // numbers in a program that is solved twice for each unit
 	maxProgram    = 1 << 21 // numbers
 )
 
@@ -45,7 +46,7 @@ type task struct {
 	stack    []*node // what is open
 	seed     uint64
 	budget   int // of work
-	descends bool
+	descents int
 
 	boxes, work, descent int
 	lost                 float64
@@ -105,12 +106,9 @@ func (w *worker) run(ctx context.Context, t *task) {
 	if t.work = w.Work; len(t.stack) == 0 && !t.stuck {
 		return
 	}
-	if t.descends && ctx.Err() == nil {
-		if t.seed%2 == 0 {
-			part = unsafe.Box
-		}
+	for k := uint64(0); k < uint64(t.descents) && ctx.Err() == nil; k++ {
 		w.seeker.Work = 0
-		w.seeker.Descend(part, rand.New(rand.NewPCG(t.seed, 0)))
+		w.seeker.Descend([][]interval.Interval{unsafe.Box, part}[(t.seed+k)%2], rand.New(rand.NewPCG(t.seed, k)))
 		t.descent = 3 * w.seeker.Work // its activations take longer than its sums
 	}
 	if best := w.seeker.Best(); best.Score <= 0 || t.stuck && best.At != nil {
@@ -188,7 +186,8 @@ func (w *worker) examine(ctx context.Context, n *node, effort relax.Effort) {
 		other.Copy(&n.Piece)
 		other.open, n.open = other.open[len(open)/2:], open[:len(open)/2]
 		w.task.stack, w.task.rough = append(w.task.stack, other, n), true
-	case w.cutsUnits(n) && w.Net.Rounds && effort != relax.Thorough: // its slack is kept from here on
+	case w.cutsUnits(n) && (w.Net.Rounds && effort != relax.Thorough || n.depth == 0 && len(w.Bent) > fewBent):
+		// It comes round again: with fresh slack, which is kept from here on, or after a first search for a counterexample.
 		n.depth += thoroughEvery - n.depth%thoroughEvery
 		w.task.stack = append(w.task.stack, n)
 	case w.cutsUnits(n):
@@ -258,7 +257,7 @@ func (w *worker) solve(ctx context.Context, n *node) {
 		}
 	}
 	w.seeker.Offer(program.Point())
-	many := !n.served && len(w.Bent) > fewBent
+	many := !n.served && len(w.Bent) > fewBent && guess.Size(w.Bounder) <= maxTightened
 	if many && n.least < 0 && (n.tightened == 0 || n.least > 0.85*n.tightened) { // for as long as it pays
 		program.Tighten(ctx, w.Bounder, rows)
 		n.tightened, w.task.stack = n.least, append(w.task.stack, n)
@@ -312,7 +311,8 @@ func (w *worker) sibling(n *node) *node {
 	n.share, n.depth = n.share/2, n.depth+1
 	piece, open := other.Piece, other.open[:0]
 	*other = *n
-	other.Piece, other.open = piece, append(open, n.open...)
+	open = append(open, n.open...)
+	other.Piece, other.open = piece, open
 	return other
 }
 
