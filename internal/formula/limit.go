@@ -46,9 +46,6 @@ func (f *Formula) Limits(box ...interval.Interval) (found []string) {
 	return slices.Compact(found)
 }
 
-// NoLimit is the reason of a fault from FlatAt.
-const NoLimit = "it is 0/0 on a whole range, where there is no limit to take"
-
 // mayBeAtLimit reports whether the operand c may be where the top and the bottom vanish.
 func (o *operation) mayBeAtLimit(c operand) bool {
 	reached := func(p taylor.Patch) bool { return c.Contains(p.At) && !(p.At == 0 && c.avoidsZero) }
@@ -60,17 +57,6 @@ func (f *Formula) TakesLimits() bool {
 	return slices.ContainsFunc(f.tape, func(in instruction) bool {
 		return in.limit != nil || in.op == opSolve && in.equation.TakesLimits()
 	})
-}
-
-// FlatAt returns a quotient that needs its limit at a point drawn at random, or nil.
-// Its bottom must be zero all around, as that of sin(0*x)/(0*x) is.
-func (s *Inspector) FlatAt(x ...float64) *Fault {
-	s.generic = true
-	defer func() { s.generic = false }()
-	if _, fault := s.At(x...); fault != nil && fault.Reason == NoLimit {
-		return fault
-	}
-	return nil
 }
 
 // quotient lowers top/bottom. It looks for a subexpression that the bottom and some factors of the top depend on alone.

@@ -82,28 +82,6 @@ func (p *Problem) clearer(ctx context.Context, err error) error {
 	return err
 }
 
-// checkLimits refuses a limit that is taken on a whole range, as far as a sample of points shows.
-func (p *Problem) checkLimits(ctx context.Context, f *formula.Formula) error {
-	const samples = 64
-	if !f.TakesLimits() {
-		return nil
-	}
-	inspector, set, random := f.Inspector(), newSet(p.Where, p.quadraticSpace()), rand.New(rand.NewPCG(1, 2))
-	for i := 0; i < samples && ctx.Err() == nil; i++ {
-		x := make([]float64, len(p.Box))
-		for input, side := range p.Outer() {
-			if side.Width() <= 0x1p-40*side.Mag() { // an input that is held at a limit takes it from the numbers around
-				side = interval.Around(side.Mid(), 0x1p-20*cmp.Or(side.Mag(), 1))
-			}
-			x[input] = side.Along(random.Float64())
-		}
-		if fault := inspector.FlatAt(x...); fault != nil && set.holds(x) {
-			return &Undefined{x, f, fault, true}
-		}
-	}
-	return ctx.Err()
-}
-
 // checkSlivers proves every formula bounded on what rounding inward has cut off the box, since the real end lies there.
 func (p *Problem) checkSlivers(ctx context.Context, asGiven []interval.Interval) error {
 	set := newSet(p.Where, p.quadraticSpace())
