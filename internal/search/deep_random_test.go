@@ -69,7 +69,8 @@ func (c *graphCase) define(t *testing.T) (widths []float64, tame bool) {
 		problem.Box = append(problem.Box, prover.Domain{Outer: side, Inner: side})
 	}
 	for _, tree := range c.formulas {
-		f, err := formula.ParseTarget(tree.String(), nil, oracle.Inputs[:len(c.box)]...)
+		scope, _ := formula.NewScope(oracle.Inputs[:len(c.box)])
+		f, err := scope.Target(tree.String(), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

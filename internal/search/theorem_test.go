@@ -57,7 +57,8 @@ func (k task) read(t testing.TB) (*prover.Problem, Options) {
 	}
 	var err error
 	if k.where != "" {
-		given.Where, err = formula.ParseConditions(k.where, names...)
+		scope, _ := formula.NewScope(names)
+		given.Where, err = scope.Conditions(k.where)
 		must(err)
 	}
 	options.Activation, err = network.ParseActivation(k.activation)

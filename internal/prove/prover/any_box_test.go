@@ -38,11 +38,11 @@ func (c boxTrial) define(t *testing.T) (*prover.Problem, error) {
 	names, problem := oracle.Inputs[:len(c.box)], prover.Problem{Box: c.box}
 	var err error
 	if c.cut != nil {
-		if problem.Where, err = formula.ParseConditions(c.cut.String()+"<=0", names...); err != nil {
+		if problem.Where, err = scopeOf(t, names...).Conditions(c.cut.String()+"<=0"); err != nil {
 			t.Fatal(err)
 		}
 	}
-	f, err := formula.ParseTarget(c.tree.String(), problem.Where, names...)
+	f, err := scopeOf(t, names...).Target(c.tree.String(), problem.Where)
 	if err != nil {
 		t.Fatal(err)
 	}

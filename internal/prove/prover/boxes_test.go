@@ -24,14 +24,14 @@ func cubeProblem(t testing.TB, inputs int, texts []string, where ...string) (*pr
 	side.Outer.Lo, side.Outer.Hi, side.Inner.Lo, side.Inner.Hi = -1, 1, -1, 1
 	problem := prover.Problem{Box: slices.Repeat([]prover.Domain{side}, inputs)}
 	for _, text := range where {
-		conditions, err := formula.ParseConditions(text, boxInputs[:inputs]...)
+		conditions, err := scopeOf(t, boxInputs[:inputs]...).Conditions(text)
 		if err != nil {
 			t.Fatal(err)
 		}
 		problem.Where = append(problem.Where, conditions...)
 	}
 	for _, text := range texts {
-		f, err := formula.ParseTarget(text, problem.Where, boxInputs[:inputs]...)
+		f, err := scopeOf(t, boxInputs[:inputs]...).Target(text, problem.Where)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -202,4 +202,13 @@ func TestAFactorNearOneMayBeDropped(t *testing.T) {
 	if result.Bound < 0x1p-26 {
 		t.Errorf("%+v", result)
 	}
+}
+
+func scopeOf(t testing.TB, inputs ...string) *formula.Scope {
+	t.Helper()
+	scope, err := formula.NewScope(inputs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scope
 }

@@ -20,7 +20,8 @@ func floorProblem(t *testing.T, text, where string) *Problem {
 	side := Between(interval.Point(-1), interval.Point(1))
 	p := &Problem{Formulas: []*formula.Formula{f}, Box: []Domain{side, side}}
 	if where != "" {
-		if p.Where, err = formula.ParseConditions(where, "x", "y"); err != nil {
+		scope, _ := formula.NewScope([]string{"x", "y"})
+		if p.Where, err = scope.Conditions(where); err != nil {
 			t.Fatal(err)
 		}
 	}

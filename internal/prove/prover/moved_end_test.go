@@ -19,7 +19,7 @@ func TestDefineProblemSeesPolesAtAnEndThatMoved(t *testing.T) {
 	} {
 		problem := prover.Problem{Box: []prover.Domain{between(t, "1", "pi"), between(t, "1", "2")}}
 		for _, text := range c.texts {
-			f, err := formula.ParseTarget(text, nil, "x", "y")
+			f, err := scopeOf(t, "x", "y").Target(text, nil)
 			if err != nil {
 				t.Fatal(err)
 			}

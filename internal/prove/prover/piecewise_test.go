@@ -21,7 +21,7 @@ func TestContinuousFormulasDoNotSeemToJump(t *testing.T) {
 		{"if(x > 0, -x*log2(x), 0)", 0, 0},
 		{"x^x", 0, 1},
 	} {
-		f, err := formula.ParseTarget(c.text, nil, "x")
+		f, err := scopeOf(t, "x").Target(c.text, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -43,7 +43,7 @@ func TestEntropyTermsAreEnclosed(t *testing.T) {
 		"x*x*ln(x)":    func(x float64) float64 { return x * x * math.Log(x) },
 		"x^x":          func(x float64) float64 { return math.Pow(x, x) },
 	} {
-		f, err := formula.ParseTarget(text, nil, "x")
+		f, err := scopeOf(t, "x").Target(text, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -11,7 +11,8 @@ import (
 
 func graphOf(t *testing.T, text string) (*Graph, *formula.Formula) {
 	t.Helper()
-	f, err := formula.ParseTarget(text, nil, "x", "y", "z")
+	scope, _ := formula.NewScope([]string{"x", "y", "z"})
+	f, err := scope.Target(text, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
