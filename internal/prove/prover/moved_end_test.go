@@ -3,7 +3,6 @@ package prover_test
 import (
 	"testing"
 
-	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/prove/prover"
 )
 

@@ -5,7 +5,6 @@ import (
 	"math"
 	"testing"
 
-	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/prove/prover"
 )
