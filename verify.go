@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/slant-nn/slant/internal/base/fault"
+	"github.com/slant-nn/slant/internal/format/certificate"
 	"github.com/slant-nn/slant/internal/prove"
 	"github.com/slant-nn/slant/internal/search"
 )
@@ -21,6 +23,9 @@ type VerifyOptions struct {
 	Weight string
 
 	Arithmetic Arithmetic // [Real] waives the network's rounding
+
+	// Certificate names a file to write if the verdict is [Proved]: the proof for Rocq (.v) or for Sollya (.sollya).
+	Certificate string
 
 	// Executor, if set, shares out the boxes of a proof. The bound is then not narrowed below the tolerance.
 	Executor Executor
@@ -42,6 +47,11 @@ func Verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 	if target.Func != nil {
 		return report, errors.New("a Go function can only be sampled, so nothing can be proven of it: give a formula")
 	}
+	if options.Certificate != "" {
+		if err := certificate.CheckPlace(options.Certificate); err != nil {
+			return report, err
+		}
+	}
 	spec := target.spec()
 	spec.Tolerance, spec.Relative = tolerancesOf(options.Tolerance, options.Tolerances), options.Relative
 	spec.Norm, spec.Weight = options.Norm, options.Weight
@@ -53,6 +63,12 @@ func Verify(ctx context.Context, net *Network, target Target, options VerifyOpti
 		func(limits prove.Options) (prove.Finding, error) { return prove.Verify(ctx, net.model, spec, limits) })
 	if report.setFinding(&found); report.Domain == nil && report.Scope != "" { // bits have names, and no ranges
 		report.Inputs, report.Outputs = saved.Inputs, saved.Outputs
+	}
+	if err == nil && options.Certificate != "" {
+		var note fault.Text
+		if note, err = certificate.Save(ctx, options.Certificate, net.model, &found, work); err == nil {
+			report.addNotes(note)
+		}
 	}
 	return report, err
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slant-nn/slant"
+	"github.com/slant-nn/slant/internal/base/fault"
+	"github.com/slant-nn/slant/internal/base/option"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -24,6 +26,7 @@ the outputs. The verdict is proved, refuted with a point, or unknown.
 ` + formulaHelp(),
 		Example: `  slant verify gelu.onnx
   slant verify gelu.onnx --on x=-10:10
+  slant verify gelu.onnx --certificate proof.sollya
   slant verify gelu.onnx 'x*sigmoid(1.702*x)' --on x=-8:8 --tol 0.05
   slant verify theirs.onnx 'sin(3*x)*y' --on x=-1:1 --on y=-1:1
   slant verify controller.onnx --on x=-1:1 --on v=-1:1 --assert 'abs(out) <= 3'
@@ -33,11 +36,16 @@ the outputs. The verdict is proved, refuted with a point, or unknown.
 	}
 	addProblemFlags(command, &target, &options, "prove that the error is at most `E`")
 	property := addPropertyFlags(command, &options.Arithmetic)
+	command.Flags().StringVar(&options.Certificate, "certificate", "",
+		"write the proof to a `FILE` that Rocq (.v) or Sollya (.sollya) can check")
 	work := addWorkFlags(command, time.Minute)
 	executor := a.host.executor(command)
 	command.Flags().SortFlags = false
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
+		if property.asked(args) && options.Certificate != "" {
+			return fault.Errorf("%s is for a bound on the error, and not for a property", option.Certificate)
+		}
 		if property.asked(args) {
 			if executor() != nil {
 				a.warn("a property is proven here: only the error against a formula is shared")

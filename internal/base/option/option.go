@@ -15,6 +15,7 @@ const (
 	Activation   Name = "Activation"
 	Architecture Name = "Architecture"
 	Arithmetic   Name = "Arithmetic"
+	Certificate  Name = "Certificate"
 	Assertions   Name = "Assertions"
 	Batch        Name = "Batch"
 	Clamp        Name = "Clamp"
