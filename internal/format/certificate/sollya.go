@@ -91,7 +91,8 @@ func (f *script) output(ctx context.Context, i int) {
 		allowance = o.rounding
 	}
 	if f.line("allowance = %s;", bare(fraction(decimal(allowance)))); f.spec.Relative != 0 {
-		allowed += " + " + fraction(decimal(f.spec.Relative)) + " * abs(target)"
+		f.line("share = %s;", bare(fraction(decimal(f.spec.Relative))))
+		allowed += " + share * abs(target)"
 	}
 	above, below := allowed, allowed
 	switch f.spec.Side {

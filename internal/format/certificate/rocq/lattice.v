@@ -1,10 +1,9 @@
 (* Every whole input is run, and its error enclosed. Those that are left over are proven one by one. *)
-Module I := Float_full.FloatIntervalFull Primitive_ops.PrimitiveFloat.
+Module Points (I : Interval.Interval.Interval.IntervalOps).
 Module A := Eval.IntervalAlgos I.
 Module T := Tree.Bnd I.
 
-Definition shows (e : Tree.expr) (count : nat) : list Z -> bool :=
-  let bits := I.F.PtoP 53 in
+Definition shows (bits : I.precision) (e : Tree.expr) (count : nat) : list Z -> bool :=
   match Prog.extract e count with
   | Prog.Eabort => fun _ => false
   | Prog.Eprog steps constants =>
@@ -16,11 +15,11 @@ Definition shows (e : Tree.expr) (count : nat) : list Z -> bool :=
       end
   end.
 
-Lemma shows_sound e point : shows e (length point) point = true -> 0 <= Tree.eval e (map IZR point).
+Lemma shows_sound bits e point : shows bits e (length point) point = true -> 0 <= Tree.eval e (map IZR point).
 Proof.
   unfold shows. generalize (Prog.extract_correct e (map IZR point)). rewrite map_length.
   destruct Prog.extract as [| steps constants]; [easy |]. intros <-. unfold Prog.eval_real'. cbv zeta.
-  set (bits := I.F.PtoP 53). set (bounds := map (I.fromZ bits) point ++ map (T.eval_bnd bits) constants).
+  set (bounds := map (I.fromZ bits) point ++ map (T.eval_bnd bits) constants).
   set (values := map IZR point ++ map (fun c => Tree.eval c []) constants).
   assert (H : A.contains_all bounds values).
   { induction point; [induction constants |]; [split; [easy | intros []; now apply I.nai_correct || easy] | |];
@@ -30,6 +29,24 @@ Proof.
   generalize (I.sign_large_correct range). destruct I.sign_large; try easy; intros Hs _; specialize (Hs _ Hin).
   - injection Hs. lra.
   - apply Hs.
+Qed.
+End Points.
+
+(* Machine floats are fast, but widen even exact results, so they cannot settle a tie. *)
+Module MachineIntervals := Float_full.FloatIntervalFull Primitive_ops.PrimitiveFloat.
+Module LongFloat := Specific_ops.SpecificFloat Specific_bigint.BigIntRadix2.
+Module LongIntervals := Float_full.FloatIntervalFull LongFloat.
+Module Machine := Points MachineIntervals.
+Module Long := Points LongIntervals.
+
+Definition shows e count :=
+  let fast := Machine.shows (Primitive_ops.PrimitiveFloat.PtoP 53) e count in
+  let exact := Long.shows (LongFloat.PtoP 100) e count in
+  fun point => if fast point then true else exact point.
+
+Lemma shows_sound e point : shows e (length point) point = true -> 0 <= Tree.eval e (map IZR point).
+Proof.
+  unfold shows. destruct (Machine.shows _ _ _ _) eqn:H; [intros _; revert H; apply Machine.shows_sound | apply Long.shows_sound].
 Qed.
 
 (* The points from a, for n more, that fail a test. Halving keeps the stack short. *)
