@@ -22,7 +22,7 @@ Proof.
   set (bounds := map (I.fromZ bits) point ++ map (T.eval_bnd bits) constants).
   set (values := map IZR point ++ map (fun c => Tree.eval c []) constants).
   assert (H : A.contains_all bounds values).
-  { induction point; [induction constants |]; [split; [easy | intros []; now apply I.nai_correct || easy] | |];
+  { subst bounds values. induction point; [induction constants |]; [split; [easy | intros []; cbn [nth app map]; now rewrite I.nai_correct] | |];
       apply A.contains_all_cons; auto using T.eval_bnd_correct, I.fromZ_correct. }
   generalize (A.BndValuator.eval_correct' bits steps _ _ H 0).
   generalize (nth 0 (A.BndValuator.eval bits steps bounds) I.nai). intros range Hin.
