@@ -2,7 +2,6 @@ package slant
 
 import (
 	"math"
-	"slices"
 
 	"github.com/slant-nn/slant/internal/model/integer"
 )
@@ -62,12 +61,11 @@ func inputStepsOf(p *integer.Program) []integer.Step {
 
 // coversWhole is Covers for an integer model.
 func (n *Network) coversWhole(row []float64) bool {
-	row = slices.Clone(row)
 	for i, step := range n.inputSteps() {
 		whole, is := step.Whole(row[i])
 		// A whole input on the edge may be a rounding away from its float.
 		x, side := step.Times(whole), n.model.Claim.Domain[i].Proven
-		if row[i] = step.Float(whole); !is || x.Hi < side[0] || x.Lo > side[1] {
+		if !is || x.Hi < side[0] || x.Lo > side[1] {
 			return false
 		}
 	}

@@ -44,8 +44,15 @@ func wrap(m *model.Model) *Network {
 		eval64:          sync.OnceValue(func() func(dst, src []float64) { return train.Evaluator[float64](m) }),
 		eval32:          sync.OnceValue(func() func(dst, src []float32) { return train.Evaluator[float32](m) }),
 		inputSteps:      sync.OnceValue(func() []integer.Step { return inputStepsOf(m.Network.Program()) }),
-		meetsConditions: sync.OnceValue(func() func([]float64) bool { return prove.Meets(&m.Claim.Spec) }),
+		meetsConditions: sync.OnceValue(func() func([]float64) bool { return conditionsOf(m) }),
 	}
+}
+
+func conditionsOf(m *model.Model) (meets func(row []float64) bool) {
+	if steps := inputStepsOf(m.Network.Program()); steps != nil {
+		return prove.MeetsWhole(&m.Claim.Spec, steps)
+	}
+	return prove.Meets(&m.Claim.Spec)
 }
 
 // proven returns the network of a model with a proof's claim. A nil proof claims nothing.

@@ -16,6 +16,7 @@ type Formula struct {
 	tape   []instruction  // operands come first, and the result last
 	inputs map[string]int // the place of each, for a formula that was parsed whole
 	where  []*Formula     // the conditions of a target
+	typed  *node          // of a condition: the root, with the < or > that it may have had
 	closed bool           // it comes from WithGapsClosed
 }
 

@@ -19,12 +19,13 @@ func ParseConditions(text string, inputs ...string) ([]*Formula, error) {
 // is at most 0 where its condition holds, and prints as the condition. A set must be closed, so < means <=.
 func (s *Scope) Conditions(text string) ([]*Formula, error) {
 	p := s.p
-	var comparisons []*node
+	var comparisons, typed []*node
 	p.begin(text, false)
 	for left := p.sum(); p.sees("<", "<=", ">", ">="); {
-		operator := p.advance().text[:1] + "="
+		operator := p.advance().text
 		right := p.sum()
-		comparisons, left = append(comparisons, p.pool.make(nodeBinary, operator, left, right)), right
+		typed = append(typed, p.pool.make(nodeBinary, operator, left, right))
+		comparisons, left = append(comparisons, p.pool.make(nodeBinary, operator[:1]+"=", left, right)), right
 	}
 	if comparisons == nil || p.next.kind != tokenEnd {
 		p.fail(p.next.start, "a condition compares with <= or >=, as in x^2 + y^2 <= 1")
@@ -38,9 +39,14 @@ func (s *Scope) Conditions(text string) ([]*Formula, error) {
 		if err != nil {
 			return nil, err
 		}
-		conditions[i] = &Formula{root: comparison, tape: tape}
+		conditions[i] = &Formula{root: comparison, tape: tape, typed: typed[i]}
 	}
 	return conditions, nil
+}
+
+// AsTyped returns a condition with its < or > kept, for whole inputs, whose set need not be closed.
+func (f *Formula) AsTyped() Comparison {
+	return Comparison{&Formula{root: f.typed, tape: f.tape}, f.typed.text != f.root.text}
 }
 
 func excessOf(comparison *node, pool nodePool) *node {

@@ -11,6 +11,7 @@ import (
 	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/base/words"
 	"github.com/slant-nn/slant/internal/formula"
+	"github.com/slant-nn/slant/internal/model/integer"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove/prover"
 )
@@ -20,6 +21,9 @@ func (p *Problem) Place(at ...float64) string {
 	parts := make([]string, len(at))
 	for i, x := range at {
 		side, digits := p.geometry.Box[i].Outer, 9
+		if p.integers {
+			digits = integer.Digits
+		}
 		if side.Width() < 1e-4*side.Mag() && side.Width() > 0 {
 			digits = 17
 		}

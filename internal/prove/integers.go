@@ -19,11 +19,13 @@ import (
 )
 
 // verifyIntegers is verify for an integer model.
-func verifyIntegers(ctx context.Context, net *network.Graph, spec Spec, options Options) (Finding, error) {
+func verifyIntegers(ctx context.Context, m *model.Model, spec Spec, options Options) (Finding, error) {
+	net := m.Network
 	p, err := readFor(ctx, net, spec)
 	if err != nil {
 		return Unread(err), err
 	}
+	p.noteOrder(m.Inputs)
 	inputs, outputs, err := net.Program().Steps()
 	if err != nil {
 		return p.Unproven(), err
@@ -106,6 +108,7 @@ func (l *Lattice) withRows(program *integer.Program, output int, result lattice.
 		}
 		result.Result = prover.Join([]prover.Result{result.Result, here})
 	}
+	result.Output = output // which Join has set to a place in its list
 	return result
 }
 
@@ -122,9 +125,13 @@ func (l *Lattice) proveIntegerShape(ctx context.Context, program *integer.Progra
 		for k, output := range program.Outputs {
 			step := &l.whole.OutputSteps[k]
 			miss := step.Times(values[output.Value]).Sub(judge.Value(k, at))
-			if miss.Mag() > mostSteps*step.Hi {
+			switch most := mostSteps * step.Hi; {
+			case miss.Mig() > most:
 				return 0, fault.Refuted.Errorf("%s must meet the formula at %s, and misses it by %s",
 					l.outputName(k), l.spec.Through[i], words.AtLeast(miss.Mig(), 4))
+			case !(miss.Mag() <= most):
+				return 0, fault.Unknown.Errorf("float64 cannot tell whether %s meets the formula at %s",
+					l.outputName(k), l.spec.Through[i])
 			}
 			missed = max(missed, miss.Mag())
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"sync"
 
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
@@ -43,7 +44,9 @@ func (p *Problem) OnLattice(inputs, outputs []integer.Step) (*Lattice, error) {
 		return nil, fault.Errorf("an integer model is proven at every whole input, and a table of several inputs says "+
 			"nothing between its rows").Advisef("give a two-way map with %s, or fit a formula and compile that", option.Grid)
 	}
-	l := &Lattice{Problem: p}
+	own := *p
+	own.spec, own.integers = p.Spec(), true
+	l := &Lattice{Problem: &own}
 	l.whole = lattice.Problem{InputSteps: slices.Clone(inputs), OutputSteps: slices.Clone(outputs), Tolerances: p.Tolerances()}
 	for _, step := range []func() error{l.readBox, l.readTargets, l.readIntegerShape} {
 		if err := step(); err != nil {
@@ -56,6 +59,26 @@ func (p *Problem) OnLattice(inputs, outputs []integer.Step) (*Lattice, error) {
 func wrongSteps(steps, wanted int, noun string) *fault.Error {
 	return fault.Errorf("there are %d steps for %s: give one, or one for each, with a point in decimals",
 		steps, words.Count(wanted, noun))
+}
+
+// MeetsWhole is [Meets] for an integer model, at the whole inputs nearest a row.
+func MeetsWhole(spec *Spec, steps []integer.Step) func(row []float64) bool {
+	_, where, err := readConditions(spec)
+	whole := lattice.Problem{Box: make(lattice.Box, len(steps)), InputSteps: steps}
+	for _, condition := range where {
+		whole.Where = append(whole.Where, condition.AsTyped())
+	}
+	var exclusive sync.Mutex
+	judge, at := whole.Judge(), make([]int64, len(steps))
+	return func(row []float64) bool {
+		exclusive.Lock()
+		defer exclusive.Unlock()
+		for i, x := range row {
+			at[i] = steps[i].Nearest(x)
+		}
+		may, _ := judge.Meets(at) // a proof covers every point that may
+		return err == nil && may
+	}
 }
 
 // Judge returns one for the problem, whose fields are not to be changed.
@@ -125,8 +148,9 @@ func (l *Lattice) readBox() error {
 }
 
 func (l *Lattice) readTargets() error {
-	for _, condition := range l.geometry.Where {
-		l.whole.Where = append(l.whole.Where, lattice.OfFormula(condition))
+	for i, condition := range l.geometry.Where {
+		l.whole.Where = append(l.whole.Where, condition.AsTyped())
+		l.spec.Where[i] = l.whole.Where[i].String()
 	}
 	for _, f := range l.geometry.Formulas {
 		l.whole.Targets = append(l.whole.Targets, lattice.OfFormula(f))

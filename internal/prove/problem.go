@@ -30,6 +30,7 @@ type Problem struct {
 	shape      Shape
 	notes      []fault.Text
 	waived     bool           // the network's rounding is left out
+	integers   bool           // it is that of a Lattice
 	scope      *formula.Scope // while it is being read
 	sharing    *sharing       // nil without an executor
 }

@@ -92,7 +92,7 @@ func orClaim(asked Spec, claim *model.Claim) Spec {
 // verify proves a Spec that leaves nothing out.
 func verify(ctx context.Context, m *model.Model, spec Spec, options Options) (Finding, error) {
 	if m.Network.Program() != nil {
-		return verifyIntegers(ctx, m.Network, spec, options)
+		return verifyIntegers(ctx, m, spec, options)
 	}
 	net, err := m.GraphFor("a proof")
 	if err != nil {
@@ -109,12 +109,7 @@ func verify(ctx context.Context, m *model.Model, spec Spec, options Options) (Fi
 		return Unread(err), err
 	}
 	p.sharing, p.waived = options.sharing, options.Arithmetic == arithmetic.Real
-	own, given := m.Inputs, spec.Names()
-	if !slices.Equal(own, given) && slices.Equal(slices.Sorted(slices.Values(own)), slices.Sorted(slices.Values(given))) {
-		p.notes = append(p.notes, fault.Textf(
-			"the inputs were taken in the order of their ranges, though the model lists them as %s",
-			words.Shorten(strings.Join(own, ", "))))
-	}
+	p.noteOrder(m.Inputs)
 	if m.Knots != nil {
 		p.noteKnots(m.Least[0], m.Greatest[0])
 	}
@@ -146,6 +141,15 @@ func checkKnots(m *model.Model, spec *Spec) error {
 			"reorder the columns, or give the range another name", words.Shorten(m.Inputs[0]), words.Shorten(names[0]))
 	}
 	return nil
+}
+
+func (p *Problem) noteOrder(own []string) {
+	given := p.spec.Names()
+	if !slices.Equal(own, given) && slices.Equal(slices.Sorted(slices.Values(own)), slices.Sorted(slices.Values(given))) {
+		p.notes = append(p.notes, fault.Textf(
+			"the inputs were taken in the order of their ranges, though the model lists them as %s",
+			words.Shorten(strings.Join(own, ", "))))
+	}
 }
 
 func (p *Problem) noteKnots(first, last float64) {

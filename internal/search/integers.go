@@ -106,7 +106,7 @@ func readSteps(texts []string, count int, name option.Name) (steps []integer.Ste
 	for _, text := range texts {
 		step, err := integer.ReadStep(text)
 		if err != nil {
-			return nil, fault.Errorf("%s: %w", name, err)
+			return nil, fault.Errorf("%s takes a constant such as 0.01, or 2^-15 for Q15: %w", name, err)
 		}
 		steps = append(steps, step)
 	}

@@ -217,7 +217,11 @@ func claimLines(r *slant.Report) (out lines) {
 	if r.Worst != nil && r.Norm != 0 {
 		out.add("at least", "%s", words.AtLeast(r.Worst.Error, 4))
 	} else if r.Worst != nil && !exact {
-		out.add("worst", "%s at %s", words.AtLeast(r.Worst.Error, 4), claim.WorstPoint(r, " = ", 7))
+		digits := 7
+		if r.Integers != nil {
+			digits = 11 // which name any whole input
+		}
+		out.add("worst", "%s at %s", words.AtLeast(r.Worst.Error, 4), claim.WorstPoint(r, " = ", digits))
 	}
 	return out
 }

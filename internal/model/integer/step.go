@@ -10,6 +10,9 @@ import (
 	"github.com/slant-nn/slant/internal/formula/interval"
 )
 
+// Digits is enough to tell apart all multiples of a step by a number of 32 bits.
+const Digits = 11
+
 // Step is what the whole number 1 stands for.
 type Step struct {
 	formula.Real
@@ -88,7 +91,7 @@ func (s *Step) Nearest(x float64) int64 {
 // Whole is Nearest, and reports whether x is what that number stands for, but for the rounding of float64.
 func (s *Step) Whole(x float64) (i int64, is bool) {
 	i = s.Nearest(x)
-	return i, math.Abs(s.Float(i)-x) <= 0x1p-43*math.Abs(x)
+	return i, math.Abs(s.Float(i)-x) <= 0x1p-43*math.Abs(s.Float(i))
 }
 
 // Is reports whether a text reads as this step.

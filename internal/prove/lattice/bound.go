@@ -35,15 +35,23 @@ func (r *Result) merge(other Result) {
 	r.Output, r.Rounding, r.Failures, r.Met = output, 0, append(r.Failures, other.Failures...), r.Met || other.Met
 }
 
+// parts cuts a box into the shares of the work.
+func (b Box) parts() []Box {
+	parts := []Box{b}
+	for i := 0; i < cuts && parts[0].Points() > longestRun; i++ {
+		var finer []Box
+		for _, part := range parts {
+			low, high := part.halves(b, 0)
+			finer = append(finer, low, high)
+		}
+		parts = finer
+	}
+	return parts
+}
+
 // Bound bounds the error of each output of a program that is [Safe], and has the problem's steps.
 func (p *Problem) Bound(ctx context.Context, program *integer.Program, options prover.Options) []Result {
-	parts := []Box{p.Box}
-	for i := 0; i < cuts && parts[0].Points() > longestRun; i++ {
-		for k, part := range parts {
-			low, high := part.halves(p.Box, 0)
-			parts[k], parts = low, append(parts, high)
-		}
-	}
+	parts := p.Box.parts()
 	threads, outputs := parallel.Threads(options.Threads), len(p.Targets)
 	workers, found := make([]*worker, threads), make([]Result, outputs*len(parts))
 	var exclusive sync.Mutex

@@ -32,6 +32,18 @@ func randomCase(t *testing.T, r *rand.Rand) (*integer.Program, Box) {
 	return p, box
 }
 
+func TestPartsHoldEachPointOnce(t *testing.T) {
+	for _, box := range []Box{{{Low: -5, High: 1 << 20}}, {{High: 2}, {High: 99999}}, {integer.Int32()}} {
+		parts, points := box.parts(), 0.0
+		for _, part := range parts {
+			points += part.Points()
+		}
+		if len(parts) < 2 || points != box.Points() {
+			t.Errorf("%v: %d parts hold %v points of %v", box, len(parts), points, box.Points())
+		}
+	}
+}
+
 // A program's values, its safety and its conduct are all as unbounded arithmetic finds them, point by point.
 func TestConductIsProvenJustWhereItHolds(t *testing.T) {
 	r, safeOnes, monotoneOnes := rand.New(rand.NewPCG(1, 1)), 0, 0

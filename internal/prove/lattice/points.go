@@ -11,11 +11,12 @@ import (
 	"github.com/slant-nn/slant/internal/prove/prover"
 )
 
-// Problem is some targets, at the whole inputs of a box at which no condition is above 0.
+// Problem is some targets, at the whole inputs of a box that meet every condition.
 type Problem struct {
 	Box                     Box
 	InputSteps, OutputSteps []integer.Step
-	Targets, Where          []Target
+	Targets                 []Target
+	Where                   []formula.Comparison
 	Tolerances              []prover.Tolerance // one for each output
 }
 
@@ -35,7 +36,7 @@ func (p *Problem) judgeIn(space *taylor.Space) *Judge {
 		j.targets = append(j.targets, target(space))
 	}
 	for _, condition := range p.Where {
-		j.where = append(j.where, condition(space))
+		j.where = append(j.where, OfFormula(condition.Formula)(space))
 	}
 	return j
 }
@@ -68,15 +69,16 @@ func (p *Problem) Floats(at []int64) []float64 {
 // Meets reports whether a point may meet the conditions, and whether it surely does.
 func (j *Judge) Meets(at []int64) (may, surely bool) {
 	surely = true
-	for _, condition := range j.where {
+	for i, condition := range j.where {
+		fails := func(x float64) bool { return x > 0 || x == 0 && j.Where[i].Strict }
 		value := condition.Enclose(j.around(at)...)
-		if value.Lo <= 0 && value.Hi > 0 {
+		if fails(value.Lo) != fails(value.Hi) {
 			value = condition.At(j.exactly(at)).Interval
 		}
-		if value.Lo > 0 {
+		if fails(value.Lo) {
 			return false, false
 		}
-		surely = surely && value.Hi <= 0
+		surely = surely && value.Hi <= 0 && !fails(value.Hi)
 	}
 	return true, surely
 }

@@ -59,7 +59,13 @@ func (j *Job) obstacle(output int, at []int64) error {
 	} else if len(j.plain) > 1 {
 		name = words.Shorten(spec.Formulas[output])
 	}
-	value := fault.Textf("%s is %s at %s", name, words.About(f, 9), j.Problem.Place(j.judge.Floats(at)...))
+	place := j.Problem.Place(j.judge.Floats(at)...)
+	if span := j.judge.Value(output, at); kind == fault.Unknown && span.Width() > max(t.Absolute, 0x1p-20*span.Mag()) {
+		return kind.Errorf("float64 cannot tell what %s is at %s, as at a jump: it may be from %s to %s",
+			name, place, words.About(span.Lo, 9), words.About(span.Hi, 9)).
+			Tryf("writing it in whole inputs, with a step of 1").Tryf("leaving the point out with %s", option.Where)
+	}
+	value := fault.Textf("%s is %s at %s", name, words.About(f, 9), place)
 	finest, coarsest := j.stepsThatDo(output)
 	low, high := j.tolerated(output, at, true)
 	switch whole, _ := j.Exactly(output, at); {
