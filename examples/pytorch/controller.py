@@ -6,10 +6,8 @@ import torch
 def main() -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    net = torch.nn.Sequential(
-        torch.nn.Linear(2, 16), torch.nn.Tanh(), torch.nn.Linear(16, 16), torch.nn.Tanh(), torch.nn.Linear(16, 1)
-    )
-    adam = torch.optim.Adam(net.parameters(), lr=0.01)
+    net = torch.nn.Sequential(torch.nn.Linear(2, 12), torch.nn.Tanh(), torch.nn.Linear(12, 1))
+    adam = torch.optim.Adam(net.parameters(), lr=0.05)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(adam, T_max=300)
     states = 2 * torch.rand(512, 2) - 1
     force = (-states[:, :1] - 2 * states[:, 1:]).clamp(-2.5, 2.5)
