@@ -52,7 +52,7 @@ func (s *Scope) Ways(text string, negated bool, given []Comparison) ([][]Compari
 				for _, condition := range given {
 					conditions = append(conditions, l.expression(excessOf(condition.root, l.pool)))
 				}
-				l.conditions, l.takesLimits = conditions, true
+				l.conditions = conditions
 				clear(l.shared)
 				tape, err := l.finish(excessOf(root, p.pool))
 				if err != nil {

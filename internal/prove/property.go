@@ -113,6 +113,8 @@ func Assert(
 	if len(found.Spec.Where) > 0 {
 		if _, err := found.member(ctx, v, set); err != nil && fault.KindOf(err) == fault.BadInput {
 			return found, err
+		} else if err != nil && ctx.Err() == nil {
+			found.Notes = append(found.Notes, fault.Textf("no point was found that meets the conditions, so there may be none"))
 		}
 	}
 	err = found.decide(ctx, v, []safety.Region{unsafe}, m, func(broken int) string {

@@ -174,6 +174,7 @@ func TestVerdictsAtTheEdges(t *testing.T) {
 	same := []network.Layer{line(1, 0, network.Identity)}
 	coarse := []network.Layer{line(1, 1<<19, network.ReLU), line(1, -1<<19, network.Identity)} // x, in steps of 1/16
 	clipped := []network.Layer{line(3, 0, "min(max(x, -1), 1)")}
+	capped := []network.Layer{line(1, 0, "min(x, 0.1)")} // at 0.1000000015
 	for _, c := range []struct {
 		layers               []network.Layer
 		on, where, assertion string
@@ -183,6 +184,9 @@ func TestVerdictsAtTheEdges(t *testing.T) {
 		{coarse, "0:0.02", "", "out <= 0.01", "rounding", "may hide it"},
 		{clipped, "-1:1", "", "abs(out) <= 1", "proved", "proved"},
 		{clipped, "-1:1", "", "abs(out) < 1", "refuted", "refuted"},
+		{capped, "0:1", "", "out <= 0.100000001", "refuted", "refuted"},
+		{capped, "0:1", "", "out <= 0.100000002", "proved", "proved"},
+		{same, "-1:1", "", "(0*out)/(0*out) <= 2", "undefined", "undefined"},
 		{same, "-1:1", "x > 0", "out + x > -1e-3", "proved", "proved"},
 		{same, "-1:1", "x >= 0", "out > 0", "", ""},
 		{same, "0.1:0.1", "", "out >= 0.2", "x = 0.1 ", "x = 0.1 "},
@@ -212,6 +216,62 @@ func TestVerdictsAtTheEdges(t *testing.T) {
 			if !strings.Contains(got, want) || (got == "proved") != (want == "proved") {
 				t.Errorf("%s on %s, in arithmetic %d, gives %q, not %q", c.assertion, c.on, kind, got, want)
 			}
+		}
+	}
+}
+
+func TestRealArithmeticTakesTheConstantsThatFloat32Holds(t *testing.T) {
+	net := &network.Chain{Precision: network.Float32, Layers: []network.Layer{line(1, 0, "min(x*(1 - 1.7), 0.7)")}}
+	spec, held := prove.Spec{Domain: []model.Range{{Name: "x", Low: "-2", High: "0"}}}, float64(float32(0.7))
+	m, options := studying(net, arithmetic.Floating)
+	found, err := prove.Range(t.Context(), m, spec, true, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if high, slope := found.Ranges[0][1], found.Slopes.Ranges[0][0]; high.Value != held || high.Bound < held ||
+		math.Abs(slope.Lo+held) > 1e-9 {
+		t.Errorf("the range ends at %v, and the slope is in %v", high, slope)
+	}
+	spec.Domain[0].High, spec.Formulas = "-1.5", []string{"0.7"}
+	var work prove.Options
+	work.Arithmetic = arithmetic.Real
+	if worst, err := prove.Verify(t.Context(), m, spec, work); err != nil || worst.Results[0].Bound < 1.19e-8 {
+		t.Errorf("an error of 1.19e-8 gives %+v, %v", worst.Results, err)
+	}
+}
+
+func TestAModelsOwnNamesAreNeverMisread(t *testing.T) {
+	layer := network.Layer{Inputs: 1, Outputs: 2, Weights: []float64{1, 10}, Bias: []float64{0, 0}}
+	for _, c := range []struct{ names, assertion, want string }{
+		{"x out0 out1", "out1 <= 3", "breaks"},
+		{"x out2 out1", "out1 <= 3", "breaks"},
+		{"x out1 y", "y <= out1 + 3", "breaks"},
+		{"x y e", "e <= 3", "write out2"},
+		{"e y z", "e >= 2", "write x"},
+	} {
+		m, options := studying(&network.Chain{Layers: []network.Layer{layer}}, arithmetic.Floating)
+		m.Inputs, m.Outputs = strings.Fields(c.names)[:1], strings.Fields(c.names)[1:]
+		spec := prove.Spec{Domain: []model.Range{{Name: "x", Low: "0", High: "1"}}}
+		if _, err := prove.Assert(t.Context(), m, spec, []string{c.assertion}, options); !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("with the names %s, %s gives %v", c.names, c.assertion, err)
+		}
+	}
+}
+
+func TestARangeCoversALookup(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	number := func(scale float64) float64 { return network.Float32.Round(scale * r.NormFloat64()) }
+	for range oracle.Trials(200) {
+		net := &network.Chain{Precision: network.Float32, Layers: []network.Layer{
+			line(number(1), number(oracle.Pick(r, 1.0, 100)), network.ReLU), line(number(1), number(0.01), network.Identity),
+		}}
+		x, y := number(oracle.Pick(r, 1.0, 100)), make([]float32, 1)
+		engine.Fastest[float32](net)(y, []float32{float32(x)})
+		m, options := studying(net, arithmetic.Floating)
+		found, err := prove.Range(t.Context(), m, prove.Spec{Domain: []model.Range{{Name: "x", Low: fmt.Sprint(x), High: fmt.Sprint(x)}}},
+			false, blind(options))
+		if err != nil || float64(y[0]) < found.Ranges[0][0].Bound || float64(y[0]) > found.Ranges[0][1].Bound {
+			t.Fatalf("%+v gives %v at %v, and the range is %v: %v", net, y, x, found.Ranges, err)
 		}
 	}
 }

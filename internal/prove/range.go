@@ -46,6 +46,9 @@ func Range(ctx context.Context, m *model.Model, spec Spec, slopes bool, options 
 	case unbounded >= 0:
 		return found, fault.Unknown.Errorf("%s has no bound: the network may overflow %s, or have no value",
 			found.Outputs[unbounded], m.Network.Precision)
+	case slices.ContainsFunc(ranges, isLoose) && len(found.Spec.Where) > 0:
+		found.Notes = append(found.Notes,
+			fault.Textf("rounding, or a condition without a value somewhere, keeps a range over 1%% wider than what was seen"))
 	case slices.ContainsFunc(ranges, isLoose):
 		found.Notes = append(found.Notes, fault.Textf("rounding keeps a range over 1%% wider than what was seen"))
 	}

@@ -57,20 +57,25 @@ func (b *Behaviour) readSet(m *model.Model, spec Spec, assertions []string) (_ *
 
 // scope names the inputs and, for assertions, the outputs: by number, and as the model does where that is no clash.
 func (b *Behaviour) scope(m *model.Model, assertions []string) (*formula.Scope, error) {
-	names, aliases := b.Inputs, []string(nil)
+	names, aliases, texts := b.Inputs, []string(nil), slices.Concat(assertions, b.Spec.Where, b.Spec.Definitions)
+	if err := b.respectNames(m, texts); err != nil {
+		return nil, err
+	}
 	if len(assertions) > 0 {
 		if i := slices.IndexFunc(b.Outputs, func(name string) bool { return slices.Contains(names, name) }); i >= 0 {
 			return nil, fault.Errorf("%s names an output, so give the input another name", b.Outputs[i]).In(option.Domain)
 		}
 		names = slices.Concat(b.Inputs, b.Outputs)
 		for i := 0; i < len(m.Outputs) && len(m.Outputs) == len(b.Outputs); i++ {
-			aliases = append(aliases, m.Outputs[i]+" = "+b.Outputs[i])
+			if !slices.Contains(names, m.Outputs[i]) {
+				aliases = append(aliases, m.Outputs[i]+" = "+b.Outputs[i])
+			}
 		}
 	}
 	if _, err := formula.NewScope(names); err != nil {
 		return nil, fault.Errorf("%w", err).In(option.Domain)
 	}
-	aliases = formula.Needed(aliases, slices.Concat(assertions, b.Spec.Where, b.Spec.Definitions))
+	aliases = formula.Needed(aliases, texts)
 	scope, err := formula.NewScope(names, slices.Concat(aliases, b.Spec.Definitions)...)
 	if err != nil {
 		scope, err = formula.NewScope(names, b.Spec.Definitions...)
@@ -79,6 +84,26 @@ func (b *Behaviour) scope(m *model.Model, assertions []string) (*formula.Scope, 
 		return nil, fault.Errorf("in a definition, %w", err).In(option.Formulas)
 	}
 	return scope, nil
+}
+
+// respectNames keeps a name of the model's own from being read as another output, or as a constant.
+func (b *Behaviour) respectNames(m *model.Model, texts []string) error {
+	for i := 0; i < len(m.Outputs) && len(m.Outputs) == len(b.Outputs); i++ {
+		if m.Outputs[i] != b.Outputs[i] && slices.Contains(b.Outputs, m.Outputs[i]) { // as with out0 and out1
+			b.Outputs = slices.Clone(m.Outputs)
+		}
+	}
+	given := slices.Concat(b.Inputs, b.Outputs)
+	for _, constant := range []string{"e", "pi"} {
+		place := slices.Index(m.Inputs, constant)
+		if i := slices.Index(m.Outputs, constant); i >= 0 && len(m.Outputs) == len(b.Outputs) {
+			place = len(b.Inputs) + i
+		}
+		if place >= 0 && formula.Needed([]string{constant + " = 0"}, texts) != nil {
+			return fmt.Errorf("%s is a constant in formulas, so write %s for what the model calls %[1]s", constant, given[place])
+		}
+	}
+	return nil
 }
 
 // orOwnDomain gives each input that has no range the one of the model's claim, or of the table that it learned.

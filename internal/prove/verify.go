@@ -95,6 +95,9 @@ func verify(ctx context.Context, m *model.Model, spec Spec, options Options) (Fi
 		return verifyIntegers(ctx, m, spec, options)
 	}
 	net, err := m.GraphFor("a proof")
+	if err == nil && options.Arithmetic == arithmetic.Real {
+		net, err = net.AsStored()
+	}
 	if err != nil {
 		return Finding{}, err
 	}

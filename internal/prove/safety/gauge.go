@@ -31,9 +31,12 @@ type gauge struct {
 
 // newGauge returns one whose models have the first inputs as variables. With none, it works in plain intervals.
 func (v *Verifier) newGauge(ctx context.Context, variables int, kind arithmetic.Kind) *gauge {
-	space := taylor.NewSpace(variables, prover.OrderFor(v.net))
+	net, space := v.net, taylor.NewSpace(variables, prover.OrderFor(v.net))
+	if kind == arithmetic.Real {
+		net = v.stored
+	}
 	return &gauge{
-		conditions: conditions{inputs: v.inputs}, space: space, encloser: prover.NewEncloser(ctx, v.net, space, kind),
+		conditions: conditions{inputs: v.inputs}, space: space, encloser: prover.NewEncloser(ctx, net, space, kind),
 		limits: v.limits, evaluators: map[*formula.Formula]*formula.Evaluator{},
 		models: make([]taylor.Model, v.inputs+v.outputs), spans: make([]interval.Interval, v.inputs+v.outputs),
 		drifts: make([]float64, v.outputs), blend: space.New(), next: space.New(), term: space.New(),

@@ -35,7 +35,7 @@ func (v *Verifier) Ranges(ctx context.Context, set Region, member []float64) (ra
 	for i := range ends {
 		e := &ends[i]
 		*e = extreme{Verifier: v, set: &set, output: i / 2, sign: float64(i%2*2 - 1), bound: first[i], at: member}
-		e.seen = e.sign * v.net.Apply(member)[e.output]
+		e.seen = e.sign * v.stored.Apply(member)[e.output]
 		e.climb(ctx, nil)
 	}
 	finished = true
@@ -97,7 +97,7 @@ func (e *extreme) climb(ctx context.Context, from []float64) {
 		return e.sign * y[e.output]
 	}
 	if at := e.Climb(ctx, e.set.Box, from, score); ctx.Err() == nil || from != nil {
-		if value := score(at, e.net.Apply(at)); value > max(e.seen, outside*0x1p-200) {
+		if value := score(at, e.stored.Apply(at)); value > max(e.seen, outside*0x1p-200) {
 			e.at, e.seen = at, value
 		}
 	}
@@ -128,7 +128,7 @@ func (e *extreme) narrow(ctx context.Context, aim stage, other *extreme) {
 		var doubts Result
 		job := task{regions: []Region{above}, found: &doubts, brief: aim.brief, ends: func(at []float64) bool {
 			at = above.nearest(at, e.net.Precision)
-			if e.sign*e.net.Apply(at)[e.output] > seen+gap/2 {
+			if e.sign*e.stored.Apply(at)[e.output] > seen+gap/2 {
 				e.climb(ctx, at)
 			}
 			if e.seen > seen+gap/2 {

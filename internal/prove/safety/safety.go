@@ -10,6 +10,7 @@ import (
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/model/arithmetic"
 	"github.com/slant-nn/slant/internal/model/network"
+	"github.com/slant-nn/slant/internal/model/piecewise"
 	"github.com/slant-nn/slant/internal/model/property"
 	"github.com/slant-nn/slant/internal/prove/linear"
 )
@@ -69,7 +70,7 @@ type Options struct {
 // Verifier proves things of one network. It is for one goroutine.
 type Verifier struct {
 	Options
-	net             *network.Graph
+	net, stored     *network.Graph // as it is run, and as real arithmetic takes it
 	inputs, outputs int
 	limits          []interval.Interval    // of the outputs as computed
 	linear          func() *linear.Network // nil if the linear bounds do not take the network
@@ -79,13 +80,27 @@ type Verifier struct {
 
 // New takes a valid, plain graph.
 func New(net *network.Graph, options Options) (*Verifier, error) {
-	dense, err := net.Densified()
+	stored, err := net.AsStored()
 	if err != nil {
 		return nil, err
 	}
-	v := &Verifier{Options: options, net: dense, inputs: net.Inputs(), outputs: net.Outputs(), limits: limitsOf(net)}
+	v := &Verifier{Options: options, inputs: net.Inputs(), outputs: net.Outputs(), limits: limitsOf(net)}
+	if v.waived() {
+		net = stored
+	}
+	if v.net, err = net.Densified(); err != nil {
+		return nil, err
+	}
+	if v.stored, err = v.net.AsStored(); err != nil {
+		return nil, err
+	}
 	v.points = conditions{inputs: v.inputs}
 	v.linear = sync.OnceValue(func() *linear.Network {
+		if chain, err := net.Chain(); err == nil && !v.waived() {
+			if _, looksUp := piecewise.All(chain); looksUp { // only the Taylor models cover a lookup's rounding
+				return nil
+			}
+		}
 		prepared, _ := linear.New(net, options.Arithmetic)
 		return prepared
 	})

@@ -37,7 +37,7 @@ func (v *Verifier) Slopes(ctx context.Context, set Region, member []float64) (*S
 	if v.inputs*v.outputs > maxSlopes {
 		return nil, fmt.Errorf("the network has %d slopes, and the limit is %d", v.inputs*v.outputs, maxSlopes)
 	}
-	t, err := tapeOf(v.net)
+	t, err := tapeOf(v.stored)
 	if err != nil {
 		return nil, err
 	}
