@@ -252,7 +252,8 @@ func TestAModelsOwnNamesAreNeverMisread(t *testing.T) {
 		m, options := studying(&network.Chain{Layers: []network.Layer{layer}}, arithmetic.Floating)
 		m.Inputs, m.Outputs = strings.Fields(c.names)[:1], strings.Fields(c.names)[1:]
 		spec := prove.Spec{Domain: []model.Range{{Name: "x", Low: "0", High: "1"}}}
-		if _, err := prove.Assert(t.Context(), m, spec, []string{c.assertion}, options); !strings.Contains(fmt.Sprint(err), c.want) {
+		_, err := prove.Assert(t.Context(), m, spec, []string{c.assertion}, options)
+		if !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("with the names %s, %s gives %v", c.names, c.assertion, err)
 		}
 	}
@@ -268,8 +269,8 @@ func TestARangeCoversALookup(t *testing.T) {
 		x, y := number(oracle.Pick(r, 1.0, 100)), make([]float32, 1)
 		engine.Fastest[float32](net)(y, []float32{float32(x)})
 		m, options := studying(net, arithmetic.Floating)
-		found, err := prove.Range(t.Context(), m, prove.Spec{Domain: []model.Range{{Name: "x", Low: fmt.Sprint(x), High: fmt.Sprint(x)}}},
-			false, blind(options))
+		held := prove.Spec{Domain: []model.Range{{Name: "x", Low: fmt.Sprint(x), High: fmt.Sprint(x)}}}
+		found, err := prove.Range(t.Context(), m, held, false, blind(options))
 		if err != nil || float64(y[0]) < found.Ranges[0][0].Bound || float64(y[0]) > found.Ranges[0][1].Bound {
 			t.Fatalf("%+v gives %v at %v, and the range is %v: %v", net, y, x, found.Ranges, err)
 		}
