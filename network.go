@@ -157,7 +157,7 @@ func describe(m *model.Model) Report {
 	}
 	claim := m.Claim
 	if claim == nil {
-		report.Verdict, report.Span = Fitted, rangesOf(m.Span())
+		report.Verdict, report.Span, report.EndsHeld = Fitted, rangesOf(m.Span()), m.Knots != nil
 		return report
 	}
 	report.setSpec(claim.Spec)

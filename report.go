@@ -114,6 +114,8 @@ type Report struct {
 	Span    []Range       `json:"span,omitzero"`    // from Describe, without a claim: the inputs' ends in the table learned
 	Picture *PictureShape `json:"picture,omitzero"` // of a network that takes pictures
 
+	EndsHeld bool `json:"ends_held,omitzero"` // it is a table of knots, and so is level beyond its Span
+
 	// From Fit: the rows of the table, and what was measured on each set of rows.
 	Rows       int       `json:"rows,omitzero"`
 	Training   *Training `json:"training,omitzero"`

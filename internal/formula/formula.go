@@ -29,15 +29,6 @@ func Parse(text string, inputs ...string) (*Formula, error) {
 	return p.lower(text, nil, false)
 }
 
-// ParseTarget is Scope.Target without definitions.
-func ParseTarget(text string, where []*Formula, inputs ...string) (*Formula, error) {
-	s, err := NewScope(inputs)
-	if err != nil {
-		return nil, err
-	}
-	return s.Target(text, where)
-}
-
 // Target reads a function to approximate on the set where some of the scope's Conditions hold.
 // Outside that set its values mean nothing. A removable 0/0, as in sin(x)/x, stands for its limit.
 func (s *Scope) Target(text string, where []*Formula) (*Formula, error) {

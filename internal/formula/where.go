@@ -6,15 +6,6 @@ import (
 	"slices"
 )
 
-// ParseConditions is Scope.Conditions without definitions.
-func ParseConditions(text string, inputs ...string) ([]*Formula, error) {
-	s, err := NewScope(inputs)
-	if err != nil {
-		return nil, err
-	}
-	return s.Conditions(text)
-}
-
 // Conditions reads A <= B, A >= B or a chain of them, such as 0 <= x + y <= 1. Each formula returned
 // is at most 0 where its condition holds, and prints as the condition. A set must be closed, so < means <=.
 func (s *Scope) Conditions(text string) ([]*Formula, error) {

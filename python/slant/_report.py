@@ -65,7 +65,7 @@ _OPTIONAL = frozenset(
     activation precision pieces pieces_lower_bound floor construction parts inputs outputs classes
     categories span picture rows training train validation test inseparable rmse max_error r2 accuracy
     log_loss counterexample ranges slopes binaries arithmetic assertions proven_share directions lipschitz
-    integers mistakes optimizer sequence_accuracy untrained""".split()
+    integers mistakes optimizer sequence_accuracy untrained ends_held""".split()
 )
 
 

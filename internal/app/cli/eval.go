@@ -142,7 +142,8 @@ func (e *evaluation) finish(err error) error {
 	e.printing.Lock()
 	e.streamed = true
 	if e.outside > 1 { // a row just past the span must not hide one that is far past it
-		e.warn("it extrapolated on %s; at the farthest, %s", words.Count(e.outside, "row"), e.describe(e.farthest))
+		did := map[bool]string{false: "extrapolated", true: "held an end value"}[e.about.EndsHeld]
+		e.warn("it %s on %s; at the farthest, %s", did, words.Count(e.outside, "row"), e.describe(e.farthest))
 	}
 	if p, is := e.printer.(*jsonPrinter); is {
 		return errors.Join(err, p.end(err, e.names))
@@ -245,7 +246,8 @@ func (e *evaluation) warnBeyondSpan(src []float64) {
 		}
 		if worst.spans > 0 {
 			if e.outside++; e.outside == 1 {
-				e.warn("the model extrapolates: %s", e.describe(worst))
+				does := map[bool]string{false: "extrapolates", true: "holds its end value"}[e.about.EndsHeld]
+				e.warn("the model %s: %s", does, e.describe(worst))
 			}
 		}
 	}
@@ -253,6 +255,7 @@ func (e *evaluation) warnBeyondSpan(src []float64) {
 
 func (e *evaluation) describe(x excursion) string {
 	side := e.about.Span[x.input]
-	return fmt.Sprintf("%s is %v, and it learned from %s to %s",
-		words.Shorten(e.inputs[x.input]), x.value, side.Low, side.High)
+	source := map[bool]string{false: "it learned", true: "its knots run"}[e.about.EndsHeld]
+	return fmt.Sprintf("%s is %v, and %s from %s to %s",
+		words.Shorten(e.inputs[x.input]), x.value, source, side.Low, side.High)
 }

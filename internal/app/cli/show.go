@@ -43,13 +43,16 @@ It repeats the claim without checking it; verify does that.`,
 // spanLines gives the ranges of the inputs in the table that a network learned.
 func spanLines(report *slant.Report) (out lines) {
 	const maxShownRanges = 8
-	label := "learned on"
+	label, beyond := "learned on", ""
+	if report.EndsHeld {
+		label, beyond = "knots", ", and level beyond"
+	}
 	for i, name := range namesOr(report.Inputs, "x", len(report.Span)) {
 		if i == maxShownRanges && len(report.Span) > i+1 {
 			out.add("", "%d more inputs", len(report.Span)-i)
 			break
 		}
-		out.add(label, "%s from %s to %s", name, report.Span[i].Low, report.Span[i].High)
+		out.add(label, "%s from %s to %s%s", name, report.Span[i].Low, report.Span[i].High, beyond)
 		label = ""
 	}
 	return out
