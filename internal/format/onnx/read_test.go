@@ -37,6 +37,7 @@ func importable() map[string]string {
 		dense + norm + "z=MatMul(x,w) y=BatchNormalization(z,g,b,m,v)":       "dense normalize",
 		dense + norm + "opset/15 y=BatchNormalization(x,g,b,m,v;epsilon=.5)": "normalize",
 		"x:n,3,2 b:3 " + norm + "y=BatchNormalization(x,g,b,m,v)":            "normalize",
+		dense + "z=MatMul(x,w) unread=Abs(z) y=Add(z,b)":                     "dense scale",
 		"x:n,3 y=Identity(x)":                                                "scale",
 		"x:3,3 b:1,3 y=Mul(x,b)":                                             "scale",
 		"x:3 w:3,2 y=MatMul(x,w)":                                            "dense",

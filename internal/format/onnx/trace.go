@@ -76,7 +76,8 @@ func (im *importer) readFormula(nodes []message, place int) (int, error) {
 		} else if err != nil {
 			break
 		}
-		complete := len(t.open) == 1 && t.open[outputOf(m)] && !result.isTest
+		unread := i == 0 && len(t.open) == 0 // as in a file that has had an output taken away
+		complete := (unread || len(t.open) == 1 && t.open[outputOf(m)]) && !result.isTest
 		// Should GELU lose its last 0.5 to a product, the room that is kept for overflow covers that.
 		if complete && (!im.mayLoseLast(m) || im.isGELU(result.text)) {
 			taken, text = i+1, result.text
