@@ -95,6 +95,25 @@ func (m *Model) Last() *network.Layer {
 	return last
 }
 
+// validateGraphSize limits what a plain graph asks for beyond its weights, which may be few.
+func validateGraphSize(g *network.Graph) error {
+	if _, widths := g.Slots(); len(widths) > 2 && len(widths)*slices.Max(widths) > maxFrontWidth {
+		return fmt.Errorf("the graph keeps %d values of up to %d numbers at once, and the limit is %d numbers",
+			len(widths), slices.Max(widths), maxFrontWidth)
+	}
+	work := 0
+	for i, node := range g.Nodes {
+		if value := network.Value(i + 1); g.LayerOf(value) == nil {
+			work += len(node.Operands) * g.Width(value)
+		}
+		if work > maxFrontWidth {
+			return fmt.Errorf("layer %d: the layers without weights have more than %d outputs together, "+
+				"counted once for each value that they read, which is the limit", i+1, maxFrontWidth)
+		}
+	}
+	return nil
+}
+
 // validateArchitecture takes a valid graph.
 func (m *Model) validateArchitecture() error {
 	if m.Network.Program() != nil {
@@ -106,11 +125,7 @@ func (m *Model) validateArchitecture() error {
 		return nil
 	}
 	if m.Network.IsPlain() {
-		if _, widths := m.Network.Slots(); len(widths) > 2 && len(widths)*slices.Max(widths) > maxFrontWidth {
-			return fmt.Errorf("the graph keeps %d values of up to %d numbers at once, and the limit is %d numbers",
-				len(widths), slices.Max(widths), maxFrontWidth)
-		}
-		return nil
+		return validateGraphSize(m.Network)
 	}
 	path, err := m.Network.Path()
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -353,6 +354,22 @@ func TestWiringIsChecked(t *testing.T) {
 		_, err := Read(strings.NewReader(strings.Replace(file(t, "v1-graph.json"), edit[0], edit[1], 1)))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %s", edit, err, want)
+		}
+	}
+}
+
+func TestASmallFileCannotAskForAHugeGraph(t *testing.T) {
+	const wide = `{"kind": "softmax", "inputs": 1000000, "outputs": 1000000},`
+	gather := func(operands, inputs, outputs int) string {
+		return fmt.Sprintf(`{"kind": "gather", "from": [0%s], "inputs": %d, "outputs": %d, "indices": [0%s]}`,
+			strings.Repeat(",0", operands-1), inputs, outputs, strings.Repeat(",0", outputs-1))
+	}
+	for i, layers := range []string{
+		gather(1, 50_000_000, 1), gather(10_000, 10_000, 10_000), strings.Repeat(wide, 100) + gather(1, 1_000_000, 1),
+	} {
+		_, err := Read(strings.NewReader(`{"format": "slant", "version": 1, "precision": "float32", "layers": [` + layers + "]}"))
+		if err == nil || !strings.Contains(err.Error(), "the limit") {
+			t.Errorf("file %d: got %v", i+1, err)
 		}
 	}
 }

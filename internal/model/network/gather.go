@@ -49,6 +49,9 @@ func (g *Gather) validate(precision Precision) error {
 	if len(g.Operands) == 0 {
 		return errors.New("it reads no value that comes before it")
 	}
+	if widest := slices.Max(g.Operands); widest > MaxUnits { // no list in a file has to be as long
+		return fmt.Errorf("it reads a value of %d numbers, and the limit is %d", widest, MaxUnits)
+	}
 	count := sum(g.Operands) + len(g.Constants)
 	if i := slices.IndexFunc(g.Indices, func(index int) bool { return index < 0 || index >= count }); i >= 0 {
 		return fmt.Errorf("its index %d is not below the %d numbers that it picks from", g.Indices[i], count)
