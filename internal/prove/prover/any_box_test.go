@@ -38,7 +38,7 @@ func (c boxTrial) define(t *testing.T) (*prover.Problem, error) {
 	names, problem := oracle.Inputs[:len(c.box)], prover.Problem{Box: c.box}
 	var err error
 	if c.cut != nil {
-		if problem.Where, err = scopeOf(t, names...).Conditions(c.cut.String()+"<=0"); err != nil {
+		if problem.Where, err = scopeOf(t, names...).Conditions(c.cut.String() + "<=0"); err != nil {
 			t.Fatal(err)
 		}
 	}
