@@ -73,7 +73,7 @@ func TestTighteningKeepsEveryUnsafeRun(t *testing.T) {
 				t.Fatalf("trial %d: nothing is left", trial)
 			}
 			program.Build(b, n.Frame(), rows, b.Below(rows)[0].Least)
-			program.Tighten(context.Background(), b, rows)
+			program.Tighten(context.Background(), b, func(s relax.Shaving) { b.Shave(rows, s) })
 		}
 		shaved += len(piece.Cuts)
 		for j, z := range piece.Ranges[len(x):][:first.Outputs] {

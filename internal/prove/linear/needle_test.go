@@ -26,7 +26,7 @@ type needle struct {
 
 // illScaled returns a dense chain whose units differ in scale, and come in pairs that nearly cancel.
 func illScaled(r *rand.Rand, p network.Precision, activation network.Activation) *network.Graph {
-	shape := oracle.Pick(r, []int{1, 8, 2}, []int{2, 6, 6, 2}, []int{5, 30, 30, 1}, []int{14, 10, 10, 2}, []int{13, 44, 1})
+	shape := oracle.Pick(r, []int{1, 8, 2}, []int{2, 6, 6, 2}, []int{5, 30, 30, 1}, []int{14, 10, 10, 2}, []int{16, 64, 1})
 	g, reach := randomChain(r, activation, shape...), oracle.Pick(r, 0, 0, 10, 30)
 	if g.Precision = p; p == network.Float64 {
 		reach *= 6
@@ -58,10 +58,12 @@ func illScaled(r *rand.Rand, p network.Precision, activation network.Activation)
 func randomNeedle(t *testing.T, r *rand.Rand) (n needle) {
 	p := oracle.Pick(r, network.Float32, network.Float64)
 	kind := oracle.Pick(r, arithmetic.Real, arithmetic.Real, arithmetic.Floating)
-	g := illScaled(r, p, oracle.Pick(r, network.ReLU, network.ReLU, network.ReLU, network.Tanh, network.Step))
+	const leaky, clipped = "if(x < 0, 0.1*x, x)", "max(0, min(1, x/6 + 0.5))" // as the oracle knows them
+	other := oracle.Pick(r, network.Tanh, network.Sigmoid, network.Step, leaky, clipped)
+	g := illScaled(r, p, oracle.Pick(r, network.ReLU, other))
 	chain := r.IntN(3) > 0
 	if !chain {
-		g = oracle.RandomGraph(r, p, 1+r.IntN(3), false, network.ReLU, network.ReLU, network.Identity, network.Sigmoid, network.Step)
+		g = oracle.RandomGraph(r, p, 1+r.IntN(3), false, network.ReLU, network.Identity, other)
 	}
 	n.net, n.sums = prepared(t, g, kind), map[int]*big.Float{}
 	var point []*big.Float
@@ -84,7 +86,7 @@ func randomNeedle(t *testing.T, r *rand.Rand) (n needle) {
 		values := oracle.Real(&network.Chain{Layers: []network.Layer{l}}, point...)
 		l.Activation = network.Identity
 		for j, sum := range oracle.Real(&network.Chain{Layers: []network.Layer{l}}, point...) {
-			n.sums[n.net.relaxed.Stages[i+1].First+j] = sum
+			n.sums[n.net.relaxed.Stages[n.net.relaxed.Layers[i]].First+j] = sum
 		}
 		point = values
 	}
@@ -177,5 +179,34 @@ func TestNoAdviceExcludesAnUnsafeRun(t *testing.T) {
 				t.Fatalf("trial %d: the weights %v and the guides %v give %v", trial, weights, guides, least)
 			}
 		}
+	}
+}
+
+// The sizes of these rows underflow, which a great weight must not turn into a bound.
+func TestAGreatWeightDoesNotMagnifyUnderflow(t *testing.T) {
+	r := rand.New(rand.NewPCG(9, 9))
+	var piece relax.Piece
+	b := prepared(t, randomChain(r, network.ReLU, 2, 1), arithmetic.Real).relaxed.Bounder()
+	piece.Reset(b.Net, interval.AppendPoints(nil, []float64{0x1p-100, 0x3p-100}))
+	b.Enter(context.Background(), &piece, relax.Thorough)
+	rows := []Row{{Inputs: []float64{0x3p-1000, -0x1p-1000}}, {Inputs: []float64{-0x3p-1000, 0x1p-1000}}}
+	for range 100 {
+		weight := math.Ldexp(1+r.Float64(), 1000)
+		if least := b.Mixed(rows, []float64{weight, interval.Next(weight)}, nil).Least; least > 0 {
+			t.Fatalf("rows that are 0 add up to at least %v", least)
+		}
+	}
+}
+
+func TestClausesStayOpenOnceTimeIsUp(t *testing.T) {
+	net := prepared(t, randomChain(rand.New(rand.NewPCG(10, 10)), network.ReLU, 2, 1), arithmetic.Real).relaxed
+	never, w := []Row{{Constant: 1}}, newWorker(net)
+	root := newRoot(net, &Case{cube(2), [][]Row{never, never, never}})
+	ctx, cancel := context.WithCancel(context.Background())
+	w.task = &task{}
+	w.Enter(ctx, &root.Piece, relax.Thorough)
+	cancel()
+	if w.examine(ctx, root, relax.Thorough); len(w.task.stack) != 1 || !slices.Equal(root.open, []int32{1, 2}) {
+		t.Errorf("%d pieces are open, with the clauses %v", len(w.task.stack), root.open)
 	}
 }

@@ -138,6 +138,7 @@ func (w *worker) visit(ctx context.Context, n *node) {
 		w.task.stack = append(w.task.stack, n)
 	case outcome == relax.Unknown && n.depth < expectedDepth:
 		clear(w.blame)
+		clear(w.point) // which may be another task's
 		n.served, n.least = false, math.Inf(-1)
 		w.split(n, w.inputCut(n))
 	case outcome == relax.Unknown:
@@ -154,7 +155,11 @@ func (w *worker) examine(ctx context.Context, n *node, effort relax.Effort) {
 	box, open, hopeless := n.Ranges[:len(w.hull)], n.open[:0], false
 	clear(w.blame)
 	n.least = 0
-	for _, c := range n.open {
+	for k, c := range n.open {
+		if k > 0 && ctx.Err() != nil {
+			n.open, w.task.stack = append(open, n.open[k:]...), append(w.task.stack, n)
+			return
+		}
 		plane := w.bound(ctx, n.unsafe.Clauses[c], box)
 		if plane == nil {
 			continue
@@ -259,7 +264,7 @@ func (w *worker) solve(ctx context.Context, n *node) {
 	w.seeker.Offer(program.Point())
 	many := !n.served && len(w.Bent) > fewBent && guess.Size(w.Bounder) <= maxTightened
 	if many && n.least < 0 && (n.tightened == 0 || n.least > 0.85*n.tightened) { // for as long as it pays
-		program.Tighten(ctx, w.Bounder, rows)
+		program.Tighten(ctx, w.Bounder, func(s relax.Shaving) { w.Shave(rows, s) })
 		n.tightened, w.task.stack = n.least, append(w.task.stack, n)
 		return
 	}

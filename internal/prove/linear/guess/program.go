@@ -177,9 +177,9 @@ func (p *Program) Solve(ctx context.Context, b *relax.Bounder, cutoff float64) f
 	return least
 }
 
-// Tighten shaves the ranges of the ReLUs whose chords matter down to what the program allows where every row is met.
-// It spoils the program.
-func (p *Program) Tighten(ctx context.Context, b *relax.Bounder, rows []relax.Row) {
+// Tighten proposes to shave the ranges of the ReLUs whose chords matter down to what the program allows where every
+// row is met. It spoils the program.
+func (p *Program) Tighten(ctx context.Context, b *relax.Bounder, propose func(relax.Shaving)) {
 	level := len(p.columns) - 1
 	p.low[level], p.high[level] = 0, 0
 	for v := level + 1; v <= level+p.rows; v++ {
@@ -199,7 +199,8 @@ func (p *Program) Tighten(ctx context.Context, b *relax.Bounder, rows []relax.Ro
 				p.duals[m.column], p.duals[sum] = p.duals[m.column]-sign, p.duals[sum]+sign
 			}
 			weights, guides := p.Multipliers()
-			b.Shave(int(m.Unit), sign*min(least-margin, 0), sign < 0, rows, weights, guides)
+			at := sign * min(least-margin, 0)
+			propose(relax.Shaving{Unit: int(m.Unit), At: at, Above: sign < 0, Weights: weights, Guides: guides})
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// huge limits every sum and value. So each of a bound's fewer than 2^60 operations changes it by at most 2^-722
-	// through underflow, and tiny covers them all.
+	// huge limits every sum, value and weight of a row. So each of a bound's fewer than 2^60 operations changes it by
+	// at most 2^-722 through underflow, and tiny covers them all.
 	huge, tiny = 0x1p300, 0x1p-600
 
 	// maxTraced limits the numbers in Bounder.Traces.

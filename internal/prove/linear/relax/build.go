@@ -178,6 +178,9 @@ func (n *Network) hinged(sums int, activation network.Activation, line ranges.Hi
 	values.setBias(func(int) interval.Interval { return line.Constant })
 	values.follow(sums, line.Slope)
 	for k, knot := range line.Knots {
+		if n.Units > maxUnits {
+			break // New refuses the network
+		}
 		hinges := Stage{Width: width, Activation: network.ReLU}
 		hinges.setBias(func(int) interval.Interval { return knot.Neg() })
 		hinges.follow(sums, interval.Point(1))

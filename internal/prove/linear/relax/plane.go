@@ -57,7 +57,7 @@ func (b *Bounder) Mixed(rows []Row, weights []float64, guides []Guide) *Plane {
 	clear(mixed.Outputs)
 	constant, size := 0.0, 0.0
 	for r := range rows {
-		if row, weight := &rows[r], weights[r]; weight > 0 && b.Piece != nil {
+		if row, weight := &rows[r], weights[r]; weight > 0 && weight <= huge && b.Piece != nil {
 			for i, c := range row.Inputs {
 				mixed.Inputs[i] += weight * c
 			}
@@ -76,22 +76,31 @@ func (b *Bounder) Mixed(rows []Row, weights []float64, guides []Guide) *Plane {
 	return &b.planes[0]
 }
 
-// Shave removes the runs in which a ReLU's sum is below a number, or above it, if Mixed shows that none meets the rows.
-func (b *Bounder) Shave(unit int, at float64, above bool, rows []Row, weights []float64, guides []Guide) {
-	z := &b.Piece.Ranges[unit]
+// Shaving is the runs in which a unit's sum is below a number, or above it, with advice for Mixed.
+type Shaving struct {
+	Unit    int
+	At      float64
+	Above   bool
+	Weights []float64
+	Guides  []Guide
+}
+
+// Shave removes some runs from the piece, if Mixed shows that none meets the rows.
+func (b *Bounder) Shave(rows []Row, s Shaving) {
+	z := &b.Piece.Ranges[s.Unit]
 	whole := *z
-	kept, removed := interval.Interval{Lo: at, Hi: z.Hi}, interval.Interval{Lo: z.Lo, Hi: at}
-	if above {
+	kept, removed := interval.Interval{Lo: s.At, Hi: z.Hi}, interval.Interval{Lo: z.Lo, Hi: s.At}
+	if s.Above {
 		kept, removed = removed, kept
 	}
-	if !(z.Lo < at && at < z.Hi) {
+	if !(z.Lo < s.At && s.At < z.Hi) {
 		return
 	}
 	*z = removed // the lines hold on any part of the piece
-	if !(b.Mixed(rows, weights, guides).Least > 0) {
+	if !(b.Mixed(rows, s.Weights, s.Guides).Least > 0) {
 		kept = whole
-	} else if at == 0 {
-		b.Piece.Cuts = append(b.Piece.Cuts, int32(unit))
+	} else if s.At == 0 {
+		b.Piece.Cuts = append(b.Piece.Cuts, int32(s.Unit))
 	}
 	*z = kept
 }
