@@ -210,3 +210,15 @@ func TestClausesStayOpenOnceTimeIsUp(t *testing.T) {
 		t.Errorf("%d pieces are open, with the clauses %v", len(w.task.stack), root.open)
 	}
 }
+
+func TestAGuidedUnitKeepsItsSlack(t *testing.T) {
+	rounds := &network.Layer{Inputs: 1, Outputs: 1, Weights: []float64{1}, Bias: []float64{0x1p24}, Activation: network.ReLU}
+	var piece relax.Piece
+	b := prepared(t, network.Sequential(network.Float32, 1, rounds), arithmetic.Floating).relaxed.Bounder()
+	piece.Reset(b.Net, []interval.Interval{interval.Point(1)}) // 2^24 + 1 rounds to 2^24
+	b.Enter(context.Background(), &piece, relax.Thorough)
+	rows, guides := []Row{{Outputs: []float64{1}, Constant: -0x1p24}}, []relax.Guide{{Stage: int32(b.Net.Layers[0]), Slope: 1}}
+	if least := b.Mixed(rows, []float64{1}, guides).Least; least > 0 || least < -4 {
+		t.Errorf("a row that is 0 is at least %v", least)
+	}
+}
