@@ -60,8 +60,10 @@ func agrees(shown, printed string) bool {
 
 func skipWithoutPrograms(t *testing.T, section string) {
 	t.Helper()
-	if _, err := exec.LookPath("cc"); err != nil && strings.Contains(section, "$ cc ") {
-		t.Skip("needs a C compiler called cc")
+	for _, program := range []string{"cc", "coqc", "sollya"} {
+		if _, err := exec.LookPath(program); err != nil && strings.Contains(section, "$ "+program+" ") {
+			t.Skip("needs " + program)
+		}
 	}
 	const hasTorch = "from importlib.util import find_spec as f; assert f('torch') and f('onnxscript')"
 	if python := os.Getenv("SLANT_TEST_PYTHON"); strings.Contains(section, "$ python ") &&
