@@ -89,6 +89,8 @@ func TestMistakesInTextsAreNamed(t *testing.T) {
 
 		"LOG(x)": "log10(x) or ln(x)", "=log(x)": "log10(x) or ln(x)", "=EXP(-x^2)": "(-x)^2 or -(x^2)",
 		"=x^2^3": "(a^b)^c", "x.^-2.^3": "(a^b)^c", "1/2*expf(x)": "1.0/2", "7 % x": "mod(", "7%x": "mod(",
+		"np.round(x/2)": "round(x) or if(mod(x, 2) == 0.5, floor(x), floor(x + 0.5))",
+
 		"=ATAN2(x, y)": "atan2(y, x) or atan2(x, y)", "mod = 2; mod(x, 2)": "both a definition and a function",
 		"f = 2; 1.5f": "1.5*f or 1.5", "x1 = 2; 0x1": "0*x1 or 1", "e1 = x; 2e1": "two ways",
 	} {

@@ -174,6 +174,9 @@ func (p *parser) pastedName(t token) *node {
 	case capitals && called.text == "atan2":
 		return p.twoWays(t.start, "ATAN2 takes x first in a spreadsheet, and y first elsewhere",
 			p.pool.make(nodeCall, "atan2", args[1], args[0]).String(), called.String())
+	case called.text == "round" && strings.Contains(typed, "."):
+		return p.twoWays(t.start, "halves go to the even number in NumPy and PyTorch, up in JavaScript, and away from 0 here",
+			"round(x)", "if(mod(x, 2) == 0.5, floor(x), floor(x + 0.5))")
 	}
 	return called
 }

@@ -57,7 +57,9 @@ func randomCurve(r *rand.Rand) string {
 		"sin(K*x)", "exp(-K*x^2)", "sqrt(abs(x) + K)", "tanh(K*x - 1)", "abs(x)^(1 + K/3)", "log(K + x^2)", "max(x^2, K*x)",
 		"softplus(K*x)", "x/(K + abs(x))", "atan(K*x)", "cos(pi*x/K)", "hypot(x, K)",
 	}
-	shape := func() string { return strings.ReplaceAll(oracle.Pick(r, shapes...), "K", oracle.Pick(r, "0.7", "1.1", "2")) }
+	shape := func() string {
+		return strings.ReplaceAll(oracle.Pick(r, shapes...), "K", oracle.Pick(r, "0.7", "1.1", "2"))
+	}
 	return fmt.Sprintf("2 + sin(2*x) + %s %s %s", shape(), oracle.Pick(r, "+", "*"), shape())
 }
 

@@ -22,7 +22,9 @@ var (
 	rocqLattice string
 )
 
-func isRocqFile(name string) bool { return regexp.MustCompile(`^[\pL_][\pL\d_']*\.v$`).MatchString(name) }
+func isRocqFile(name string) bool {
+	return regexp.MustCompile(`^[\pL_][\pL\d_']*\.v$`).MatchString(name)
+}
 
 func rocq() *language {
 	return &language{
