@@ -65,6 +65,23 @@ func (w *boxWorker) scoreBlur(blur float64) {
 	}
 }
 
+// scoreSketch scores each input by how much it adds to the blur of a sketch, or to a bound on its polynomial.
+func (w *boxWorker) scoreSketch(l *local, blur float64, blurredEdge bool) {
+	if w.targetRem >= blur/2 {
+		w.scoreBlur(blur)
+		return
+	}
+	w.scoreWidth()
+	for v := range w.scores {
+		w.scores[v] *= 0x1p-400
+		if blurredEdge && slices.Contains(w.cutBy, v) {
+			w.scores[v] *= 0x1p400 * blur / 16
+		}
+	}
+	w.space.Looseness(&l.smooth, w.scores)
+	w.sketcher.blame(w.scores)
+}
+
 // scoreChords scores each input by how much of the chords' errors in a deep ReLU network it causes.
 func (w *boxWorker) scoreChords() bool {
 	f, last := w.pass.forms, network.Value(len(w.pass.net.Nodes))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/model/network"
@@ -64,15 +65,18 @@ func Worst(ctx context.Context, problem *Problem, net network.Net, tolerances []
 type boxWorker struct {
 	ledger
 	*gauge
-	ctx       context.Context
-	climber   *climber
-	influence []float64
-	uses      []int // the inputs of the formula
-	cutBy     []int // those of the conditions
-	freshCost int   // in cells
+	ctx          context.Context
+	climber      *climber
+	makeSketcher func() sketcher // once
+	influence    []float64
+	uses         []int // the inputs of the formula
+	cutBy        []int // those of the conditions
+	freshCost    int   // in cells
 
 	box           []interval.Interval
 	boxRounding   float64  // the allowance on it
+	sketcher      sketcher // nil unless this task has one
+	level         int      // counts the sketched boxes that hold the one at hand
 	locals        []*local // by depth
 	left          []open
 	near          []float64
@@ -89,6 +93,7 @@ func newBoxWorker(ctx context.Context, problem *Problem, net network.Net, output
 	for _, condition := range problem.Where {
 		w.cutBy = append(w.cutBy, condition.Uses()...)
 	}
+	w.makeSketcher = sync.OnceValue(func() sketcher { return newSketcher(w.gauge, options.Arithmetic) })
 	w.climber = newClimber(w.space, inputs)
 	for _, scratch := range []*[]float64{&w.t, &w.other, &w.near, &w.x, &w.scores, &w.gains} {
 		*scratch = make([]float64, inputs)
@@ -164,14 +169,19 @@ func (w *boxWorker) place(t []float64) []float64 {
 
 func (w *boxWorker) run(task open, known ledger) (findings, []open) {
 	w.ledger, w.left, w.box = known, nil, slices.Clone(task.box)
-	task.box = w.box
+	task.box, w.sketcher = w.box, nil
+	if w.long {
+		if w.sketcher = w.makeSketcher(); w.sketcher != nil && task.share(&open{box: w.problem.Outer()}) >= leastHunted {
+			w.hunt()
+		}
+	}
 	w.visitFresh(task, 0, math.Inf(1))
 	return w.findings, w.left
 }
 
 func (w *boxWorker) localAt(depth int) *local {
 	if depth == len(w.locals) {
-		w.locals = append(w.locals, &local{smooth: w.space.New(), target: w.space.New()})
+		w.locals = append(w.locals, &local{smooth: w.space.New(), target: w.space.New(), spread: w.space.New()})
 	}
 	return w.locals[depth]
 }
@@ -193,6 +203,12 @@ func (w *boxWorker) visitFresh(o open, depth int, parentBlur float64) {
 	if w.postpones(o) {
 		return
 	}
+	if w.sketcher == nil || !w.visitSketch(o, depth) {
+		w.visitPass(o, depth, parentBlur)
+	}
+}
+
+func (w *boxWorker) visitPass(o open, depth int, parentBlur float64) {
 	w.cells += w.freshCost
 	w.overBudget = w.overBudget || w.cells > boxBudget // on a large network, one task outlasts the budget
 	if !w.expand(w.localAt(depth), w.box) || w.pass.brake.stopped() && w.postpones(o) {
@@ -214,20 +230,22 @@ func (w *boxWorker) examine(o open, depth int, fresh bool, parentBlur float64) {
 	}
 	o.error, o.rounding, w.boxRounding = w.peak(l), l.rounding, l.rounding
 	seen, inside := l.estimate(w.space, w.t)
-	if seen = math.Abs(seen); o.error > w.ceiling() && (inside && seen > w.worst.error || fresh && blur > seen) {
-		w.witnessAt(w.place(w.t))
+	seen = math.Abs(seen)
+	blind := fresh && blur > seen && !l.sketched
+	if o.error > w.ceiling() && (inside && seen > w.worst.error || blind) {
+		w.consider(l, w.place(w.t))
 	}
 	if !inside && o.error > w.ceiling() {
 		if near, found := l.pullInside(w.space, w.t, w.near); found && math.Abs(near) > w.worst.error {
-			w.witnessAt(w.place(w.near))
+			w.consider(l, w.place(w.near))
 		}
 	}
 	// room is how much blur would still let the boxes around the peak be settled.
-	room := max((w.ceiling()-w.worst.error)/2, (w.ceiling()-seen)/8)
+	room := max((w.ceiling()-w.worst.error)/2, l.patience()*(w.ceiling()-seen)/8)
 	excess := math.Inf(-1)
 	if w.deciding() {
 		var toleranceRoom float64
-		excess, toleranceRoom = w.excess(l, &o, fresh && blur > seen)
+		excess, toleranceRoom = w.excess(l, &o, blind)
 		room = min(room, toleranceRoom)
 	}
 	crosses, blurredEdge := l.edge()
@@ -240,6 +258,11 @@ func (w *boxWorker) examine(o open, depth int, fresh bool, parentBlur float64) {
 		w.split(o, depth, excess, (depth+2)*l.numbers(w.space) > maxLocalNumbers, blur)
 	case !fresh:
 		w.visitFresh(o, depth, math.Inf(1))
+	case l.sketched && w.sketchSpent(l, blur):
+		w.visitUnsketched(o, depth)
+	case l.sketched:
+		w.scoreSketch(l, blur, blurredEdge)
+		w.split(o, depth, excess, true, blur)
 	case blurredEdge:
 		w.scoreWidth()
 		w.split(o, depth, excess, true, blur)
@@ -303,15 +326,15 @@ func (w *boxWorker) excess(l *local, o *open, blind bool) (excess, room float64)
 			spare -= o.rounding
 		}
 		if spare <= 0 && inside || blind {
-			w.witnessAt(w.place(w.other))
+			w.consider(l, w.place(w.other))
 		}
 		if spare <= 0 && !inside {
 			if _, found := l.pullInside(w.space, w.other, w.near); found {
-				w.witnessAt(w.place(w.near))
+				w.consider(l, w.place(w.near))
 			}
 			spare = allowed - w.worst.error
 		}
-		room = min(room, spare/4)
+		room = min(room, l.patience()*spare/4)
 	}
 	return excess, room
 }

@@ -75,7 +75,18 @@ func newGauge(problem *Problem, net network.Net, output int, options Options) *g
 
 // expand fills in the error on a box. It reports false if the box misses the set.
 func (g *gauge) expand(l *local, box []interval.Interval) bool {
-	l.terms = l.terms[:0]
+	if !g.expandTarget(l, box) {
+		return false
+	}
+	g.addNetwork(l, box)
+	g.space.Confine(&l.smooth, l.smooth.Range)
+	return true
+}
+
+// expandTarget is expand for a network that is 0.
+func (g *gauge) expandTarget(l *local, box []interval.Interval) bool {
+	l.terms, l.sketched = l.terms[:0], false
+	l.spread.Constant(interval.Interval{})
 	for _, condition := range g.set.conditions {
 		if !l.add(g.space, condition.Expand(box...), 0) {
 			return false
@@ -88,8 +99,6 @@ func (g *gauge) expand(l *local, box []interval.Interval) bool {
 		l.add(g.space, &kinks[i].Model, -kinks[i].Weight)
 	}
 	g.targetRem, l.kinkedTarget = l.blur(), len(kinks) > 0
-	g.addNetwork(l, box)
-	g.space.Confine(&l.smooth, l.smooth.Range)
 	return true
 }
 

@@ -39,6 +39,7 @@ type pass struct {
 	lastSums   []taylor.Model    // if not nil, it gets what the last node but one applies its activation to
 	forms      *forms            // if not nil, they narrow the models of a rounded run
 	tables     []*piecewise.Line // of a network that is also evaluated by lookup
+	straddles  bool              // in the last run, some model held both sides of a jump in place of a drift
 
 	formulas map[network.Activation]formulaActivation
 }
@@ -115,6 +116,7 @@ func (p *pass) unknown() []signal {
 // that rounding may flip is enclosed as either value. Without it the drifts are not bounds.
 func (p *pass) run(rounded bool, box ...interval.Interval) []signal {
 	x, followed := p.of(0), rounded && p.forms != nil
+	p.straddles = false
 	for i, side := range box {
 		p.space.Reserve(&x[i].Model, 1)
 		p.space.Variable(&x[i].Model, i, side)
@@ -256,7 +258,7 @@ func (p *pass) activate(z *signal, activation network.Activation, rounded bool) 
 		}
 	case network.Step:
 		z.Constant(interval.Interval{Lo: activation.Apply(computed.Lo), Hi: activation.Apply(computed.Hi)})
-		z.drift = 0
+		z.drift, p.straddles = 0, true
 	case network.Tanh:
 		p.smooth(z, taylor.Tanh, 0, 1)
 	case network.Sigmoid:
@@ -289,7 +291,7 @@ func (p *pass) activateFormula(z *signal, activation network.Activation, rounded
 		// A model that holds both sides of a jump, and a drift as large as the jump, would count it twice.
 		if result.Jumps && result.Drift > result.Range.Width()/2 {
 			z.Constant(result.Range)
-			z.drift = 0
+			z.drift, p.straddles = 0, true
 			return
 		}
 		z.drift = result.Drift

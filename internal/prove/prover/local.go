@@ -17,6 +17,10 @@ type local struct {
 	terms    []term
 	rounding float64
 
+	// Only a sketch has a spread. The error, as computed, is then within spread + rounding of the above.
+	spread   taylor.Model
+	sketched bool
+
 	kinkedTarget bool // some terms are the target's, and the network's may cancel them
 }
 
@@ -70,6 +74,10 @@ func (l *local) admit(space *taylor.Space, weight float64) bool {
 func (l *local) restrict(space *taylor.Space, parent *local, input int, side, part interval.Interval, relative bool) bool {
 	l.terms, l.rounding, l.kinkedTarget = l.terms[:0], parent.rounding, parent.kinkedTarget
 	space.Restrict(&l.smooth, &parent.smooth, input, side, part)
+	l.spread.Constant(interval.Interval{})
+	if l.sketched = parent.sketched; l.sketched {
+		space.Restrict(&l.spread, &parent.spread, input, side, part)
+	}
 	if relative {
 		space.Restrict(&l.target, &parent.target, input, side, part)
 	}
@@ -83,9 +91,17 @@ func (l *local) restrict(space *taylor.Space, parent *local, input int, side, pa
 	return true
 }
 
+// patience is how many times the usual blur is let stand before evaluating afresh.
+func (l *local) patience() float64 {
+	if l.sketched {
+		return 3
+	}
+	return 1
+}
+
 // blur is the part of a bound that splitting the models cannot remove.
 func (l *local) blur() float64 {
-	blur := l.smooth.Rem
+	blur := l.smooth.Rem + max(l.spread.Range.Hi, 0)
 	for i := range l.terms {
 		if t := &l.terms[i]; !t.isCut() {
 			blur += math.Abs(t.weight) * t.Rem
@@ -174,6 +190,9 @@ func (c *climber) peak(l *local, sign, share, goal float64, at []float64) float6
 	c.base.Constant(interval.Interval{})
 	c.space.Accumulate(&c.base, sign, &l.smooth)
 	c.space.Accumulate(&c.base, share, &l.target)
+	if l.sketched {
+		c.space.Accumulate(&c.base, 1, &l.spread)
+	}
 	c.upward, c.downward = c.upward[:0], c.downward[:0]
 	for i := range l.terms {
 		if t := &l.terms[i]; sign*t.weight > 0 {

@@ -11,6 +11,7 @@ const (
 	maxLayerNumbers  = 1 << 23 // in the models of one layer
 	maxLocalNumbers  = 1 << 22 // in the models that a thread keeps while it splits a box
 	maxThreadNumbers = 1 << 25 // in all threads together
+	maxFittedNumbers = 1 << 19 // in a thread's sketch of all layers
 	modelOverhead    = 8       // in a model, beside its coefficients
 )
 

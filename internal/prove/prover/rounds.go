@@ -99,6 +99,7 @@ type ledger struct {
 	negligible float64 // an excess of a bound over the truth that is lost among the roundings
 	gap        float64 // how far the bound may stay above the worst error found
 	overBudget bool    // only the verdict is still worth work
+	long       bool    // the proof has taken so much work that sketches are worth making
 }
 
 // ceiling is the highest bound on a cell's error that is near enough to the worst error found.
@@ -179,7 +180,7 @@ func settleAll[S settler](
 	settlers[0], whole.error = first, math.Inf(1)
 	pending := []open{whole}
 	for len(pending) > 0 {
-		all.overBudget = all.cells > budget || options.VerdictOnly
+		all.overBudget, all.long = all.cells > budget || options.VerdictOnly, all.cells > sketchAfter
 		if ctx.Err() != nil || len(pending) > maxOpenCells {
 			all.note(OutOfTime, pending[len(pending)-1].middle())
 			break

@@ -171,6 +171,7 @@ func Work(ctx context.Context, problem *Problem, net network.Net, task *Task, op
 		next, known := pending[len(pending)-1], all
 		pending = pending[:len(pending)-1]
 		known.cells, known.overBudget = 0, true // a bound is no narrower than that of the hardest task
+		known.long = true
 		learnt, left := w.run(next, known)
 		all.merge(&learnt)
 		for _, o := range left {

@@ -1,0 +1,75 @@
+package prover
+
+import (
+	"context"
+	"math"
+
+	"github.com/slant-nn/slant/internal/formula/interval"
+	"github.com/slant-nn/slant/internal/model/arithmetic"
+	"github.com/slant-nn/slant/internal/prove/linear/relax"
+)
+
+// A proof in many inputs that has taken this many cells turns to sketches. Tests lower both.
+var minSketchedInputs, sketchAfter = 4, boxBudget / 16
+
+// A sketcher encloses one output on a box in place of a pass. That takes far less time, and on a wide box it is closer.
+type sketcher interface {
+	// add adds the output to l, and reports whether it could. Past level 0, the box lies in the last one that was
+	// added at the level before.
+	add(ctx context.Context, l *local, box []interval.Interval, level int) bool
+
+	// The rest are about the last box, and only steer the work.
+	spent() bool            // a pass would do better
+	blame(scores []float64) // adds each input's share of the blur
+	cost() int              // in cells
+}
+
+// newSketcher returns nil if there is none for the network.
+func newSketcher(g *gauge, kind arithmetic.Kind) sketcher {
+	if len(g.problem.Box) < minSketchedInputs {
+		return nil
+	}
+	if relaxed, err := relax.New(g.pass.net, kind); err == nil {
+		if p := newPlanes(relaxed, g.output, g.space); p != nil {
+			return p
+		}
+	}
+	if f := newFitted(g); f != nil {
+		return f
+	}
+	return nil
+}
+
+// visitSketch settles or splits the box at hand by a sketch. If there is none it reports false, and the task tries no more.
+func (w *boxWorker) visitSketch(o open, depth int) bool {
+	l := w.localAt(depth)
+	if !w.expandTarget(l, w.box) {
+		w.cells += 10
+		return true
+	}
+	if !w.sketcher.add(w.ctx, l, w.box, w.level) {
+		w.sketcher = nil
+		return false
+	}
+	w.cells += w.sketcher.cost()
+	w.space.Confine(&l.smooth, l.smooth.Range)
+	l.sketched = true
+	w.level++
+	w.examine(o, depth, true, 0)
+	w.level--
+	return true
+}
+
+// visitUnsketched leaves the box at hand, and those in it, to passes.
+func (w *boxWorker) visitUnsketched(o open, depth int) {
+	sketcher := w.sketcher
+	w.sketcher = nil
+	w.visitFresh(o, depth, math.Inf(1))
+	w.sketcher = sketcher
+}
+
+// sketchSpent reports whether splitting the box at hand would no longer narrow its sketch by much.
+func (w *boxWorker) sketchSpent(l *local, blur float64) bool {
+	own := blur - w.targetRem
+	return w.sketcher.spent() || own <= l.rounding || own <= w.targetRem/64
+}

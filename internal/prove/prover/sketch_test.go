@@ -1,0 +1,111 @@
+package prover
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/slant-nn/slant/internal/compute/oracle"
+	"github.com/slant-nn/slant/internal/formula"
+	"github.com/slant-nn/slant/internal/formula/interval"
+	"github.com/slant-nn/slant/internal/formula/taylor"
+	"github.com/slant-nn/slant/internal/model/arithmetic"
+	"github.com/slant-nn/slant/internal/model/network"
+)
+
+var sketchedActivations = []network.Activation{
+	network.Tanh, network.Sigmoid, network.GELU, network.Softplus, network.ReLU, network.Identity,
+	"sin(x)", "abs(x)", "x^3", "if(x>0,x,exp(x)-1)",
+}
+
+func TestFitsHoldTheirActivations(t *testing.T) {
+	r, closest := rand.New(rand.NewPCG(1, 12)), 0.0
+	for range oracle.Trials(300) {
+		activation, f := oracle.Pick(r, sketchedActivations...), newFits(2+r.IntN(3))
+		z := interval.Around(3*r.NormFloat64(), oracle.Pick(r, 0, 0.01, 0.3, 1, 10)*r.Float64())
+		made := f.on(activation, z)
+		unit := &network.Chain{Layers: []network.Layer{
+			{Kind: network.Dense, Inputs: 1, Outputs: 1, Weights: []float64{1}, Bias: []float64{0}, Activation: activation},
+		}}
+		for range 6 {
+			at := oracle.Number(oracle.RandomPoint(r, z))
+			u, value, slope := new(big.Float).Sub(at, oracle.Number(made.centre)), oracle.Number(0), oracle.Number(0)
+			for _, c := range slices.Backward(made.coefficients) {
+				slope.Add(slope.Mul(slope, u), value)
+				value.Add(value.Mul(value, u), oracle.Number(c))
+			}
+			off := oracle.Distance(0, value.Sub(value, oracle.Real(unit, at)[0]))
+			if off > made.error || oracle.Distance(made.coefficients[1], slope) > made.bend {
+				t.Fatalf("%s at %v: off by %v with the slope %v, for %+v", activation, at, off, slope, made)
+			}
+			closest = max(closest, off/made.error)
+		}
+	}
+	if closest < 0.9 {
+		t.Errorf("no point uses more than %v of a fit's error", closest)
+	}
+}
+
+func randomSketched(r *rand.Rand, inputs int) *network.Graph {
+	net := &network.Chain{Precision: oracle.Pick(r, network.Float32, network.Float64)}
+	if r.IntN(4) == 0 {
+		return oracle.RandomGraph(r, net.Precision, inputs, false, network.ReLU, network.ReLU, network.Identity)
+	}
+	activations := oracle.Pick(r, []network.Activation{network.ReLU}, []network.Activation{network.Tanh},
+		sketchedActivations, []network.Activation{network.Tanh, network.Step, "floor(x)"})
+	for range 1 + r.IntN(4) {
+		kind := oracle.Pick(r, network.Dense, network.Dense, network.Dense, network.Scale, network.Divide)
+		l := oracle.RandomLayer(r, net.Precision, kind, inputs, oracle.Pick(r, 1, 2, 5, 9), oracle.Pick(r, 0, 0, 0, 8))
+		l.Activation = oracle.Pick(r, activations...)
+		net.Layers, inputs = append(net.Layers, l), l.Outputs
+	}
+	net.Layers = append(net.Layers, oracle.RandomLayer(r, net.Precision, network.Dense, inputs, 2, 0))
+	return net.Graph()
+}
+
+func TestSketchesHoldNetworksOnNestedBoxes(t *testing.T) {
+	r, counts, closest := rand.New(rand.NewPCG(2, 12)), map[string]int{}, map[string]float64{}
+	for trial := range oracle.Trials(150) {
+		names := []string{"x", "y", "z", "u", "v", "w"}[:4+r.IntN(3)]
+		zero, _ := formula.Parse("0", names...)
+		g, problem := randomSketched(r, len(names)), &Problem{}
+		for range names {
+			side := interval.Around(oracle.Pick(r, 1.0, 1, 1, 30)*r.NormFloat64(), oracle.Pick(r, 1, 1, 0.1, 1e-6))
+			problem.Box = append(problem.Box, Domain{side, side})
+		}
+		problem.Formulas = slices.Repeat([]*formula.Formula{zero}, g.Outputs())
+		output, kind := r.IntN(g.Outputs()), oracle.Pick(r, arithmetic.Floating, arithmetic.Floating, arithmetic.Real)
+		w := newBoxWorker(t.Context(), problem, g, output, Options{Arithmetic: kind})
+		s, l, box := w.makeSketcher(), w.localAt(0), problem.Outer()
+		for level := 0; s != nil && level < 11 && w.expandTarget(l, box) && s.add(t.Context(), l, box, level); level++ {
+			point, name := pointIn(r, box), fmt.Sprintf("%T", s)
+			polynomial := func(m *taylor.Model) *big.Float {
+				less := oracle.LessPolynomial(oracle.Number(0), m.C, m.Deg, box, point)
+				return less.Neg(less)
+			}
+			value := oracle.RealGraph(g, point...)[output]
+			if kind == arithmetic.Floating && r.IntN(3) > 0 {
+				value = oracle.Number(oracle.Pick(r, oracle.Runtimes()...).EvaluateGraph(g, point...)[output])
+			}
+			spread, _ := polynomial(&l.spread).Float64()
+			off := oracle.Distance(0, value.Sub(value, polynomial(&l.smooth)))
+			allowed := spread + l.spread.Rem + l.smooth.Rem + l.rounding
+			if !(off <= allowed*(1+1e-15)) {
+				t.Fatalf("trial %d, level %d: %s is off by %v at %v, and %v is allowed", trial, level, name, off, point, allowed)
+			}
+			counts[name], closest[name] = counts[name]+1, math.Max(closest[name], off/(allowed+1e-300))
+			for range 2 {
+				lower, upper := Halves(box, r.IntN(len(box)))
+				box = oracle.Pick(r, lower, upper)
+			}
+		}
+	}
+	for _, name := range []string{"*prover.planes", "*prover.fitted"} {
+		if counts[name] < 200 || closest[name] < 0.7 {
+			t.Errorf("%s bounded %d boxes, and no point uses more than %v of its room", name, counts[name], closest[name])
+		}
+	}
+}
