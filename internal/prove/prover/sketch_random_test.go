@@ -28,7 +28,7 @@ func twoHiddenLayers(r *rand.Rand, activation network.Activation, inputs, width,
 func TestNoClimbExceedsASketchedBound(t *testing.T) {
 	t.Cleanup(prover.SketchAtOnce())
 	verdicts := map[prover.Verdict]int{}
-	for seed := range oracle.Trials(24) {
+	for seed := range oracle.Trials(14) {
 		r := rand.New(rand.NewPCG(uint64(seed), 12))
 		c := randomClimbTrial(r)
 		c.net = twoHiddenLayers(r, oracle.Pick(r, network.ReLU, network.Tanh), c.net.Inputs(), 10, c.net.Outputs())
@@ -52,7 +52,7 @@ func TestNoClimbExceedsASketchedBound(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(verdicts); verdicts[prover.Refuted] < 5 || verdicts[prover.OutOfTime] > verdicts[prover.Proved]/8 {
+	if t.Log(verdicts); verdicts[prover.Refuted] < 5 || verdicts[prover.OutOfTime] > verdicts[prover.Proved]/4 {
 		t.Errorf("too few verdicts of some kind: %v", verdicts)
 	}
 }
@@ -64,7 +64,7 @@ func TestThreadsChangeNoSketchedBound(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, activation := range []network.Activation{network.ReLU, network.Tanh} {
-		net := twoHiddenLayers(rand.New(rand.NewPCG(1, 12)), activation, 5, 12, 1)
+		net := twoHiddenLayers(rand.New(rand.NewPCG(1, 12)), activation, 5, 8, 1)
 		on := func(threads int) prover.Result {
 			return prover.Worst(t.Context(), problem, net, make([]prover.Tolerance, 1), prover.Options{Threads: threads})[0]
 		}

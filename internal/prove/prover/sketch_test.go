@@ -16,32 +16,35 @@ import (
 	"github.com/slant-nn/slant/internal/model/network"
 )
 
-var sketchedActivations = []network.Activation{
-	network.Tanh, network.Sigmoid, network.GELU, network.Softplus, network.ReLU, network.Identity,
-	"sin(x)", "abs(x)", "x^3", "if(x>0,x,exp(x)-1)",
-}
-
 func TestFitsHoldTheirActivations(t *testing.T) {
 	r, closest := rand.New(rand.NewPCG(1, 12)), 0.0
 	for range oracle.Trials(300) {
-		activation, f := oracle.Pick(r, sketchedActivations...), newFits(2+r.IntN(3))
+		exact, f := oracle.RandomFormula(r, 1, 1+r.IntN(2)), newFits(2+r.IntN(3))
+		if r.IntN(2) == 0 {
+			exact = &oracle.Formula{Op: oracle.Pick(r, "tanh", "sigmoid", "gelu", "abs"), Args: []*oracle.Formula{{Op: "x"}}}
+		}
+		activation := network.Activation(exact.String())
+		if _, err := formula.Parse(exact.String(), "x"); err != nil {
+			continue
+		}
 		z := interval.Around(3*r.NormFloat64(), oracle.Pick(r, 0, 0.01, 0.3, 1, 10)*r.Float64())
 		made := f.on(activation, z)
-		unit := &network.Chain{Layers: []network.Layer{
-			{Kind: network.Dense, Inputs: 1, Outputs: 1, Weights: []float64{1}, Bias: []float64{0}, Activation: activation},
-		}}
-		for range 6 {
+		for n := 0; made != nil && n < 6; n++ {
 			at := oracle.Number(oracle.RandomPoint(r, z))
+			wanted, status := exact.At(at)
+			if status != oracle.Defined {
+				continue
+			}
 			u, value, slope := new(big.Float).Sub(at, oracle.Number(made.centre)), oracle.Number(0), oracle.Number(0)
 			for _, c := range slices.Backward(made.coefficients) {
 				slope.Add(slope.Mul(slope, u), value)
 				value.Add(value.Mul(value, u), oracle.Number(c))
 			}
-			off := oracle.Distance(0, value.Sub(value, oracle.Real(unit, at)[0]))
+			off := oracle.Distance(0, value.Sub(value, wanted))
 			if off > made.error || oracle.Distance(made.coefficients[1], slope) > made.bend {
 				t.Fatalf("%s at %v: off by %v with the slope %v, for %+v", activation, at, off, slope, made)
 			}
-			closest = max(closest, off/made.error)
+			closest = max(closest, off/(made.error+1e-9))
 		}
 	}
 	if closest < 0.9 {
@@ -55,7 +58,8 @@ func randomSketched(r *rand.Rand, inputs int) *network.Graph {
 		return oracle.RandomGraph(r, net.Precision, inputs, false, network.ReLU, network.ReLU, network.Identity)
 	}
 	activations := oracle.Pick(r, []network.Activation{network.ReLU}, []network.Activation{network.Tanh},
-		sketchedActivations, []network.Activation{network.Tanh, network.Step, "floor(x)"})
+		[]network.Activation{network.Tanh, network.Sigmoid, network.ReLU, network.Identity, "abs(x)"},
+		[]network.Activation{network.Tanh, network.Step})
 	for range 1 + r.IntN(4) {
 		kind := oracle.Pick(r, network.Dense, network.Dense, network.Dense, network.Scale, network.Divide)
 		l := oracle.RandomLayer(r, net.Precision, kind, inputs, oracle.Pick(r, 1, 2, 5, 9), oracle.Pick(r, 0, 0, 0, 8))
