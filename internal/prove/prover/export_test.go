@@ -5,7 +5,7 @@ var TaskTime = &taskTime
 
 // SketchAtOnce makes every proof use sketches from its start, until the function that it returns is called.
 func SketchAtOnce() (restore func()) {
-	inputs, after := minSketchedInputs, sketchAfter
-	minSketchedInputs, sketchAfter = 1, -1
-	return func() { minSketchedInputs, sketchAfter = inputs, after }
+	inputs, after, weights := minSketchedInputs, sketchAfter, minPlaneWeights
+	minSketchedInputs, sketchAfter, minPlaneWeights = 1, -1, 0
+	return func() { minSketchedInputs, sketchAfter, minPlaneWeights = inputs, after, weights }
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/formula/taylor"
-	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove/linear/guess"
 	"github.com/slant-nn/slant/internal/prove/linear/relax"
 )
@@ -27,20 +26,7 @@ type nestedBox struct {
 	rounding float64 // about how much of the planes' distance is due to it
 }
 
-// newPlanes returns nil unless all that bends in the network is ReLUs, in several layers.
 func newPlanes(net *relax.Network, output int, space *taylor.Space) *planes {
-	const maxLayers, maxUnits = 32, 1 << 13 // the work on a box grows with the square of the depth
-	bent := 0
-	for _, stage := range net.Stages {
-		if stage.Activation == network.ReLU {
-			bent++
-		} else if stage.Activation != network.Identity {
-			return nil
-		}
-	}
-	if bent < 2 || bent > maxLayers || net.Units > maxUnits {
-		return nil
-	}
 	p := &planes{Bounder: net.Bounder(), space: space, x: space.New()}
 	for _, sign := range signs {
 		row := relax.Row{Outputs: make([]float64, net.Last().Width)}

@@ -6,11 +6,16 @@ import (
 
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/model/arithmetic"
+	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove/linear/relax"
 )
 
-// A proof in many inputs that has taken this many cells turns to sketches. Tests lower both.
-var minSketchedInputs, sketchAfter = 4, boxBudget / 16
+// When a proof turns to sketches. Tests lower these.
+var (
+	minSketchedInputs = 4
+	sketchAfter       = boxBudget / 16 // cells
+	minPlaneWeights   = 8              // for each ReLU; through fewer, as in a sawtooth, a pass is quick and closer
+)
 
 // A sketcher encloses one output on a box in place of a pass. That takes far less time, and on a wide box it is closer.
 type sketcher interface {
@@ -29,15 +34,36 @@ func newSketcher(g *gauge, kind arithmetic.Kind) sketcher {
 	if len(g.problem.Box) < minSketchedInputs {
 		return nil
 	}
-	if relaxed, err := relax.New(g.pass.net, kind); err == nil {
-		if p := newPlanes(relaxed, g.output, g.space); p != nil {
-			return p
-		}
+	if relaxed, err := relax.New(g.pass.net, kind); err == nil && suitsPlanes(g.pass.net, relaxed) {
+		return newPlanes(relaxed, g.output, g.space)
 	}
 	if f := newFitted(g); f != nil {
 		return f
 	}
 	return nil
+}
+
+// suitsPlanes reports whether all that bends in a network is ReLUs, in several well-filled layers.
+func suitsPlanes(net *network.Graph, relaxed *relax.Network) bool {
+	const maxLayers, maxUnits = 32, 1 << 13 // the work on a box grows with the square of the depth
+	var layers, units, weights int
+	for _, stage := range relaxed.Stages {
+		if stage.Activation == network.ReLU {
+			layers, units = layers+1, units+stage.Width
+		} else if stage.Activation != network.Identity {
+			return false
+		}
+	}
+	for _, node := range net.Nodes {
+		if layer, is := node.Operator.(*network.Layer); is {
+			for _, weight := range layer.Weights {
+				if weight != 0 {
+					weights++
+				}
+			}
+		}
+	}
+	return layers >= 2 && layers <= maxLayers && relaxed.Units <= maxUnits && weights >= minPlaneWeights*units
 }
 
 // visitSketch settles or splits the box at hand by a sketch. If there is none it reports false, and the task tries no more.

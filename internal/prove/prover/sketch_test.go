@@ -71,6 +71,7 @@ func randomSketched(r *rand.Rand, inputs int) *network.Graph {
 }
 
 func TestSketchesHoldNetworksOnNestedBoxes(t *testing.T) {
+	t.Cleanup(SketchAtOnce())
 	r, counts, closest := rand.New(rand.NewPCG(2, 12)), map[string]int{}, map[string]float64{}
 	for trial := range oracle.Trials(150) {
 		names := []string{"x", "y", "z", "u", "v", "w"}[:4+r.IntN(3)]
