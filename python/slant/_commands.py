@@ -74,6 +74,7 @@ def verify(
         executor: shares out the proof's boxes. Its workers need this version of the package.
         progress: as for `compile`.
         options: the other flags of `slant verify`. For a property, write `assert_="out <= 1"`, or a list.
+            With `certificate="proof.v"` or `"proof.sollya"`, a proved bound is also written for Rocq or Sollya.
 
     Raises:
         InputError: an argument is wrong, or the model cannot be read faithfully.

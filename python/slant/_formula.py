@@ -45,7 +45,8 @@ class Formula:
         uses = Counter(outputs)
         for term in reversed(range(len(self._terms))):
             if uses[Term(term)]:
-                uses.update(self._terms[term][1])
+                form, parts = self._terms[term]
+                uses.update(parts[int(place)] for place in re.findall(r"{(\d)}", form))
         stem = "part"
         while any(name.startswith(stem) for name in self._names):
             stem += "_"

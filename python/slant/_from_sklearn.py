@@ -35,7 +35,7 @@ def convert(estimator: Any) -> Network:
     if len(precisions) != 1:
         raise InputError("the estimator must end in one regressor")
     precision, names = precisions.pop(), getattr(estimator, "feature_names_in_", None)
-    if precision == "float32" and type(estimator) is not MLPRegressor:
+    if precision == "float32" and type(estimator) not in (MLPRegressor, *_LINEAR):
         raise InputError("the estimator mixes float32 with float64: fit it to float64 data")
     rows = np.random.default_rng(0).normal(size=(32, inputs)).astype(precision)
     with warnings.catch_warnings():
@@ -71,7 +71,7 @@ def _add(line: _layers.Line, step: Any, precisions: set[str]) -> None:
             line.dense(weights.T, bias)
             line.activate("sigmoid" if activation == "logistic" else activation)
     elif kind in _LINEAR:
-        precisions.add("float64")
+        precisions.add(str(step.coef_.dtype))
         line.dense(step.coef_, step.intercept_)
     elif kind is SlantRegressor:
         precisions.add(step.network_.report.precision)

@@ -101,11 +101,32 @@ def _exported(module: nn.Module, row: torch.Tensor) -> Network:
     with _program.folder() as scratch, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:  # its optimiser would fold layers together, and hide their rounding
-            torch.onnx.export(module, (row,), scratch / "module.onnx", dynamo=True, optimize=False, verbose=False)
+            program: Any = torch.onnx.export(
+                module, (row,), scratch / "module.onnx", dynamo=True, optimize=False, verbose=False
+            )
         except Exception as failure:
             cause = str(failure.__cause__ or failure).strip().partition("\n")[0]
             raise InputError(f"PyTorch cannot export the module to ONNX: {cause}") from failure
+        if row.dtype is torch.float64:
+            _check_constants(program.exported_program.graph)
         try:
             return load(scratch / "module.onnx")
         except InputError as failure:
             raise InputError(str(failure).replace(str(scratch / "module.onnx"), "the module, in ONNX")) from None
+
+
+def _check_constants(graph: torch.fx.Graph) -> None:
+    """The exporter rounds Python's numbers to float32, in a float64 module too."""
+    for node in graph.nodes:
+        schema = getattr(node.target, "_schema", None)
+        if schema is None or "dropout" in schema.name:
+            continue
+        rest = [node.kwargs.get(argument.name, argument.default_value) for argument in schema.arguments]
+        for value in *node.args, *rest[len(node.args) :]:
+            if isinstance(value, int | float) and torch.tensor(float(value), dtype=torch.float32).item() != float(
+                value
+            ):
+                raise InputError(
+                    f"PyTorch's export to ONNX would round the {value} in the module's {schema.name} to float32: "
+                    "hold it in a float64 buffer, or call the module's float()"
+                )

@@ -1,6 +1,6 @@
 """SymPy expressions as formulas."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, reduce
 from typing import Any
 
@@ -8,6 +8,8 @@ import sympy
 
 from ._errors import InputError
 from ._formula import Formula, NoFormula, Term
+from ._function import numbers
+from ._options import Number
 
 _SAME_NAME = "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log floor sign erf erfc gamma"
 _FORMS = {
@@ -40,7 +42,7 @@ class _Reader:
     def _term(self, e: Any) -> Term:
         term, kind = self.formula.term, type(e)
         if e.is_Symbol:
-            return term(e.name)
+            return term(str(e))  # as on= names it: a Dummy is not the Symbol of its name
         if e.is_Float and sympy.Float(float(e)) - e == 0:
             return self.formula.number(float(e))
         if e.is_Rational or e.is_Float:
@@ -102,6 +104,16 @@ def _applied(expressions: Sequence[Any], names: Sequence[str]) -> list[Any]:
     return [apply(sympy.sympify(e, strict=True)) for e in expressions]
 
 
+def check_signs(expressions: Sequence[Any], box: Mapping[str, tuple[Number, Number]]) -> None:
+    """SymPy has already made x of Abs(x) if x is positive, so a range may not leave a symbol's sign."""
+    for symbol in set().union(*(e.free_symbols for e in _applied(expressions, list(box)))):
+        if str(symbol) in box and (symbol.is_nonnegative or symbol.is_nonpositive):
+            low, high = numbers(box[str(symbol)], "on")
+            if low < 0 and symbol.is_nonnegative or high > 0 and symbol.is_nonpositive:
+                side = "negative" if symbol.is_nonnegative else "positive"
+                raise InputError(f"SymPy assumes that {symbol} is never {side}, and its range in on= lets it be")
+
+
 def text(expressions: Sequence[Any], names: Sequence[str]) -> str:
     """Return formulas in these names, or raise NoFormula."""
     expressions = _applied(expressions, names)
@@ -115,7 +127,7 @@ def text(expressions: Sequence[Any], names: Sequence[str]) -> str:
 def inline(e: Any) -> str:
     """Return an expression or an inequality without definitions, for a keyword."""
     if any(
-        not symbol.is_Symbol or not symbol.name.isidentifier() or symbol.name in ("e", "pi")
+        not symbol.is_Symbol or not str(symbol).isidentifier() or str(symbol) in ("e", "pi")
         for symbol in e.free_symbols
     ):
         raise InputError(f"{e} has a symbol whose name means something else in a formula")

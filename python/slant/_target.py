@@ -46,6 +46,7 @@ def read(target: Any, box: Callable[[], object], options: Mapping[str, Any]) -> 
             return [trace(function, None if options.get("tol") is None else numbers(options["tol"], "tol").min())]
         from . import _sympy
 
+        _sympy.check_signs(parts, ranges)
         let = options.get("let")
         return [_sympy.text(parts, [*ranges, *(map(str, let) if isinstance(let, Mapping) else ())])]
     except NoFormula as why:

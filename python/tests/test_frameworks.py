@@ -71,6 +71,8 @@ class Custom(nn.Module):
             return self.last(x)
         if self.way == "batch":
             x = x * len(x)
+        if self.way == "far":  # from the rows that a conversion is tried on
+            x = nn.functional.leaky_relu(x + 20)
         if self.way == "tangled":
             x = torch.cat([x[:, 1:].sigmoid(), nn.functional.layer_norm(x, [2], eps=0.5).softmax(1)[:, :1]], 1) * x
         return self.last(x + torch.relu(self.first(x)))
@@ -79,7 +81,7 @@ class Custom(nn.Module):
 def test_other_modules_go_through_onnx() -> None:
     hooked = nn.Sequential(nn.Linear(2, 1))
     hooked.register_forward_hook(lambda module, inputs, output: 2 * output)
-    for module in Custom("residual"), Custom("tangled"), hooked:
+    for module in Custom("residual").double(), Custom("tangled"), hooked:
         seen = np.abs(run(module, ROWS)[:, 0] - Y).max()
         report = slant.verify(module, "x*y + 3", on=SQUARE)
         assert report.bound and seen <= report.bound <= 1.5 * seen
@@ -100,6 +102,7 @@ def test_weights_in_a_second_file() -> None:
         (Custom("branch"), "cannot export"),
         (Custom("batch"), "something other"),
         (nn.Sequential(nn.Linear(2, 1), nn.Dropout()), "training mode"),
+        (Custom("far").double(), "round the 0.01"),
         (nn.Linear(2, 1).half(), "float32"),
     ],
 )
@@ -126,6 +129,10 @@ def mlp(activation: str = "relu") -> Any:
 def test_estimators_both_ways(estimator: Any) -> None:
     regressor = slant.from_sklearn(estimator.fit(ROWS, Y)).to_sklearn()
     assert regressor.predict(ROWS) == pytest.approx(estimator.predict(ROWS), abs=1e-12)
+
+
+def test_a_linear_model_keeps_its_precision() -> None:
+    assert slant.from_sklearn(Ridge().fit(ROWS.astype("f4"), Y.astype("f4"))).report.precision == "float32"
 
 
 def test_estimators_that_are_refused() -> None:

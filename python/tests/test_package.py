@@ -168,3 +168,12 @@ def test_progress_shows_and_no_process_stays(how: signal.Signals, tmp_path: Path
             return
         time.sleep(0.01)
     pytest.fail("the program still runs")
+
+
+def test_a_certificate_is_written_only_of_what_is_proved(tmp_path: Path) -> None:
+    net, path = slant.compile("sin(x)", on={"x": (0, 3)}, tol=0.01), tmp_path / "proof.sollya"
+    assert slant.verify(net, tol=1e-4, certificate=path).verdict == "refuted" and not path.exists()
+    assert slant.verify(net, certificate=path).verdict == "proved"
+    assert "target = sin(_x_);\ntolerance = 1 / 100;" in path.read_text()
+    with pytest.raises(slant.InputError, match="certificate= needs a formula"):
+        slant.verify(net, lambda x: float(x), tol=9, certificate=path)

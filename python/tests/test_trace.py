@@ -273,3 +273,20 @@ def test_sympy_without_a_formula() -> None:
         slant.compile(e * x, on={x: (0, 3)}, tol=0.01)
     with pytest.raises(slant.InputError, match="undefined"):
         slant.compile(sympy.Piecewise((x, x < 1)), on={x: (0, 3)}, tol=0.01)
+
+
+def test_symbols_mean_what_they_do_in_sympy() -> None:
+    x, dummy, positive = sympy.Symbol("x"), sympy.Dummy("x"), sympy.Symbol("p", positive=True)
+    assert slant.compile(dummy - x, on={x: (0, 1), dummy: (0, 1)}, tol=0.01)(0, 1) == pytest.approx(1, abs=0.01)
+    assert slant.compile(abs(positive), on={positive: (0, "pi")}, tol=0.01).bound
+    with pytest.raises(slant.InputError, match="never negative"):
+        slant.compile(abs(positive), on={positive: (-1, 1)}, tol=0.01)
+
+
+def test_a_step_that_repeats_its_argument_does_not_blow_up() -> None:
+    def nested(x: Any) -> Any:
+        for _ in range(30):
+            x = np.sinc(x / 2)
+        return x
+
+    assert slant.compile(nested, on={"x": (0, 1)}, tol=0.01).report.verdict == "proved"
