@@ -213,3 +213,13 @@ func (l *Lattice) readIntegerShape() error {
 	}
 	return nil
 }
+
+// WholeBox returns the whole inputs of a program that lie in a domain.
+func WholeBox(domain []model.Range, program *integer.Program) ([]integer.Range, error) {
+	l := &Lattice{Problem: &Problem{spec: Spec{Domain: domain}}}
+	steps, _, err := program.Steps()
+	if l.whole.InputSteps = steps; err == nil {
+		err = l.readBox()
+	}
+	return l.Box(), err
+}

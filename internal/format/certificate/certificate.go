@@ -20,12 +20,13 @@ import (
 
 // The limits of a certificate, within which a checker takes minutes at most.
 const (
-	maxPieces  = 5000    // units of a piecewise-linear network, of all outputs
-	maxWeights = 1000    // of any other network
-	maxRows    = 200     // of a table
-	maxPoints  = 1 << 21 // whole inputs of an integer model, of all outputs
-	maxEntries = 5000    // and its operations, with the entries of its tables
-	maxTerms   = 20_000  // of a formula that is written out
+	maxPieces   = 5000    // units of a piecewise-linear network, of all outputs
+	maxWeights  = 1000    // of any other network
+	maxUnfolded = 5000    // and of each output, with every neuron written out at each use
+	maxRows     = 200     // of a table
+	maxPoints   = 1 << 21 // whole inputs of an integer model, of all outputs
+	maxEntries  = 5000    // and its operations, with the entries of its tables
+	maxTerms    = 20_000  // of a formula that is written out
 )
 
 // checker is a program that confirms a certificate.

@@ -105,6 +105,24 @@ func TestRocqConfirmsSeveralInputsAndOutputs(t *testing.T) {
 	}
 }
 
+func TestAnIntegerTheoremIsAboutTheBoxThatWasAsked(t *testing.T) {
+	t.Parallel()
+	options := slant.CompileOptions{Tolerance: 0.02, Precision: slant.Int32, InputStep: []string{"0.01"}, OutputStep: []string{"0.001"}}
+	net, path := compiled(t, slant.Formula("x^2", slant.On("x", 0, 1)), options), filepath.Join(t.TempDir(), "proof.v")
+	_, err := slant.Verify(t.Context(), net, slant.Formula("x^2", slant.On("x", 0.505, 1.2)),
+		slant.VerifyOptions{Tolerance: 0.5, Certificate: path})
+	text, _ := os.ReadFile(path)
+	if err != nil || !strings.Contains(string(text), "Theorem net_bound : forall i, (51 <= i <= 120)%Z") {
+		t.Fatal(err, string(text))
+	}
+}
+
+func TestSollyaFollowsKinksAndPowersOfPowers(t *testing.T) {
+	t.Parallel()
+	confirm(t, compiled(t, slant.Formula("max(1e6*(x - 0.3), 0)/1e6 + ((x - 2)^2)^(-1/2)", slant.On("x", 0, 1)),
+		slant.CompileOptions{Tolerance: 1e-3, Relative: 1e-3}), ".sollya")
+}
+
 func TestPiecesAreHeldToTheWeights(t *testing.T) {
 	t.Parallel()
 	net := compiled(t, slant.Formula("x^2", slant.On("x", 0, 1)), slant.CompileOptions{Tolerance: 0.02})
@@ -155,6 +173,7 @@ func TestRefusals(t *testing.T) {
 		{slant.Formula("sin(x)/x", unit), loose, 0, "proof.v", "limit"},
 		{slant.Formula("if(x < 0.5, 2, 1/x)", unit), loose, 0, "proof.v", "both branches"},
 		{slant.Formula("x^2", unit), slant.CompileOptions{Tolerance: 0.05, Norm: 2}, 0, "proof.v", "norm"},
+		{slant.Formula("x^2", unit), slant.CompileOptions{Tolerance: 1e-6, Depth: slant.AnyDepth}, 0, "proof.v", "at each use"},
 		{slant.Formula("x^2", unit), slant.CompileOptions{Tolerance: 4e-9}, 0, "proof.sollya", "the limit is 5000"},
 		{slant.Target{Formulas: []string{"x^2"}, Domain: []slant.Range{unit}, Where: []string{"x <= 0.5"}}, loose, 0, "p.v", "conditions"},
 		{slant.Formula("x", slant.On("x", 0, 1e7)), slant.CompileOptions{Tolerance: 1, Precision: slant.Int32}, 0, "p.v", "limits"},

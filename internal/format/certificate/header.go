@@ -69,7 +69,7 @@ func (s *statement) aboutRounding() []string {
 		}
 	}
 	return []string{
-		fmt.Sprintf("Rounding %s moves the result by at most %s. The bound has not that much to spare everywhere,",
+		fmt.Sprintf("Rounding %s moves the result by at most %s. The bound is not proven with that much to spare,",
 			s.arithmetic(), strings.Join(allowances, " and ")),
 		"so that it also holds with rounding rests on Slant, which adds the rounding point by point.",
 	}

@@ -34,7 +34,7 @@ func recipe(name string) string {
 		"sinh": "(exp(x) - exp(-x))/2", "cosh": "(exp(x) + exp(-x))/2", "tanh": "1 - 2/(exp(2*x) + 1)",
 		"asinh": "log(x + sqrt(x^2 + 1))", "acosh": "log(x + sqrt(x^2 - 1))", "atanh": "log((1 + x)/(1 - x))/2",
 		"sigmoid": "1/(1 + exp(-x))", "softplus": "log(1 + exp(x))", "silu": "x*sigmoid(x)", "gelu": "x*erfc(-x/sqrt(2))/2",
-		"relu": "(x + abs(x))/2", "min": "(x + y - abs(x - y))/2", "max": "(x + y + abs(x - y))/2",
+		"abs": "sqrt(x^2)", "relu": "(x + abs(x))/2", "min": "(x + y - abs(x - y))/2", "max": "(x + y + abs(x - y))/2",
 		"clamp": "min(max(x, y), z)", "step": "ceil(x/(1 + abs(x)))", "sign": "step(x) - step(-x)",
 		"round": "sign(x)*floor(abs(x) + 1/2)", "mod": "x - y*floor(x/y)", "ifpositive": "z + step(x)*(y - z)",
 	}[name]

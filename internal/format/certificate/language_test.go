@@ -79,7 +79,7 @@ func TestRocqGivesEachOperationTheOraclesValue(t *testing.T) {
 func TestSollyaGivesEachOperationTheOraclesValue(t *testing.T) {
 	t.Parallel()
 	f, count := &script{}, 0
-	f.line("verbosity = 0!;")
+	f.line("verbosity = 0!; autosimplify = off!;")
 	everyOperation(func(call *formula.Formula, value string) {
 		trial := sollya().printer()
 		if trial.formula(call, nil); trial.err == nil {

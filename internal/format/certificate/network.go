@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/model/piecewise"
 )
@@ -52,7 +53,11 @@ func (s *statement) activation() (first network.Activation) {
 // net writes an output of the network, with a binding for each neuron before the last hidden layer.
 func (p *printer) net(s *statement, output int, variables []string) string {
 	if s.knots != nil {
-		return p.formula(s.knots[output], map[string]string{s.spec.Domain[0].Name: variables[0]})
+		return p.formula(s.knots[output], map[string]string{"x": variables[0]})
+	}
+	if weights := p.unfolded(s.chain, output); weights > maxUnfolded {
+		p.err = cmp.Or(p.err, fmt.Errorf("%s writes a neuron out at each use, which gives this network %.0f weights, "+
+			"and the limit is %d", p.name, weights, maxUnfolded))
 	}
 	values, layers := variables, s.chain.Layers
 	for depth := range layers {
@@ -72,6 +77,48 @@ func (p *printer) net(s *statement, output int, variables []string) string {
 		values = next
 	}
 	return values[output]
+}
+
+// unfolded counts the weights in an output once no neuron is shared. That grows as a power of the depth.
+func (l *language) unfolded(chain *network.Chain, output int) float64 {
+	counts := make([]float64, chain.Inputs())
+	for _, layer := range chain.Layers {
+		next := make([]float64, layer.Outputs)
+		if layer.HasNeurons() {
+			for i, neuron := range layer.Neurons() {
+				for k, weight := range neuron.Weights {
+					if weight != 0 {
+						next[i] += counts[neuron.Column(k)] + 1
+					}
+				}
+			}
+		} else {
+			copy(next, counts)
+		}
+		copies := l.copies(layer.Activation.Formula().Written(), map[string]float64{"x": 1})
+		for i := range next {
+			next[i] *= copies
+		}
+		counts = next
+	}
+	return counts[output]
+}
+
+// copies adds up the counts of the names in a term, with its recipes written out.
+func (l *language) copies(t *formula.Written, counts map[string]float64) (sum float64) {
+	if t.Op == "name" {
+		return counts[t.Text]
+	}
+	arguments := map[string]float64{}
+	for i, arg := range t.Args {
+		count := l.copies(arg, counts)
+		arguments[string(rune('x'+i))], sum = count, sum+count
+	}
+	if l.functions[t.Op] == "" && recipe(t.Op) != "" {
+		f, _ := formula.Parse(recipe(t.Op), "x", "y", "z")
+		return l.copies(f.Written(), arguments)
+	}
+	return sum
 }
 
 func (p *printer) bind(body string) string {

@@ -29,11 +29,12 @@ func (f *rocqFile) integers(output int) {
 	inputs := words.Numbered("i", len(program.Inputs))
 	var ranges, box, reals, steps []string
 	for k, input := range program.Inputs {
-		points *= float64(input.High - input.Low + 1)
+		side := f.whole[k]
+		points *= float64(side.High - side.Low + 1)
 		step := "input_step" + inputs[k][1:]
 		f.define(step, nil, func(p *printer) string { return p.constant(input.Step) })
-		ranges = append(ranges, fmt.Sprintf("(%d <= %s <= %d)%%Z", input.Low, inputs[k], input.High))
-		box, steps = append(box, fmt.Sprintf("(%d, %d)", input.Low, input.High)), append(steps, step)
+		ranges = append(ranges, fmt.Sprintf("(%d <= %s <= %d)%%Z", side.Low, inputs[k], side.High))
+		box, steps = append(box, fmt.Sprintf("(%d, %d)", side.Low, side.High)), append(steps, step)
 		reals = append(reals, fmt.Sprintf("(IZR %s * %s)", inputs[k], step))
 	}
 	for _, table := range program.Tables {

@@ -6,6 +6,7 @@ import (
 	_ "embed" // for the procedures that every script shares
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/slant-nn/slant/internal/formula"
@@ -17,16 +18,17 @@ var sollyaCheck string
 func sollya() *language {
 	functions := map[string]string{"pi": "pi"}
 	for name := range strings.FieldsSeq("sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp expm1 " +
-		"log log2 log10 log1p sqrt abs erf erfc") {
+		"log log2 log10 log1p sqrt erf erfc") { // not abs, of which it has no Taylor forms
 		functions[name] = name + "(_)"
 	}
 	return &language{
 		name: "Sollya", functions: functions,
 		weight: func(x float64) string { return fmt.Sprintf("(%x)", x) },
 		call:   func(name string, args []string) string { return name + "(" + strings.Join(args, ", ") + ")" },
-		power: func(_ *printer, base, exponent string, value *formula.Real) string {
-			if _, positive := wholePart(value); positive { // rounding may take a base of 0 below it
-				base = "abs(" + base + ")"
+		power: func(p *printer, base, exponent string, value *formula.Real) string {
+			// Rounding may take a base of 0 below it, and Sollya may merge a power of a power, whatever its sign.
+			if value != nil && math.Ceil(value.Lo) > value.Hi {
+				base = p.apply("abs", base)
 			}
 			return "(" + base + "^" + exponent + ")"
 		},
@@ -68,7 +70,8 @@ func writeSollya(ctx context.Context, s *statement) (string, error) {
 	for _, line := range s.header("Check it with sollya. The last word that it prints is confirmed, or else unconfirmed.") {
 		f.line("%s", strings.TrimSpace("// "+line))
 	}
-	f.line("\nverbosity = 0!;\nprec = 4000!; // so that every number is read exactly")
+	f.line("\nverbosity = 0!;\nautosimplify = off!; // it would make x of (x^2)^0.5")
+	f.line("prec = 4000!; // so that every number is read exactly")
 	f.define("low = %s;", func(p *printer) string { return p.constant(s.sides[0].low) })
 	f.define("high = %s;", func(p *printer) string { return p.constant(s.sides[0].high) })
 	f.line("box = [inf(evaluate(low, [0])); sup(evaluate(high, [0]))];\nproven = 0;")
@@ -92,7 +95,7 @@ func (f *script) output(ctx context.Context, i int) {
 	}
 	if f.line("allowance = %s;", bare(fraction(decimal(allowance)))); f.spec.Relative != 0 {
 		f.line("share = %s;", bare(fraction(decimal(f.spec.Relative))))
-		allowed += " + share * abs(target)"
+		allowed += " + share * sqrt(target^2)"
 	}
 	above, below := allowed, allowed
 	switch f.spec.Side {

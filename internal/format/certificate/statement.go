@@ -32,6 +32,8 @@ type statement struct {
 	program *integer.Program
 	knots   []*formula.Formula
 
+	whole []integer.Range // the inputs of a program that lie in the box, which need not be the one it was built for
+
 	shaped bool // the claim has a shape, which is left out
 }
 
@@ -65,10 +67,13 @@ func state(ctx context.Context, m *model.Model, found *prove.Finding, limits pro
 			return nil, err
 		}
 	}
-	if s.chain != nil && !s.waived {
+	switch {
+	case s.program != nil:
+		s.whole, err = prove.WholeBox(s.spec.Domain, s.program)
+	case s.chain != nil && !s.waived:
 		s.findRoom(ctx, m, limits)
 	}
-	return s, nil
+	return s, err
 }
 
 func (s *statement) checkKind() error {
@@ -90,7 +95,7 @@ func (s *statement) readNetwork(m *model.Model) (err error) {
 	case s.program != nil:
 		return nil
 	case m.Knots != nil:
-		s.knots, err = joined(m.Knots, m.Network.Outputs(), s.spec.Domain[0].Name)
+		s.knots, err = joined(m.Knots, m.Network.Outputs())
 		return err
 	}
 	if s.chain, err = m.ChainFor("a certificate"); err != nil {
@@ -143,7 +148,7 @@ func (s *statement) box() (box []interval.Interval) {
 func (s *statement) readTargets(m *model.Model) (err error) {
 	var targets []*formula.Formula
 	if s.spec.OfTable() {
-		targets, err = joined(s.spec.Rows, m.Network.Outputs(), "x")
+		targets, err = joined(s.spec.Rows, m.Network.Outputs())
 	} else {
 		targets, err = s.readFormulas()
 	}
@@ -172,8 +177,8 @@ func (s *statement) readFormulas() (targets []*formula.Formula, err error) {
 	return targets, nil
 }
 
-// joined returns the line through each output of a table's rows, held beyond its ends.
-func joined(rows []float64, outputs int, input string) (lines []*formula.Formula, err error) {
+// joined returns the line in x through each output of a table's rows, held beyond its ends.
+func joined(rows []float64, outputs int) (lines []*formula.Formula, err error) {
 	for output := range outputs {
 		table := prover.JoinRows(rows, 1+outputs, output)
 		if len(table.X) > maxRows {
@@ -185,10 +190,10 @@ func joined(rows []float64, outputs int, input string) (lines []*formula.Formula
 		number := func(x float64) string { return "(" + words.Exact(x) + ")" }
 		ramps := []string{number(table.Targets[0].Lo)}
 		for i := 1; i < len(table.X); i++ {
-			ramps = append(ramps, fmt.Sprintf("(%s - %s)*clamp((%s - %s)/(%s - %[4]s), 0, 1)",
-				number(table.Targets[i].Lo), number(table.Targets[i-1].Lo), input, number(table.X[i-1]), number(table.X[i])))
+			ramps = append(ramps, fmt.Sprintf("(%s - %s)*clamp((x - %s)/(%s - %[3]s), 0, 1)",
+				number(table.Targets[i].Lo), number(table.Targets[i-1].Lo), number(table.X[i-1]), number(table.X[i])))
 		}
-		line, err := formula.Parse(strings.Join(ramps, " + "), input)
+		line, err := formula.Parse(strings.Join(ramps, " + "), "x")
 		if err != nil {
 			return nil, err
 		}
