@@ -107,7 +107,8 @@ func TestRocqConfirmsSeveralInputsAndOutputs(t *testing.T) {
 
 func TestAnIntegerTheoremIsAboutTheBoxThatWasAsked(t *testing.T) {
 	t.Parallel()
-	options := slant.CompileOptions{Tolerance: 0.02, Precision: slant.Int32, InputStep: []string{"0.01"}, OutputStep: []string{"0.001"}}
+	options := slant.CompileOptions{Tolerance: 0.02, Precision: slant.Int32}
+	options.InputStep, options.OutputStep = []string{"0.01"}, []string{"0.001"}
 	net, path := compiled(t, slant.Formula("x^2", slant.On("x", 0, 1)), options), filepath.Join(t.TempDir(), "proof.v")
 	_, err := slant.Verify(t.Context(), net, slant.Formula("x^2", slant.On("x", 0.505, 1.2)),
 		slant.VerifyOptions{Tolerance: 0.5, Certificate: path})
@@ -126,7 +127,8 @@ func TestSollyaFollowsKinksAndPowersOfPowers(t *testing.T) {
 func TestPiecesAreHeldToTheWeights(t *testing.T) {
 	t.Parallel()
 	net := compiled(t, slant.Formula("x^2", slant.On("x", 0, 1)), slant.CompileOptions{Tolerance: 0.02})
-	for extension, change := range map[string][2]string{".v": {") * activation", ") * 2 * activation"}, ".sollya": {"[|0x1", "[|0x3"}} {
+	changes := map[string][2]string{".v": {") * activation", ") * 2 * activation"}, ".sollya": {"[|0x1", "[|0x3"}}
+	for extension, change := range changes {
 		text, _ := certify(t, net, "proof"+extension, slant.VerifyOptions{})
 		changed := strings.Replace(text, change[0], change[1], 1)
 		if accepted, _ := certificate.Run(t, extension, changed); accepted || changed == text {
@@ -157,6 +159,8 @@ func TestTableWithOddNamesStaysText(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	t.Parallel()
 	unit, loose := slant.On("x", 0, 1), slant.CompileOptions{Tolerance: 0.05}
+	cut := slant.Target{Formulas: []string{"x^2"}, Domain: []slant.Range{unit}, Where: []string{"x <= 0.5"}}
+	long := slant.Formula("x", slant.On("x", 0, 1e7))
 	for _, c := range []struct {
 		target     slant.Target
 		options    slant.CompileOptions
@@ -175,8 +179,8 @@ func TestRefusals(t *testing.T) {
 		{slant.Formula("x^2", unit), slant.CompileOptions{Tolerance: 0.05, Norm: 2}, 0, "proof.v", "norm"},
 		{slant.Formula("x^2", unit), slant.CompileOptions{Tolerance: 1e-6, Depth: slant.AnyDepth}, 0, "proof.v", "at each use"},
 		{slant.Formula("x^2", unit), slant.CompileOptions{Tolerance: 4e-9}, 0, "proof.sollya", "the limit is 5000"},
-		{slant.Target{Formulas: []string{"x^2"}, Domain: []slant.Range{unit}, Where: []string{"x <= 0.5"}}, loose, 0, "p.v", "conditions"},
-		{slant.Formula("x", slant.On("x", 0, 1e7)), slant.CompileOptions{Tolerance: 1, Precision: slant.Int32}, 0, "p.v", "limits"},
+		{cut, loose, 0, "p.v", "conditions"},
+		{long, slant.CompileOptions{Tolerance: 1, Precision: slant.Int32}, 0, "p.v", "limits"},
 	} {
 		_, err := certify(t, compiled(t, c.target, c.options), c.file, slant.VerifyOptions{Tolerance: c.tolerance})
 		if err == nil || !strings.Contains(err.Error(), c.says) {

@@ -159,7 +159,8 @@ func (p *printer) apply(function string, args ...string) string {
 	}
 	name, parameters := "f_"+function, []string{"t", "u", "v"}[:len(args)]
 	if recipe(function) == "" {
-		p.err = cmp.Or(p.err, fmt.Errorf("%s cannot bound %s", p.name, strings.TrimSuffix(cmp.Or(p.calling, function), "positive")))
+		lacking := strings.TrimSuffix(cmp.Or(p.calling, function), "positive")
+		p.err = cmp.Or(p.err, fmt.Errorf("%s cannot bound %s", p.name, lacking))
 	} else if !p.binds(name) {
 		f, _ := formula.Parse(recipe(function), "x", "y", "z")
 		outer := p.calling

@@ -69,7 +69,8 @@ func TestRocqGivesEachOperationTheOraclesValue(t *testing.T) {
 		}
 		count++
 		f.define(fmt.Sprint("v", count), nil, func(p *printer) string { return p.formula(call, nil) })
-		f.line("Goal Rabs (v%d - %s) <= 1e-12. cbv beta zeta delta [v%[1]d]. interval || interval with (i_prec 80) || fail 1 %[3]q. Qed.", count, value, call)
+		f.line("Goal Rabs (v%d - %s) <= 1e-12. cbv beta zeta delta [v%[1]d]. "+
+			"interval || interval with (i_prec 80) || fail 1 %[3]q. Qed.", count, value, call)
 	})
 	if accepted, output := Run(t, ".v", f.String()); !accepted || count < 100 {
 		t.Errorf("%d operations: %s", count, output)

@@ -41,8 +41,8 @@ func (f *rocqFile) integers(output int) {
 		entries += len(table)
 	}
 	if points > maxPoints || entries > maxEntries {
-		f.err = cmp.Or(f.err, fmt.Errorf("Rocq runs every whole input, and the limits are %d results and %d operations and entries: "+
-			"this model has %.0f and %d", maxPoints, maxEntries, points, entries))
+		f.err = cmp.Or(f.err, fmt.Errorf("every whole input is run, and the limits are %d results "+
+			"and %d operations and entries: this model has %.0f and %d", maxPoints, maxEntries, points, entries))
 		return
 	}
 	f.define("output_step", nil, func(p *printer) string { return p.constant(program.Outputs[output].Step) })
@@ -51,7 +51,8 @@ func (f *rocqFile) integers(output int) {
 
 	all, point := strings.Join(inputs, " "), strings.Join(inputs, "; ")
 	bound := f.bound("IZR o * output_step", "target "+strings.Join(reals, " "), "")
-	theorem := fmt.Sprintf("forall %s, %s ->\n       exists o, net %[1]s = Some o /\\ %[3]s", all, strings.Join(ranges, " -> "), bound)
+	theorem := fmt.Sprintf("forall %s, %s ->\n       exists o, net %[1]s = Some o /\\ %[3]s",
+		all, strings.Join(ranges, " -> "), bound)
 	f.beginProof(theorem)
 	f.line("Definition run point := match point with [%s] => net %s | _ => None end.", point, all)
 	f.line("Ltac unfolded := cbv beta zeta delta [target tolerance output_step %s].\n",
@@ -73,7 +74,8 @@ func (f *rocqFile) defineProgram(inputs []string, result integer.Value) {
 	}
 	f.line("\nDefinition net (%s : Z) : option Z := (", strings.Join(inputs, " "))
 	for i, op := range program.Ops {
-		a, b, c, value := fmt.Sprintf("v%d", op.A), fmt.Sprintf("v%d", op.B), fmt.Sprintf("v%d", op.C), ""
+		var value string
+		a, b, c := fmt.Sprintf("v%d", op.A), fmt.Sprintf("v%d", op.B), fmt.Sprintf("v%d", op.C)
 		switch op.Code {
 		case integer.Load:
 			value = fmt.Sprintf("Z.min (Z.max %s (%d)) (%d)", inputs[op.N], program.Inputs[op.N].Low, program.Inputs[op.N].High)

@@ -51,7 +51,8 @@ func (f *rocqFile) pieces(output int) {
 		bend := product(exactly(u.out), exactly(math.Abs(u.in)))
 		intercept.Sub(intercept, product(bend, u.knot))
 		slope.Add(slope, bend)
-		weights = append(weights, fmt.Sprintf("(%s, %s, %s)", rocqQ(exactly(u.out)), rocqQ(exactly(u.in)), rocqQ(exactly(u.bias))))
+		weights = append(weights,
+			fmt.Sprintf("(%s, %s, %s)", rocqQ(exactly(u.out)), rocqQ(exactly(u.in)), rocqQ(exactly(u.bias))))
 	}
 	f.line("\nDefinition units : list (Q * Q * Q) := [\n  %s].", strings.Join(weights, ";\n  "))
 	f.line("Definition pieces : list (piece fine) := [\n  %s].\n", strings.Join(names, ";\n  "))
