@@ -13,6 +13,7 @@ import (
 type analysis struct {
 	integer.Program
 	ranges []integer.Range // each holds all that a value can be
+	tables []integer.Range // of the entries of each
 	needed []bool          // an output depends on the value
 	used   map[use]bool
 }
@@ -26,6 +27,9 @@ type use struct {
 func analysed(p *integer.Program) *analysis {
 	a := &analysis{Program: *p, needed: make([]bool, len(p.Ops)), used: map[use]bool{}}
 	a.Ops = slices.Clone(p.Ops)
+	for _, table := range p.Tables {
+		a.tables = append(a.tables, integer.Range{Low: int64(slices.Min(table)), High: int64(slices.Max(table))})
+	}
 	for i := range a.Ops {
 		op, whole := &a.Ops[i], integer.Int32()
 		if a.settle(op); op.Wide {
@@ -74,7 +78,7 @@ func (p *analysis) rangeOf(op *integer.Op) (r integer.Range, known bool) {
 	case integer.Constant:
 		return integer.Range{Low: op.N, High: op.N}, true
 	case integer.Read:
-		return integer.Range{Low: int64(slices.Min(p.Tables[op.N])), High: int64(slices.Max(p.Tables[op.N]))}, true
+		return p.tables[op.N], true
 	case integer.Find:
 		return integer.Range{High: int64(len(p.Tables[op.N]) - 1)}, true
 	}

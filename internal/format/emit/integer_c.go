@@ -41,7 +41,7 @@ func writeIntegerC(w io.Writer, f *Function) error {
 	if !f.Header {
 		c.linef("%s;\n", f.cSignature("int32_t"))
 	}
-	c.tables()
+	c.writeTables()
 	for _, helper := range cHelpers {
 		if c.called[helper.name] {
 			c.linef("%s\n", strings.ReplaceAll(helper.text, "@", f.Name+"_"))
@@ -51,7 +51,7 @@ func writeIntegerC(w io.Writer, f *Function) error {
 		c.text.String()+function)
 }
 
-func (c *integerC) tables() {
+func (c *integerC) writeTables() {
 	first := true
 	for i, table := range c.Tables {
 		if !c.uses(integer.Read, i) && !c.uses(integer.Find, i) {
@@ -61,10 +61,15 @@ func (c *integerC) tables() {
 			c.linef("%s\n", strings.ReplaceAll(cFlash, "@", c.Name+"_"))
 		}
 		first = false
-		c.openf("static const %s %s_table%d[%d] %[2]s_FLASH = ", entryType(table), c.Name, i, len(table))
+		c.openf("static const %s %s_table%d[%d] %[2]s_FLASH = ", entryType(c.ends(int64(i))), c.Name, i, len(table))
 		c.list(len(table), func(k int) string { return cLiteral(int64(table[k])) })
 		c.end(";\n")
 	}
+}
+
+// ends are a table's least and greatest entries, which have its type.
+func (c *integerC) ends(table int64) integer.Table {
+	return integer.Table{int32(c.tables[table].Low), int32(c.tables[table].High)}
 }
 
 func entryType(table integer.Table) string {
@@ -76,9 +81,9 @@ func entryType(table integer.Table) string {
 }
 
 func (c *integerC) entry(table int64, index string) string {
-	bits, _ := c.Tables[table].Type()
+	bits, _ := c.ends(table).Type()
 	size := map[int]string{8: "byte", 16: "word", 32: "dword"}[bits]
-	return fmt.Sprintf("%s_READ(%s, %s, %[1]s_table%[4]d[%s])", c.Name, entryType(c.Tables[table]), size, table, index)
+	return fmt.Sprintf("%s_READ(%s, %s, %[1]s_table%[4]d[%s])", c.Name, entryType(c.ends(table)), size, table, index)
 }
 
 func cLiteral(n int64) string {

@@ -103,9 +103,20 @@ func Verilog(w io.Writer, f *Function, ports []string) error {
 	}
 	v.linef("module %s (\n    %s\n);", f.Name, strings.Join(declared, ",\n    "))
 	v.depth++
-	for i := range v.Tables {
+	keys := make([]int, len(v.Tables)) // the bits of what is sought in each
+	for _, op := range v.Ops {
+		if op.Code == integer.Find {
+			keys[op.N] = max(keys[op.N], signedBits(v.ranges[op.A]))
+		}
+	}
+	for i, table := range v.Tables {
 		if v.uses(integer.Read, i) {
 			v.table(i)
+		}
+		if v.uses(integer.Find, i) {
+			v.linef("function signed [%d:0] find$%d(input signed [%d:0] x);", bits.Len(uint(len(table)-1)), i, keys[i]-1)
+			v.linef("    find$%d = %s;", i, v.find("x", table, 0, "\n"+v.indent+v.indent+v.indent))
+			v.linef("endfunction\n")
 		}
 	}
 	for i, op := range v.Ops {
@@ -140,7 +151,7 @@ func (v *verilog) value(value integer.Value) string {
 
 func (v *verilog) table(place int) {
 	table := v.Tables[place]
-	width := signedBits(integer.Range{Low: int64(slices.Min(table)), High: int64(slices.Max(table))})
+	width := signedBits(v.tables[place])
 	v.linef("function signed [%d:0] table$%d(input [%d:0] i);", width-1, place, max(bits.Len(uint(len(table)-1))-1, 0))
 	v.linef("    case (i)")
 	for i, entry := range table[:len(table)-1] {
@@ -161,7 +172,7 @@ func (v *verilog) expression(op integer.Op) string {
 	case integer.Read:
 		return fmt.Sprintf("table$%d(%s)", op.N, a)
 	case integer.Find:
-		return v.find(a, v.Tables[op.N], 0, "\n"+v.indent+v.indent)
+		return fmt.Sprintf("find$%d(%s)", op.N, a)
 	case integer.LowBits:
 		return fmt.Sprintf("%s & ~(-2'sd1 <<< %s)", a, b)
 	case integer.Abs:
