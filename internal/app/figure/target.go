@@ -17,11 +17,12 @@ type target struct {
 	texts      []string
 	formulas   []*formula.Formula
 	conditions []*formula.Formula
+	whole      bool // the inputs are whole, so that < leaves out the edge
 	box        window
 }
 
 func targetOf(report *slant.Report, inputs, outputs int) (*target, error) {
-	t := &target{}
+	t := &target{whole: report.Integers != nil}
 	var names []string
 	for _, r := range report.Domain {
 		side, err := sideOf(r)
@@ -94,8 +95,9 @@ func (t *target) excluded(rows []float64, inputs int) []bool {
 	for _, condition := range t.conditions {
 		values := make([]float64, len(out))
 		condition.Plain().Rows(values, rows)
+		strict := t.whole && condition.AsTyped().Strict
 		for i, v := range values {
-			out[i] = out[i] || !(v <= 0)
+			out[i] = out[i] || !(v <= 0) || strict && v == 0
 		}
 	}
 	return out
