@@ -52,7 +52,7 @@ func (c Conduct) Prove(ctx context.Context, p *integer.Program, box Box) (proven
 	}
 	proven = walk(ctx, box, box, func(cell Box) outcome {
 		switch {
-		case s.over(cell) && c.keptBy(s):
+		case s.over(cell) && c.keptBy(s), c.Sign == 0 && s.inCases(cell, func() bool { return c.keptBy(s) }):
 			return outcome{settled: true, failed: c.Sign != 0 && !keptAt([]int64{cell[0].Low})}
 		case cell.Points() > fewPoints:
 			return outcome{blame: s.breaks}
