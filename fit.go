@@ -165,7 +165,7 @@ type FitOptions struct {
 	Tolerances []float64
 	Lookup     bool // with those, as in CompileOptions
 
-	// These go with a tolerance and Int32 or Int64, as in CompileOptions. The table has one input, or is a two-way map.
+	// These go with a tolerance and Int32 or Int64, as in CompileOptions.
 	InputStep, OutputStep []string
 
 	// Pieces asks for the least-squares piecewise-linear function of at most so many pieces, through a table of

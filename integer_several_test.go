@@ -30,6 +30,9 @@ func TestIntegerModelsOfTwoInputs(t *testing.T) {
 			options{Tolerance: 3}, "folded", 40},
 		{"max(x - 2^30, (y - 2^30)*1.7)*33.3", "", func(x, y float64) float64 { return max(x-0x1p30, (y-0x1p30)*1.7) * 33.3 },
 			"2^30", "2^30 + 40", options{Tolerance: 1}, "arithmetic", 0},
+		{"1000*x/y", "y > 0", func(x, y float64) float64 { return 1000 * x / y }, "-20", "20",
+			options{Tolerance: 1, Relative: 0.02}, "curve", 200},
+		{"x*y/1000", "", func(x, y float64) float64 { return x * y / 1000 }, "30000", "30040", options{Tolerance: 0.6}, "arithmetic", 0},
 		// This has too many inputs to try each, and its pieces meet along circles.
 		{"hypot(x, y)", "", math.Hypot, "-1030", "1030", options{Tolerance: 8}, "1 curve", 80},
 	} {
@@ -53,9 +56,9 @@ func TestIntegerModelsOfTwoInputs(t *testing.T) {
 			for k, value := range values {
 				y := rows[2*k+1]
 				f := c.f(x, y)
-				allowed := min(report.Bound, c.options.Tolerance+c.options.Relative*f) + 1e-9
+				allowed := min(report.Bound, c.options.Tolerance+c.options.Relative*math.Abs(f)) + 1e-9
 				pinned := c.options.Through != nil && (x == 100 && y == 100 || x == 4 && y == 9)
-				if (c.where == "" || math.Hypot(x, y) >= 8) && math.Abs(value-f) > allowed || pinned && value != f ||
+				if net.Covers([]float64{x, y}) && math.Abs(value-f) > allowed || pinned && value != f ||
 					c.options.Side == slant.Above && value < f-1e-9 || c.options.Through != nil && (value < 0 || value > 100) {
 					t.Fatalf("%s at %v, %v is %v, and the model gives %v", c.text, x, y, f, value)
 				}

@@ -82,7 +82,7 @@ func TestIntegerCurvesAreSmall(t *testing.T) {
 		{onRange("1/(1/298.15+log(x/(4095-x))/3950)-273.15", "100", "4000"), inSteps(0.05, "1", "0.01"), 80, "uneven"},
 		{onRange("sin(x)", "0", "2*pi"), inSteps(1e-4, "2*pi/16384", "1/32767"), 70, "folded twice"},
 		{onRange("log2(x)", "1", "2^31-1"), inSteps(1e-3, "1", "2^-16"), 600, "uneven"},
-		{onRange("x/2", "-1000", "1000"), inSteps(0.5, "1", "1"), 0, "one linear piece"},
+		{onRange("x/2", "-1000", "1000"), inSteps(0.5, "1", "1"), 0, "arithmetic"},
 		{onRange("floor(10*x)", "0", "10"), inSteps(0.5, "0.01", "1"), 0, "one linear piece"},
 		{onRange("100*sin(x^2)", "0", "99"), inSteps(0.6, "1", "1"), 100, "a table of 100 results"},
 	} {

@@ -118,6 +118,9 @@ func (e *export) aboutProof() []string {
 			model.ScopeLine: ", against the line that joins the table's rows",
 			model.ScopeGrid: ", against the map interpolated bilinearly",
 		}[c.Scope]
+		if c.Scope == model.ScopeRows {
+			where = "at the table's rows, each at its nearest whole input, and nowhere else"
+		}
 	}
 	if c.Norm != 0 {
 		weighted := strings.TrimSuffix(", weighted by "+c.Weight, ", weighted by ")

@@ -51,8 +51,11 @@ func (l *Lattice) TryProgram(
 	if proven, breach := lattice.Safe(ctx, program); !proven {
 		return found, nil, l.explainBreach(ctx, program, breach)
 	}
-	met := false
-	for output, result := range l.whole.Bound(ctx, program, options) {
+	results, met := make([]lattice.Result, len(l.tolerances)), len(l.rows) > 0
+	if l.spec.Scope != model.ScopeRows {
+		results = l.whole.Bound(ctx, program, options)
+	}
+	for output, result := range results {
 		result = l.withRows(program, output, result)
 		// A report takes a bound of 0 for none.
 		least := min(0x1p-60*l.whole.OutputSteps[output].Lo, cmp.Or(l.tolerances[output].Absolute, 1))
@@ -90,19 +93,20 @@ func (l *Lattice) checkSteps(program *integer.Program) error {
 	return nil
 }
 
-// withRows adds the error at the rows of a table that repeat a whole input, and so lie off its line.
+// withRows adds the error at the rows of a table that no target covers.
 func (l *Lattice) withRows(program *integer.Program, output int, result lattice.Result) lattice.Result {
 	values := make([]int64, len(program.Ops))
-	for _, x := range l.repeated {
-		program.Run(values, []int64{x})
-		y, rows := l.whole.OutputSteps[output].Times(values[program.Outputs[output].Value]), l.rows[x][output]
+	for _, row := range l.rows {
+		program.Run(values, row.At)
+		y, rows := l.whole.OutputSteps[output].Times(values[program.Outputs[output].Value]), row.Targets[output]
 		here := prover.Result{Bound: y.Sub(rows).Mag()}
 		least := max(y.Shift(-rows.Lo).Mig(), y.Shift(-rows.Hi).Mig())
-		here.Worst = prover.Witness{At: l.whole.Floats([]int64{x}), Error: least}
+		here.Worst = prover.Witness{At: l.whole.Floats(row.At), Error: least}
 		t := l.tolerances[output]
-		if t.Given() && (t.Side != prover.Either || here.Bound > t.Allowed(1, interval.Interval{}).Lo) {
+		if t.Side != prover.Either || t.Given() && !(here.Bound <= t.Allowed(1, interval.Interval{}).Lo) {
 			here.Verdict, here.Trouble = prover.Unresolved, here.Worst
-			if result.Failures = append(result.Failures, []int64{x}); t.Relative == 0 && least > interval.Next(t.Absolute) {
+			result.Failures = append(result.Failures, slices.Clone(row.At))
+			if t.Given() && t.Relative == 0 && least > interval.Next(t.Absolute) {
 				here.Verdict = prover.Refuted
 			}
 		}
@@ -135,6 +139,9 @@ func (l *Lattice) proveIntegerShape(ctx context.Context, program *integer.Progra
 			}
 			missed = max(missed, miss.Mag())
 		}
+	}
+	if l.spec.Within == nil && l.shape.Sign == 0 { // every output of a safe program fits 32 bits
+		return shapeMargin * missed, nil
 	}
 	conduct := lattice.Conduct{Within: l.within, Sign: int64(l.shape.Sign)}
 	if proven, breach := conduct.Prove(ctx, program, l.whole.Box); !proven {

@@ -24,9 +24,15 @@ type Lattice struct {
 	through [][]int64
 	within  []integer.Range // for each output
 
-	// The whole inputs that a table of one input repeats, and the span of each output's targets at them.
-	repeated []int64
-	rows     map[int64][]interval.Interval
+	// The rows that no target covers: all that are scattered, or those of a line that repeat a whole input.
+	rows     []WholeRow
+	repeated map[int64][]interval.Interval // the latter, by their input
+}
+
+// WholeRow is a whole input, and the span of each output's targets there.
+type WholeRow struct {
+	At      []int64
+	Targets []interval.Interval
 }
 
 // OnLattice returns the problem at the multiples of a step for each input, with one for each output.
@@ -40,9 +46,6 @@ func (p *Problem) OnLattice(inputs, outputs []integer.Step) (*Lattice, error) {
 		return nil, fault.Errorf("there are %d inputs, and an integer model takes at most %d", len(inputs), lattice.MaxInputs)
 	case s.Norm != 0:
 		return nil, fault.Errorf("an integer model is proven in the max norm alone").In(option.Norm)
-	case s.Scope == model.ScopeRows:
-		return nil, fault.Errorf("an integer model is proven at every whole input, and a table of several inputs says "+
-			"nothing between its rows").Advisef("give a two-way map with %s, or fit a formula and compile that", option.Grid)
 	}
 	own := *p
 	own.spec, own.integers = p.Spec(), true
@@ -103,9 +106,17 @@ func (l *Lattice) Through() (points [][]int64) {
 // Within returns the whole numbers that an output may be.
 func (l *Lattice) Within(output int) integer.Range { return l.within[output] }
 
+// Rows returns those of the scope rows, each at its nearest whole input.
+func (l *Lattice) Rows() (rows []WholeRow) {
+	for _, row := range l.rows {
+		rows = append(rows, WholeRow{slices.Clone(row.At), slices.Clone(row.Targets)})
+	}
+	return rows
+}
+
 // RowsAt returns the span of an output's targets, at a whole input that a table repeats.
 func (l *Lattice) RowsAt(output int, at []int64) (span interval.Interval, repeated bool) {
-	if spans := l.rows[at[0]]; spans != nil {
+	if spans := l.repeated[at[0]]; spans != nil {
 		return spans[output], true
 	}
 	return span, false
@@ -158,10 +169,13 @@ func (l *Lattice) readTargets() error {
 	if grid := l.geometry.Grid; grid != nil {
 		l.whole.Targets = append(l.whole.Targets, lattice.OfTable(grid.Table()))
 	}
+	if l.spec.Scope == model.ScopeRows {
+		l.readRows()
+	}
 	if l.spec.Scope != model.ScopeLine {
 		return nil
 	}
-	l.rows = map[int64][]interval.Interval{}
+	l.repeated = map[int64][]interval.Interval{}
 	step, lines := &l.whole.InputSteps[0], make([]*prover.Joined, len(l.tolerances))
 	for output := range lines {
 		lines[output] = prover.JoinRows(l.spec.Rows, 1+len(lines), output)
@@ -172,14 +186,30 @@ func (l *Lattice) readTargets() error {
 	}
 	for row, x := range lines[0].X {
 		repeats := func(line *prover.Joined) bool { return !line.Targets[row].IsPoint() }
-		if i, whole := step.Whole(x); whole && l.rows[i] == nil && slices.ContainsFunc(lines, repeats) {
-			l.repeated = append(l.repeated, i)
+		if i, whole := step.Whole(x); whole && l.repeated[i] == nil && slices.ContainsFunc(lines, repeats) {
 			for _, line := range lines {
-				l.rows[i] = append(l.rows[i], line.Targets[row])
+				l.repeated[i] = append(l.repeated[i], line.Targets[row])
 			}
+			l.rows = append(l.rows, WholeRow{[]int64{i}, l.repeated[i]})
 		}
 	}
 	return nil
+}
+
+// readRows takes each row to its nearest whole input, as evaluating it does, and widens the box to hold that.
+func (l *Lattice) readRows() {
+	box := l.whole.Box
+	for numbers := range slices.Chunk(l.spec.Rows, len(box)+len(l.tolerances)) {
+		var row WholeRow
+		for i, x := range numbers[:len(box)] {
+			whole := l.whole.InputSteps[i].Nearest(x)
+			row.At, box[i] = append(row.At, whole), integer.Range{Low: min(box[i].Low, whole), High: max(box[i].High, whole)}
+		}
+		for _, y := range numbers[len(box):] {
+			row.Targets = append(row.Targets, interval.Point(y))
+		}
+		l.rows = append(l.rows, row)
+	}
 }
 
 func (l *Lattice) readIntegerShape() error {

@@ -58,11 +58,14 @@ func Compile(ctx context.Context, spec prove.Spec, request Request) (Found, erro
 		return Found{}, err
 	}
 	problem, err := prove.Read(ctx, spec)
+	if err != nil && options.Precision.Integer() && spec.Where != nil {
+		problem, err = prove.Read(ctx, withoutEdges(spec, request.Steps))
+	}
 	if err != nil {
 		return Found{Finding: prove.Unread(err), Precision: options.Precision}, err
 	}
 	if options.Precision.Integer() {
-		return Integers(ctx, problem, request.Steps, options)
+		return Integers(ctx, problem, request.Steps, nil, options)
 	}
 	options.state(problem)
 	geometry := problem.Geometry()

@@ -1,12 +1,16 @@
 package search
 
 import (
+	"cmp"
 	"context"
+	"math/big"
 	"slices"
 
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/base/words"
+	"github.com/slant-nn/slant/internal/formula"
+	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/model/integer"
 	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/prove"
@@ -53,8 +57,10 @@ func (f *Found) Graph() *network.Graph {
 	return f.Network.Graph()
 }
 
-// Integers builds an integer model for a problem with a tolerance, and has it proven.
-func Integers(ctx context.Context, problem *prove.Problem, steps Steps, options Options) (Found, error) {
+// Integers builds an integer model for a problem with a tolerance, and has it proven. Only scattered rows need a trainer.
+func Integers(
+	ctx context.Context, problem *prove.Problem, steps Steps, train fixedpoint.Trainer, options Options,
+) (Found, error) {
 	unproven := Found{Finding: problem.Unproven(), Precision: options.Precision}
 	unproven.Spec.Evaluation = ""
 	inputs, err := readSteps(steps.Inputs, len(unproven.Spec.Domain), option.InputStep)
@@ -70,12 +76,38 @@ func Integers(ctx context.Context, problem *prove.Problem, steps Steps, options 
 		return unproven, err
 	}
 	options.report("searching", -1)
-	found, err := fixedpoint.Search(ctx, lattice, options.Precision, options.proofOptions())
+	found, err := fixedpoint.Search(ctx, lattice, options.Precision, train, options.proofOptions())
 	if err != nil {
 		return unproven, err
 	}
 	found.Notes = append(found.Notes, coarseInputs(&found.Spec, lattice, len(steps.Inputs) > 0)...)
 	return Found{Finding: found.Finding, Program: found.Network, Precision: options.Precision}, nil
+}
+
+// withoutEdges restates strict conditions for the same whole inputs, since a formula must be defined on their edges too.
+// It leaves a problem that it cannot read as it is.
+func withoutEdges(spec prove.Spec, steps Steps) prove.Spec {
+	printed, unprinted := prove.Printed(spec)
+	scope, unscoped := formula.NewScope(spec.Names(), printed.Definitions...)
+	inputs, unread := readSteps(steps.Inputs, len(spec.Domain), option.InputStep)
+	if cmp.Or(unprinted, unscoped, unread) != nil || len(inputs) != len(spec.Domain) {
+		return spec
+	}
+	var exact []*big.Rat
+	for _, step := range inputs {
+		exact = append(exact, step.Exact)
+	}
+	printed.Where = nil
+	for _, text := range spec.Where {
+		conditions, err := scope.Conditions(text)
+		if err != nil {
+			return spec
+		}
+		for _, condition := range conditions {
+			printed.Where = append(printed.Where, condition.OnMultiples(exact))
+		}
+	}
+	return printed
 }
 
 // coarseInputs tells of each input whose step may leave out more than the user expects.
@@ -88,7 +120,7 @@ func coarseInputs(spec *prove.Spec, lattice *prove.Lattice, chosen bool) (notes 
 			_, whole := steps[i].Whole(row[i])
 			between = between || !whole
 		}
-		if count := int(min(side.High-side.Low+1, few)); between {
+		if count := int(min(side.High-side.Low+1, few)); between && spec.Scope != model.ScopeRows {
 			notes = append(notes, fault.Textf("some rows lie between the whole values of %s, where the bound does not hold: "+
 				"%s sets those", r.Name, option.InputStep))
 		} else if !chosen && count < few && r.Low != r.High {

@@ -91,11 +91,27 @@ func (f *fitting) onLine(ctx context.Context, problem *prove.Problem) (search.Fo
 	})
 }
 
-// inIntegers finds the integer model of fewest bytes near the line or the map.
+// inIntegers finds the integer model of fewest bytes near the line, the map or the rows.
 func (f *fitting) inIntegers(ctx context.Context, problem *prove.Problem) (search.Found, error) {
-	return search.Integers(ctx, problem, f.request.Steps, search.Options{
+	return search.Integers(ctx, problem, f.request.Steps, f.inFloats, search.Options{
 		Precision: f.options.Precision, Threads: f.options.Threads, Progress: f.request.stage,
 	})
+}
+
+// inFloats finds a ReLU network for an integer model to follow, at the rows as that model sees them.
+func (f *fitting) inFloats(ctx context.Context, inputs, targets, tolerances []float64) (*network.Chain, error) {
+	own, options := *f, *f.options
+	options.Precision, options.Activation = network.Float64, new(network.ReLU)
+	own.options, own.Tolerance = &options, tolerances
+	own.rows = &mlp.Table{Inputs: f.rows.Inputs, Targets: f.rows.Targets, X: inputs, Y: targets}
+	spec := own.spec()
+	spec.Tolerance = tolerances
+	problem, err := prove.ReadTable(spec, len(tolerances))
+	if err != nil {
+		return nil, err
+	}
+	found, err := own.atRows(ctx, problem)
+	return found.Network, err
 }
 
 // onGrid finds one hidden layer that follows the surface through a map's rows.

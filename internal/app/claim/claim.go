@@ -25,6 +25,9 @@ func Scope(r *slant.Report) string {
 	if r.Norm != 0 {
 		return strings.TrimSuffix(fmt.Sprintf("in the %v-norm weighted by %s", r.Norm, r.Weight), " weighted by ")
 	}
+	if r.Integers != nil && r.Scope == OnRows {
+		return "at the rows only, each at its nearest whole input"
+	}
 	if r.Integers != nil {
 		return "at every whole input" + map[string]string{
 			OnLine: ", against the line joining the rows", OnGrid: ", against the map interpolated bilinearly",

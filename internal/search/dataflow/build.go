@@ -35,14 +35,15 @@ type builder struct {
 	terms    map[term]*term
 	analysed map[*term]*analysis
 
+	signed                       []bool
 	byLogarithms, tookLogarithms bool
 }
 
 // Of returns the graph of formulas, or nil if they are too long or solve equations.
-// By logarithms, products and quotients become sums, which keep the digits of positive factors of any size.
-// Without a product there is then no graph.
-func Of(formulas []*formula.Formula, inputs int, byLogarithms bool) *Graph {
-	b := &builder{Graph{Nodes: make([]Node, inputs)}, map[term]*term{}, map[*term]*analysis{}, byLogarithms, false}
+// By logarithms, products and quotients become sums, which keep the digits of factors of any size. Only what comes
+// from inputs that are marked as signed may be a negative factor. Without a product there is then no graph.
+func Of(formulas []*formula.Formula, signed []bool, byLogarithms bool) *Graph {
+	b := &builder{Graph{Nodes: make([]Node, len(signed))}, map[term]*term{}, map[*term]*analysis{}, signed, byLogarithms, false}
 	for _, f := range formulas {
 		if f.Solves() {
 			return nil
@@ -205,7 +206,12 @@ func (b *builder) join(t *term) *analysis {
 	x, y := t.operands[0], t.operands[1]
 	if b.byLogarithms && (t.op == "mul" || t.op == "div") {
 		b.tookLogarithms = true
-		return b.analyse(b.apply("exp", b.logarithm(t)))
+		var signs []*term
+		product := b.apply("exp", b.logarithm(t, &signs))
+		for _, sign := range signs {
+			product = b.apply("ifnegative", sign, b.apply("neg", product), product)
+		}
+		return b.analyse(product)
 	}
 	switch t.op {
 	case "div":
@@ -222,12 +228,26 @@ func (b *builder) join(t *term) *analysis {
 	return known(b.work(t))
 }
 
-func (b *builder) logarithm(t *term) *term {
+// logarithm is that of a product's size. It lists the factors that may change its sign.
+func (b *builder) logarithm(t *term, signs *[]*term) *term {
 	if op, splits := map[string]string{"mul": "add", "div": "sub"}[t.op]; splits {
-		return b.apply(op, b.logarithm(t.operands[0]), b.logarithm(t.operands[1]))
+		return b.apply(op, b.logarithm(t.operands[0], signs), b.logarithm(t.operands[1], signs))
 	}
-	return b.apply("log", t)
+	if b.isSigned(t) {
+		t, *signs = b.apply("abs", t), append(*signs, t)
+	}
+	const nearZero = 0x1p-36 // stands in for 0, which has no logarithm
+	return b.apply("log", b.apply("ifzero", t, b.intern(term{op: "constant", number: nearZero}), t))
 }
+
+// isSigned reports whether a term is a signed input, or a sum or a choice of them.
+func (b *builder) isSigned(t *term) bool {
+	return t != nil && (t.op == "input" && b.signed[int(t.number)] ||
+		isSum(t) && !slices.ContainsFunc(t.operands[:], isConstant) && slices.ContainsFunc(t.operands[:], b.isSigned) ||
+		t.op == "ifnegative" && slices.ContainsFunc(t.operands[1:], b.isSigned))
+}
+
+func isConstant(t *term) bool { return t != nil && t.op == "constant" }
 
 // operand adds the nodes that a term needs.
 func (b *builder) operand(t *term) Operand {

@@ -16,7 +16,7 @@ func graphOf(t *testing.T, text string) (*Graph, *formula.Formula) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Of([]*formula.Formula{f}, 3, false), f
+	return Of([]*formula.Formula{f}, make([]bool, 3), false), f
 }
 
 func TestAGraphIsItsFormulaWithFewCurves(t *testing.T) {
@@ -52,7 +52,7 @@ func TestAGraphIsItsFormulaWithFewCurves(t *testing.T) {
 
 func TestByLogarithmsThereIsNoProduct(t *testing.T) {
 	_, f := graphOf(t, "3*x*y/z")
-	g := Of([]*formula.Formula{f}, 3, true)
+	g := Of([]*formula.Formula{f}, make([]bool, 3), true)
 	values := append([]float64{2, 5, 4}, make([]float64, len(g.Nodes)-3)...)
 	g.Evaluate(values)
 	if got := g.Outputs[0].Of(values); math.Abs(got-7.5) > 1e-12 ||

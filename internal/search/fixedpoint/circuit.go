@@ -12,12 +12,30 @@ import (
 // circuit is the design that follows the formulas, as their [dataflow.Graph] has them.
 type circuit struct {
 	*survey
-	graph   dataflow.Graph // whose outputs are in steps, and aim at the centres of their windows
-	wide    bool
-	studied int             // the spots that the rest comes from
-	slacks  []float64       // the least room of each node
-	spreads []float64       // the least room of each output
-	demands map[int]*demand // of each curve that is used
+	graph    dataflow.Graph // whose outputs are in steps, and aim at the centres of their windows
+	products products
+	form     string          // in words
+	studied  int             // the spots that the rest comes from
+	slacks   []float64       // the least room of each node
+	spreads  []float64       // the least room of each output
+	demands  map[int]*demand // of each curve that is used
+}
+
+// products is how a circuit multiplies.
+type products uint8
+
+const (
+	in32Bits products = iota
+	inTerms           // a constant with too many digits for that is taken apart
+	in64Bits
+)
+
+// products lists the ways that a job allows, the cheapest first.
+func (j *Job) products() []products {
+	if j.Wide {
+		return []products{in32Bits, inTerms, in64Bits}
+	}
+	return []products{in32Bits, inTerms}
 }
 
 // demand is how accurate a curve must be, along its argument.
@@ -31,19 +49,23 @@ func (d *demand) room(x float64) float64 {
 	return d.rooms[min(max(sort.SearchFloat64s(d.ends, x)-1, 0), len(d.rooms)-1)]
 }
 
-func newCircuit(s *survey, wide, byLogarithms bool) *circuit {
+func newCircuit(s *survey, products products, byLogarithms bool) *circuit {
 	formulas := s.Problem.Geometry().Formulas
-	graph := dataflow.Of(formulas, len(s.Inputs), byLogarithms)
+	var signed []bool
+	for _, side := range s.Inputs {
+		signed = append(signed, side.Low < 0)
+	}
+	graph := dataflow.Of(formulas, signed, byLogarithms)
 	if len(formulas) == 0 || graph == nil || len(s.spots) == 0 {
 		return nil
 	}
-	c := &circuit{survey: s, graph: *graph, wide: wide}
+	c := &circuit{survey: s, graph: *graph, products: products, form: "the formula's own arithmetic"}
 	values := make([]float64, len(graph.Nodes))
 	if byLogarithms && slices.ContainsFunc(s.spots, func(p spot) bool {
 		c.evaluate(values, p.at)
 		return slices.ContainsFunc(values, func(x float64) bool { return !(math.Abs(x) < math.Inf(1)) })
 	}) {
-		return nil // a factor is not positive
+		return nil // a factor is negative
 	}
 	for output := range c.graph.Outputs {
 		c.aim(output)

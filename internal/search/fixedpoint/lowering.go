@@ -19,6 +19,7 @@ type lowering struct {
 	*circuit
 	*Builder
 	fit    func(Tube) *Curve
+	wide   bool
 	share  float64
 	done   map[int]quantity
 	curves int
@@ -30,8 +31,9 @@ func (c *circuit) build(ctx context.Context, share, _ float64, hasty bool) *inte
 		c.study()
 	}
 	l := &lowering{circuit: c, Builder: NewBuilder(c.Inputs...), share: share, done: map[int]quantity{}}
+	l.wide = c.products == in64Bits
 	l.fit = func(t Tube) *Curve {
-		t.Wide, t.Hasty = c.wide, hasty
+		t.Wide, t.Hasty = l.wide, hasty
 		return FitCurve(ctx, t)
 	}
 	values := make([]integer.Value, len(c.graph.Outputs))
@@ -39,13 +41,17 @@ func (c *circuit) build(ctx context.Context, share, _ float64, hasty bool) *inte
 		if _, done := l.done[o.Node]; o.Scale != 0 && c.demands[o.Node] != nil && !done {
 			values[output] = l.curve(o, 1, 0.5).value
 		} else {
-			values[output] = l.operand(o, 1).rounded(l.Builder, share*roundingShare*c.spreads[output], c.wide)
+			q, slack := l.operand(o, 1), share*roundingShare*c.spreads[output]
+			if terms := l.terms(slack, q); len(terms) > 1 {
+				q = l.sum(inOneUnit(l.Builder, terms, 1, need{slack: slack}))
+			}
+			values[output] = q.rounded(l.Builder, slack, l.wide)
 		}
 	}
 	if l.failed {
 		return nil
 	}
-	form := "the formula's own arithmetic"
+	form := c.form
 	if l.curves > 0 {
 		form += ", with " + words.Count(l.curves, "curve") + " of one value"
 	}
@@ -102,16 +108,15 @@ func (l *lowering) node(i int, hint float64) quantity {
 		return quantity{value, min(p[0].low, p[1].low), max(p[0].high, p[1].high), p[0].unit, 0}
 	}
 	p := l.together(o, hint, n)
+	if node.Kind == dataflow.Sum {
+		return l.sum(p)
+	}
 	q := p[0]
 	for _, other := range p[1:] {
-		switch node.Kind {
-		case dataflow.Min:
+		if node.Kind == dataflow.Min {
 			q.value, q.low, q.high = l.Do(integer.Min, q.value, other.value), min(q.low, other.low), min(q.high, other.high)
-		case dataflow.Max:
+		} else {
 			q.value, q.low, q.high = l.Do(integer.Max, q.value, other.value), max(q.low, other.low), max(q.high, other.high)
-		default:
-			q.value, q.low, q.high = l.Do(integer.Add, q.value, other.value), q.low+other.low, q.high+other.high
-			q.offset += other.offset
 		}
 	}
 	if node.Kind == dataflow.Abs {
@@ -120,12 +125,44 @@ func (l *lowering) node(i int, hint float64) quantity {
 	return q
 }
 
+// sum adds quantities of one unit.
+func (l *lowering) sum(parts []quantity) quantity {
+	q := parts[0]
+	for _, other := range parts[1:] {
+		q.value, q.low, q.high = l.Do(integer.Add, q.value, other.value), q.low+other.low, q.high+other.high
+		q.offset += other.offset
+	}
+	return q
+}
+
+// terms returns quantities with the same sum as some others. In a circuit of terms, each can be taken to a power of two
+// in 32 bits and within the slack: it has only as many digits of the unit as the value leaves room for.
+func (l *lowering) terms(slack float64, parts ...quantity) (terms []quantity) {
+	slack /= float64(2 * len(parts))
+	for _, q := range parts {
+		for l.products == inTerms && math.Abs(q.unit)*q.size() > 0x1p16*slack {
+			digits := max(30-math.Ilogb(min(q.size(), math.Abs(q.unit)*q.size()/slack)), 1)
+			last := math.Ldexp(1, math.Ilogb(q.unit)+1-digits)
+			head := quantity{q.value, q.low, q.high, math.Trunc(q.unit/last) * last, 0} // all of one sign, to stay monotone
+			if head.unit == q.unit {
+				break
+			}
+			terms, q.unit = append(terms, head), q.unit-head.unit
+		}
+		terms = append(terms, q)
+	}
+	return terms
+}
+
 // together works out some operands in one unit.
 func (l *lowering) together(operands []dataflow.Operand, hint float64, n need) []quantity {
 	parts := make([]quantity, len(operands))
 	for k, o := range operands {
 		parts[k] = l.operand(o, hint)
 		hint = cmp.Or(hint, math.Abs(parts[k].unit))
+	}
+	if terms := l.terms(n.slack, parts...); !n.zeroed && len(terms) > len(parts) { // they are to be added
+		parts, hint = terms, 1
 	}
 	return inOneUnit(l.Builder, parts, cmp.Or(hint, math.Ldexp(1, math.Ilogb(max(n.slack, 1e-100)))), n)
 }

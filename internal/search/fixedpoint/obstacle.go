@@ -59,7 +59,7 @@ func (j *Job) obstacle(output int, at []int64) error {
 	} else if len(j.plain) > 1 {
 		name = words.Shorten(spec.Formulas[output])
 	}
-	place := j.Problem.Place(j.judge.Floats(at)...)
+	place := j.place(at)
 	if span := j.judge.Value(output, at); kind == fault.Unknown && span.Width() > max(t.Absolute, 0x1p-20*span.Mag()) {
 		return kind.Errorf("float64 cannot tell what %s is at %s, as at a jump: it may be from %s to %s",
 			name, place, words.About(span.Lo, 9), words.About(span.Hi, 9)).
@@ -72,7 +72,7 @@ func (j *Job) obstacle(output int, at []int64) error {
 	case low > math.MaxInt32 || high < math.MinInt32:
 		err := kind.Errorf("%s, which is out of the range of a 32-bit output in steps of %s", value, step.Text)
 		if finest <= coarsest {
-			return err.Tryf("%s", option.OutputStep.Set(roundStep(finest, coarsest))).Tryf("a narrower range")
+			return j.tryStep(err, finest, coarsest).Tryf("a narrower range")
 		}
 		return err.Tryf("%s with a tolerance of at least that", option.OutputStep.Set(roundStep(finest, 2*finest))).
 			Tryf("a narrower range")
@@ -80,7 +80,7 @@ func (j *Job) obstacle(output int, at []int64) error {
 		err := kind.Errorf("%s, and no multiple of the output step, %s, is proven to be within the tolerance of that",
 			value, step.Text)
 		if finest <= coarsest {
-			err = err.Tryf("%s", option.OutputStep.Set(roundStep(finest, coarsest)))
+			err = j.tryStep(err, finest, coarsest)
 		}
 		if t.Side != prover.Either {
 			return err.Tryf("a tolerance above the step, as one side needs")
@@ -92,6 +92,17 @@ func (j *Job) obstacle(output int, at []int64) error {
 	}
 	return fault.Unknown.Errorf("%s, which a monotone output cannot follow on its way through the points given", value).
 		Tryf("leaving out %s", option.Monotone)
+}
+
+func (j *Job) place(at []int64) string { return j.Problem.Place(j.judge.Floats(at)...) }
+
+// noModel is the end of a search that met no obstacle.
+func (j *Job) noModel(text string) *fault.Error {
+	err := fault.Unknown.Errorf("%s", text).Tryf("a larger tolerance").Tryf("a smaller %s", option.OutputStep)
+	if !j.Wide {
+		return err.Tryf("%s", option.Precision.Set("int64"))
+	}
+	return err
 }
 
 // stepsThatDo estimates the least output step at which the values fit 32 bits, and the most that suits the tolerance.
@@ -109,6 +120,15 @@ func (j *Job) stepsThatDo(output int) (finest, coarsest float64) {
 		coarsest /= 2
 	}
 	return finest, coarsest
+}
+
+// tryStep advises a step, and wide products too where the tolerance asks for more than 22 bits.
+func (j *Job) tryStep(err *fault.Error, finest, coarsest float64) *fault.Error {
+	step := option.OutputStep.Set(roundStep(finest, coarsest))
+	if !j.Wide && coarsest < 0x1p9*finest && j.judge.Tolerances[0].Relative == 0 {
+		return err.Tryf("%s with %s", step, option.Precision.Set("int64"))
+	}
+	return err.Tryf("%s", step)
 }
 
 // roundStep words a step between two others, and well below the upper if it can, since that makes for fewer pieces.

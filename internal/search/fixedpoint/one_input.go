@@ -2,6 +2,7 @@ package fixedpoint
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -44,6 +45,7 @@ func oneInput(ctx context.Context, job *Job) error {
 			return lanes[i].explain()
 		}
 		if proven, counterexample := job.Try(program(job, lanes)); proven || counterexample == nil {
+			slices.MaxFunc(lanes, func(a, b *lane) int { return byPrice(a.curve, b.curve) }).weighWide(ctx)
 			return nil
 		}
 		for output, points := range job.failures {
@@ -57,6 +59,20 @@ func oneInput(ctx context.Context, job *Job) error {
 		}
 	}
 	return nil
+}
+
+// weighWide notes it if products of 64 bits would save most of a large curve.
+func (l *lane) weighWide(ctx context.Context) {
+	const large = 1024
+	if l.Wide || min(l.price, l.curve.price) < large {
+		return
+	}
+	t := l.tube(l.held, 0)
+	t.Wide, t.Hasty = true, true
+	if wide := FitCurve(ctx, t); wide != nil && wide.price < l.curve.price/2 {
+		l.notes = append(l.notes, fault.Textf("%s would take under half the bytes, and runs on the same processors",
+			option.Precision.Set("int64")))
+	}
 }
 
 func (l *lane) tube(held bool, round int) Tube {
@@ -121,10 +137,5 @@ func (l *lane) explain() error {
 	if l.empty != nil {
 		return l.obstacle(l.output, l.empty)
 	}
-	err := fault.Unknown.Errorf("no integer model of at most %d MB was found within the tolerance", mostBytes>>20).
-		Tryf("a larger tolerance").Tryf("a smaller %s", option.OutputStep)
-	if !l.Wide {
-		return err.Tryf("%s", option.Precision.Set("int64"))
-	}
-	return err
+	return l.noModel(fmt.Sprintf("no integer model of at most %d MB was found within the tolerance", mostBytes>>20))
 }

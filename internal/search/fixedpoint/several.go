@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/slant-nn/slant/internal/base/fault"
-	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/model/integer"
 	"github.com/slant-nn/slant/internal/prove/lattice"
 )
@@ -22,9 +20,9 @@ type design interface {
 func several(ctx context.Context, job *Job) error {
 	s, bar := newSurvey(job), float64(mostBytes)
 	var designs []design
-	for _, wide := range []bool{false, true} {
+	for _, products := range job.products() {
 		for _, byLogarithms := range []bool{false, true} {
-			if circuit := newCircuit(s, wide, byLogarithms); circuit != nil && (job.Wide || !wide) {
+			if circuit := newCircuit(s, products, byLogarithms); circuit != nil {
 				designs = append(designs, circuit)
 			}
 		}
@@ -42,12 +40,8 @@ func several(ctx context.Context, job *Job) error {
 	if s.empty != nil {
 		return job.obstacle(s.emptyOutput, s.empty)
 	}
-	err := fault.Unknown.Errorf("no integer model was found within the tolerance, by following the formula or in a grid").
-		Tryf("a larger tolerance").Tryf("a smaller %s", option.OutputStep).Tryf("a smaller domain")
-	if !job.Wide {
-		return err.Tryf("%s", option.Precision.Set("int64"))
-	}
-	return err
+	return job.noModel("no integer model was found within the tolerance, by following the formula or in a grid").
+		Tryf("a smaller domain")
 }
 
 // tighten lets a design spend less and less until it is proven, and returns the least price so far.
