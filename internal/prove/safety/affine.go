@@ -21,11 +21,22 @@ type affine struct {
 
 // set starts a sum with a number that lies in x.
 func (a *affine) set(x interval.Interval) {
-	centre, radius := x.Ball()
-	*a = affine{c: append(a.c[:0], centre), slack: radius, span: x, size: math.Abs(centre)}
+	centre, radius := x.Lo, 0.0
+	if !x.IsPoint() {
+		centre, radius = x.Ball()
+	}
+	a.c, a.slack, a.span, a.size, a.terms = append(a.c[:0], centre), radius, x, math.Abs(centre), 0
 }
 
 func (a *affine) isZero() bool { return a.span == interval.Interval{} }
+
+func (a *affine) lengthen(to int) { a.c = append(a.c, make([]float64, max(to-len(a.c), 0))...) }
+
+func (a *affine) copy(b *affine) {
+	c := append(a.c[:0], b.c...)
+	*a = *b
+	a.c = c
+}
 
 // add adds a closed value, times a number that lies in factor at each point.
 func (a *affine) add(factor interval.Interval, b *affine) {
@@ -39,7 +50,7 @@ func (a *affine) add(factor interval.Interval, b *affine) {
 		centre, radius = factor.Ball()
 		a.span = a.span.Add(b.span.Mul(factor))
 	}
-	a.c = append(a.c, make([]float64, max(len(b.c)-len(a.c), 0))...)
+	a.lengthen(len(b.c))
 	into := a.c[:len(b.c)]
 	for k, c := range b.c {
 		into[k] += centre * c
@@ -68,6 +79,10 @@ func (a *affine) shifted(b *affine, by float64) {
 
 // product makes a the closed value x·y, as c·y + y·(x - c). The spare is overwritten.
 func (a *affine) product(x, y, spare *affine) {
+	if x.span == interval.Point(1) {
+		a.copy(y)
+		return
+	}
 	spare.shifted(x, x.c[0])
 	a.set(interval.Interval{})
 	a.add(interval.Point(x.c[0]), y)

@@ -14,13 +14,16 @@ import (
 // everywhere, so every difference quotient is enclosed.
 type differentiator struct {
 	*tape
-	inspectors map[*formula.Formula]*formula.Inspector
-	symbols    symbols
-	forward    int // the symbols that the values use
+	curves  map[*formula.Formula]*curve
+	symbols symbols
+	forward int // the symbols that the values use
 
 	values, adjoints  []affine
 	partials          [][2]affine // of each step by its arguments; the second of a function is its argument
+	carried           []affine    // for each step, the derivative by its argument
 	sum, spare, outer affine
+	multiplier        multiplier
+	units, reads      []*affine // of the block in hand
 	blame             []float64 // how much of the slopes' widths is due to each input; it only guides splitting
 }
 
@@ -28,15 +31,15 @@ type differentiator struct {
 const maxSymbols, maxAffineNumbers = 600, 1 << 22
 
 func (t *tape) symbols() int {
-	return min(t.inputs+2*len(t.steps), maxSymbols, maxAffineNumbers/4/(t.inputs+len(t.steps)))
+	return min(t.inputs+2*len(t.steps), maxSymbols, maxAffineNumbers/5/(t.inputs+len(t.steps)))
 }
 
 func (t *tape) differentiator() *differentiator {
 	count := t.inputs + len(t.steps)
 	return &differentiator{
-		tape: t, inspectors: map[*formula.Formula]*formula.Inspector{}, symbols: symbols{most: t.symbols()},
+		tape: t, curves: map[*formula.Formula]*curve{}, symbols: symbols{most: t.symbols()},
 		values: make([]affine, count), adjoints: make([]affine, count), partials: make([][2]affine, len(t.steps)),
-		blame: make([]float64, t.inputs),
+		carried: make([]affine, len(t.steps)), blame: make([]float64, t.inputs),
 	}
 }
 
@@ -52,7 +55,12 @@ func (d *differentiator) enter(ctx context.Context, box []interval.Interval) boo
 	for i := range d.steps {
 		s, value, partial := &d.steps[i], &d.values[d.inputs+i], &d.partials[i]
 		z := &partial[1]
-		switch d.evaluate(z, s.arguments[0]); {
+		if s.block == nil {
+			d.evaluate(z, s.arguments[0])
+		} else if s.block.first == i {
+			d.evaluateBlock(s.block)
+		}
+		switch {
 		case len(s.arguments) == 2:
 			d.evaluate(&partial[0], s.arguments[1])
 			value.product(z, &partial[0], &d.spare)
@@ -77,11 +85,26 @@ func (d *differentiator) evaluate(sum *affine, form formula.Form) {
 	sum.close(interval.Entire())
 }
 
+func (d *differentiator) evaluateBlock(b *block) {
+	d.units, d.reads = d.units[:0], d.reads[:0]
+	for i := b.first; i < b.first+len(b.forward.rows); i++ {
+		d.partials[i][1].set(d.steps[i].arguments[0].Constant)
+		d.units = append(d.units, &d.partials[i][1])
+	}
+	for _, value := range b.reads {
+		d.reads = append(d.reads, &d.values[value])
+	}
+	d.multiplier.add(d.units, b.forward, d.reads)
+	for _, z := range d.units {
+		z.close(interval.Entire())
+	}
+}
+
 // rectify applies ReLU, or the identity. Across zero, ReLU is a multiple of z plus whatever that leaves.
 func (d *differentiator) rectify(value, slope *affine, relu bool, z *affine) {
 	switch span := z.span; {
 	case !relu || span.Lo >= 0:
-		value.shifted(z, 0)
+		value.copy(z)
 		slope.set(interval.Point(1))
 	case span.Hi <= 0:
 		value.set(interval.Interval{})
@@ -97,35 +120,34 @@ func (d *differentiator) rectify(value, slope *affine, relu bool, z *affine) {
 	}
 }
 
-// apply expands a function and its slope around the middle of z, by Taylor's formula.
+// apply encloses a function and its slope.
 func (d *differentiator) apply(value, slope *affine, f *formula.Formula, z *affine) {
-	if d.inspectors[f] == nil {
-		d.inspectors[f] = f.Inspector()
+	if d.curves[f] == nil {
+		d.curves[f] = &curve{f.Inspector(), map[interval.Interval]fit{}}
 	}
-	inspector, middle := d.inspectors[f], z.span.Mid()
-	values, slopes, bends := inspector.Derivatives(z.span)
+	c, offset, wide := d.curves[f], &d.spare, z.span.Width() > 0x1p-30*z.span.Mag()
+	if wide {
+		if fit := c.around(z.span); fit.smooth {
+			offset.shifted(z, fit.middle)
+			value.along(&fit.value, offset)
+			slope.along(&fit.slope, offset)
+			return
+		}
+	}
+	values, slopes, bends := c.Derivatives(z.span)
 	if !bends.Bounded() && z.span.Lo < 0 && z.span.Hi > 0 { // each side of a kink at 0 has one slope of min and of max
-		_, left, _ := inspector.Derivatives(interval.Interval{Lo: z.span.Lo})
-		_, right, _ := inspector.Derivatives(interval.Interval{Hi: z.span.Hi})
+		_, left, _ := c.Derivatives(interval.Interval{Lo: z.span.Lo})
+		_, right, _ := c.Derivatives(interval.Interval{Hi: z.span.Hi})
 		slopes = left.Hull(right)
 	}
 	value.set(values)
-	if slope.set(slopes); z.span.Width() <= 0x1p-30*z.span.Mag() || !slopes.Bounded() {
-		return
-	}
-	valueThere, slopeThere, _ := inspector.Derivatives(interval.Point(middle))
-	offset := &d.spare
-	if offset.shifted(z, middle); bends.Bounded() {
-		value.set(valueThere.Add(bends.Scale(0.5).Mul(offset.span.Sqr())))
-		value.add(slopeThere, offset)
-		slope.set(slopeThere)
-		slope.add(bends, offset)
-		slope.close(slopes)
-	} else {
-		value.set(valueThere)
+	if slope.set(slopes); wide && slopes.Bounded() {
+		there, _, _ := c.Derivatives(interval.Point(z.span.Mid()))
+		offset.shifted(z, z.span.Mid())
+		value.set(there)
 		value.add(slopes, offset)
+		value.close(values)
 	}
-	value.close(values)
 }
 
 // gradient returns an output's derivative by each input, on the box that was entered. It is valid until the next call.
@@ -135,29 +157,42 @@ func (d *differentiator) gradient(output int) []affine {
 	}
 	d.symbols.used = d.forward
 	d.seed(d.outputs[output])
-	for i := len(d.adjoints) - 1; i >= 0; i-- {
-		adjoint := &d.adjoints[i]
-		if adjoint.close(interval.Entire()); i < d.inputs || adjoint.isZero() {
-			continue
-		}
-		for k, argument := range d.steps[i-d.inputs].arguments {
-			partials := &d.partials[i-d.inputs]
-			if partials[k].isZero() {
+	for i := len(d.steps) - 1; i >= 0; i-- {
+		s, adjoint, partials, carried := &d.steps[i], &d.adjoints[d.inputs+i], &d.partials[i], &d.carried[i]
+		adjoint.close(interval.Entire())
+		carried.set(interval.Interval{})
+		for k, argument := range s.arguments {
+			if adjoint.isZero() || partials[k].isZero() {
 				continue
 			}
-			d.sum.product(&partials[k], adjoint, &d.spare)
-			d.symbols.name(&d.sum)
-			for _, term := range argument.Terms {
-				d.adjoints[term.Value].add(term.Factor, &d.sum)
+			carried.product(&partials[k], adjoint, &d.spare)
+			d.symbols.name(carried)
+			for j := 0; j < len(argument.Terms) && s.block == nil; j++ {
+				d.adjoints[argument.Terms[j].Value].add(argument.Terms[j].Factor, carried)
 			}
 			d.accuse(adjoint, &partials[k], &partials[1-k])
 		}
+		if s.block != nil && s.block.first == i {
+			d.carryBlock(s.block)
+		}
 	}
 	for i := range d.inputs {
+		d.adjoints[i].close(interval.Entire())
 		d.sum.product(&d.outer, &d.adjoints[i], &d.spare)
 		d.adjoints[i], d.sum = d.sum, d.adjoints[i]
 	}
 	return d.adjoints[:d.inputs]
+}
+
+func (d *differentiator) carryBlock(b *block) {
+	d.units, d.reads = d.units[:0], d.reads[:0]
+	for i := range b.forward.rows {
+		d.units = append(d.units, &d.carried[b.first+i])
+	}
+	for _, value := range b.reads {
+		d.reads = append(d.reads, &d.adjoints[value])
+	}
+	d.multiplier.add(d.reads, b.backward, d.units)
 }
 
 // seed starts the adjoints below the last functions of a value. Their slope is kept apart as the outer factor,

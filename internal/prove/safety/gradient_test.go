@@ -65,9 +65,12 @@ func TestSlopesOfChainsHoldEveryQuotient(t *testing.T) {
 			if kind == network.Dense {
 				outputs = 1 + r.IntN(4)
 			}
+			if kind == network.Dense && r.IntN(3) == 0 { // a block
+				outputs = 8 + r.IntN(4)
+			}
 			layer := oracle.RandomLayer(r, network.Float64, kind, width, outputs, 1)
 			layer.Activation = oracle.Pick(r, network.ReLU, network.ReLU, network.Tanh, network.Sigmoid, network.Identity)
-			if kind == network.Dense && outputs > 1 { // two units with one kink
+			if kind == network.Dense && outputs > 1 && r.IntN(2) == 0 { // two units with one kink
 				factor := oracle.Pick(r, 1, -1, 2, -0.5, 3)
 				for j, weight := range layer.Row(0) {
 					layer.Row(1)[j], layer.Bias[1] = factor*weight, factor*layer.Bias[0]
@@ -94,9 +97,9 @@ func TestSlopesOfChainsHoldEveryQuotient(t *testing.T) {
 }
 
 func TestSlopesOfGraphsHoldEveryQuotient(t *testing.T) {
-	const width = 3
 	r := rand.New(rand.NewPCG(3, 4))
 	for range oracle.Trials(600) {
+		width := oracle.Pick(r, 3, 3, 9)
 		net := &network.Graph{InputWidths: []int{width}}
 		for i := range 1 + r.IntN(5) {
 			layer := oracle.RandomLayer(r, network.Float64, network.Dense, width, width, 1)
@@ -119,5 +122,54 @@ func TestSlopesOfGraphsHoldEveryQuotient(t *testing.T) {
 			}
 			return changes
 		})
+	}
+}
+
+func TestFitsHoldAFunctionAndItsSlope(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range oracle.Trials(600) {
+		f := oracle.Pick(r, append(continuous, "x^-0.5", "x^2", "1/x", "sin(40*x)")...).Formula().Seamless()
+		c, z := &curve{f.Inspector(), map[interval.Interval]fit{}}, randomBox(r, 1)[0]
+		for k, fit := 0, c.around(z); k < 20 && fit.smooth; k++ {
+			x := interval.Point(oracle.RandomPoint(r, z))
+			value, slope, _ := c.Derivatives(x)
+			for b, want := range map[*band]interval.Interval{&fit.value: value, &fit.slope: slope} {
+				for _, got := range []interval.Interval{b.span, b.rest.Add(x.Shift(-fit.middle).Scale(b.rate))} {
+					if got.Hi < want.Lo || got.Lo > want.Hi {
+						t.Fatalf("%v on %v: at %v the band %v misses %v", f, z, x, *b, want)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestMultiplierHoldsTheExactSum(t *testing.T) {
+	const rows, cols = 3, 5
+	r := rand.New(rand.NewPCG(7, 8))
+	for range oracle.Trials(300) {
+		weights, x, sums, values := make([]float64, rows*cols), make([]float64, cols), []*affine{}, []*affine{}
+		for i := range weights {
+			weights[i] = r.NormFloat64() * oracle.Pick(r, 0, 1, 1, 1, 0x1p-300)
+		}
+		for i := range x {
+			x[i], values = r.NormFloat64()*oracle.Pick(r, 0, 1, 1, 1, 0x1p-300, 0x1p-900), append(values, &affine{})
+			values[i].set(interval.Point(x[i]))
+		}
+		for i := range rows {
+			sums = append(sums, &affine{})
+			sums[i].set(interval.Interval{})
+		}
+		new(multiplier).add(sums, matrixOf(weights, rows), values)
+		for i, sum := range sums {
+			want := new(big.Rat)
+			for k := range x {
+				term := new(big.Rat).SetFloat64(x[k])
+				want.Add(want, term.Mul(term, new(big.Rat).SetFloat64(weights[i*cols+k])))
+			}
+			if sum.close(interval.Entire()); sum.span.Hull(interval.FromRat(want)) != sum.span {
+				t.Fatalf("row %d of %v times %v is not in %v", i, weights, x, sum.span)
+			}
+		}
 	}
 }

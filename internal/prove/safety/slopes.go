@@ -21,7 +21,7 @@ type Slopes struct {
 // and the second for as long as the bounds improve.
 const (
 	sharpSlopes, fairSlopes = 0.005, 0.05
-	slopeBudget             = 1 << 31 // products: a second or two
+	slopeBudget             = 1 << 30 // about a second, in nanoseconds
 )
 
 // slopeSearch maximises, for each output, minus its slope by each input, that slope, and then the gradient's length.
@@ -55,19 +55,22 @@ func (v *Verifier) Slopes(ctx context.Context, set Region, member []float64) (*S
 	c := &cover{urgency: func(c *cell) float64 { return s.excess(c.bounds) - s.gap }}
 	c.newBounder = func() func(*cell) { return s.bounder(ctx, t.differentiator()) }
 
-	const maxThreadNumbers, stepWork = 1 << 24, 2000
-	threads := min(parallel.Threads(v.Threads), maxThreadNumbers/(4*(t.inputs+len(t.steps))*(t.symbols()+8))+1)
-	budget := slopeBudget / ((1 + v.outputs) * (t.weights*(16+t.symbols()/2) + stepWork*len(t.steps)))
+	const maxThreadNumbers, stepWork = 1 << 24, 400
+	threads := min(parallel.Threads(v.Threads), maxThreadNumbers/(5*(t.inputs+len(t.steps))*(t.symbols()+8))+1)
+	budget := slopeBudget / ((1 + v.outputs) * (t.weights*(1+t.symbols()/32) + stepWork*len(t.steps)))
 	review, excess := 32*cellsPerRound, math.Inf(1)
 	for s.learn(c.start(ctx, []Region{set}, count, threads)); len(c.open) > 0 && ctx.Err() == nil && !c.full(); {
-		if s.learn(c.round(ctx)); c.visited > budget {
+		halves := c.round(ctx)
+		if s.learn(halves); c.visited > budget {
 			s.gap = fairSlopes
+		}
+		if slices.ContainsFunc(halves, (*cell).unbounded) {
+			break
 		}
 		if v.report("slopes", c.done); c.visited > review {
 			before := excess
 			review, excess = 2*review, s.excess(c.bounds())
-			// Where kinks of different layers cross, no split helps.
-			if !(excess < 0.95*before) && (excess < fairSlopes || c.visited > 2*budget) {
+			if spent(before, excess, c.visited/(budget+1)) {
 				break
 			}
 		}
@@ -82,6 +85,26 @@ func (v *Verifier) Slopes(ctx context.Context, set Region, member []float64) (*S
 		found.Ranges, found.Lipschitz = append(found.Ranges, ranges), append(found.Lipschitz, own[2*v.inputs])
 	}
 	return found, nil
+}
+
+// spent reports whether to stop, given the excess before and after the work was doubled, and the budgets that it took.
+func spent(before, excess float64, budgets int) bool {
+	gain := excess / before
+	if !(gain < 0.95) { // where kinks of different layers cross, no split helps
+		return excess < fairSlopes || budgets >= 2
+	}
+	// Later on it must be possible to come close within ten times the work.
+	return budgets >= 8 && (excess < 1.5*fairSlopes || excess*gain*gain*gain > 4*fairSlopes)
+}
+
+// unbounded reports whether a cell has no bound on its slopes, though it is too small to be worth splitting.
+func (c *cell) unbounded() bool {
+	for i := range c.box {
+		if _, divisible := c.box[i].Split(); divisible && c.width(i) > 0x1p-60 && !c.region.Box[i].Inner.IsPoint() {
+			return false
+		}
+	}
+	return slices.Contains(c.bounds, math.Inf(1))
 }
 
 // bounder returns that of one goroutine.

@@ -28,6 +28,14 @@ type step struct {
 	function  *formula.Formula
 	relu      bool
 	arguments []formula.Form
+	block     *block // if it is one of a block
+}
+
+// block is a run of steps whose forms are a matrix times the same values, plus their constants.
+type block struct {
+	first             int
+	reads             []int
+	forward, backward *matrix
 }
 
 func tapeOf(net *network.Graph) (*tape, error) {
@@ -154,6 +162,7 @@ func (t *tape) layer(l *network.Layer, x []int) {
 	if !l.HasNeurons() {
 		return
 	}
+	first, forms := len(t.steps), 0
 	for i, neuron := range l.Neurons() {
 		form := formula.Form{Constant: interval.Point(l.Bias[i])}
 		for k, weight := range neuron.Weights {
@@ -162,6 +171,20 @@ func (t *tape) layer(l *network.Layer, x []int) {
 			}
 		}
 		t.outputs = append(t.outputs, t.apply(l.Activation, form))
+		if own := t.steps[len(t.steps)-1].arguments[0]; own.Constant == form.Constant && slices.Equal(own.Terms, form.Terms) {
+			forms++
+		}
+	}
+	// Small layers gain nothing from a block, and are often exact without. A reused kink has another form.
+	const minBlock = 8
+	if l.Kind != network.Dense || forms < max(l.Outputs, minBlock) {
+		return
+	}
+	if m := matrixOf(l.Weights, l.Outputs); m != nil {
+		b := &block{first, x, m, m.transposed()}
+		for i := range forms {
+			t.steps[first+i].block = b
+		}
 	}
 }
 
