@@ -10,6 +10,7 @@ import (
 	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/model"
+	"github.com/slant-nn/slant/internal/model/arithmetic"
 	"github.com/slant-nn/slant/internal/prove/safety"
 )
 
@@ -43,6 +44,9 @@ func Range(ctx context.Context, m *model.Model, spec Spec, slopes bool, options 
 		return found, stoppedAt(ctx, "; the ranges hold, but are not yet within 1% of what was seen")
 	case !finished:
 		return found, stoppedAt(ctx, "")
+	case unbounded >= 0 && options.Arithmetic == arithmetic.Real:
+		return found, fault.Unknown.Errorf("no bound was found on %s: it may have no value, or pass the limit of float64",
+			found.Outputs[unbounded])
 	case unbounded >= 0:
 		return found, fault.Unknown.Errorf("%s has no bound: the network may overflow %s, or have no value",
 			found.Outputs[unbounded], m.Network.Precision)

@@ -187,14 +187,8 @@ func (s *set) casesOf(c formula.Comparison) (cases [][]safety.Condition) {
 	for _, forms := range pieces {
 		all := make([]safety.Condition, len(forms))
 		for i, form := range forms {
-			all[i].Constant, all[i].Strict = form.Constant, c.Strict
-			for _, term := range form.Terms {
-				if term.Value < inputs {
-					all[i].Inputs = append(all[i].Inputs, property.Term{Index: term.Value, Factor: term.Factor})
-				} else {
-					all[i].Outputs = append(all[i].Outputs, property.Term{Index: term.Value - inputs, Factor: term.Factor})
-				}
-			}
+			all[i].Constraint = safety.ConstraintOf(form, inputs)
+			all[i].Strict = c.Strict
 		}
 		cases = append(cases, all)
 	}

@@ -15,6 +15,7 @@ import (
 const (
 	thoroughEvery = 8       // levels of splitting
 	fewInputs     = 12      // past this, halving inputs gains too little
+	someInputs    = 8       // past this, it gains less than cutting a few ReLUs for each
 	fewBent       = 36      // up to this, a linear program gains more than halving even a few inputs
 	maxTightened  = 1 << 17 // numbers in a program that is solved twice for each unit
 	maxProgram    = 1 << 21 // numbers
@@ -66,6 +67,7 @@ type worker struct {
 
 	clipped, hull []interval.Interval
 	point, blame  []float64
+	cancelled     float64 // how much the rows in the last plane vary, which it may hide, as with a <= y <= b
 }
 
 // workerBytes is about the most that one takes: its frames, its program and its traces.
@@ -172,7 +174,7 @@ func (w *worker) examine(ctx context.Context, n *node, effort relax.Effort) {
 		}
 		open, n.least = append(open, c), min(n.least, plane.Least)
 		w.seeker.Offer(w.point)
-		loose := guess.Blame(w.Bounder, 0, w.blame)
+		loose := guess.Blame(w.Bounder, 0, w.blame) + w.cancelled
 		for i, slope := range plane.Slopes {
 			rise := math.Abs(slope) * (box[i].Hi - box[i].Lo)
 			loose, w.blame[i] = loose+rise, w.blame[i]+rise/100
@@ -215,6 +217,7 @@ func (w *worker) examine(ctx context.Context, n *node, effort relax.Effort) {
 func (w *worker) bound(ctx context.Context, rows []Row, box []interval.Interval) *relax.Plane {
 	planes := w.Below(rows)
 	copy(w.clipped, box)
+	w.cancelled = 0
 	for r := range planes {
 		if planes[r].Excludes(&rows[r]) || !planes[r].Clip(w.clipped, box) {
 			return nil
@@ -228,12 +231,28 @@ func (w *worker) bound(ctx context.Context, rows []Row, box []interval.Interval)
 		}
 		return &planes[0]
 	}
-	weights, point := w.balancer.Balance(ctx, planes, w.clipped)
+	weights, point := w.balancer.Balance(ctx, rows, planes, w.clipped)
 	copy(w.point, point)
-	if mixed := w.Mixed(rows, weights, nil); mixed.Least <= 0 && mixed.Clip(w.clipped, box) {
-		return mixed
+	nearest, heeded := -1, 0.0 // among the rows that read an output
+	for r, weight := range weights {
+		if rows[r].Outputs == nil {
+			continue
+		}
+		if heeded += weight; nearest < 0 || planes[r].Least > planes[nearest].Least {
+			nearest = r
+		}
+		for i := 0; i < len(box) && weight > 0; i++ {
+			w.cancelled += weight * math.Abs(planes[r].Slopes[i]) * (box[i].Hi - box[i].Lo)
+		}
 	}
-	return nil
+	mixed := w.Mixed(rows, weights, nil)
+	switch {
+	case !(mixed.Least <= 0 && mixed.Clip(w.clipped, box)):
+		return nil
+	case nearest >= 0 && heeded < 0.01: // the rows of inputs leave a sliver, and their plane would guide no split
+		return &w.Below(rows[nearest:][:1])[0]
+	}
+	return mixed
 }
 
 // cutsUnits reports whether the piece that was entered is better split by its units than by its inputs.
@@ -245,7 +264,7 @@ func (w *worker) cutsUnits(n *node) bool {
 		}
 	}
 	curved := func(u relax.Bent) bool { return w.Net.Stages[u.Stage].Activation != network.ReLU }
-	few := len(w.Bent) <= fewBent && !slices.ContainsFunc(w.Bent, curved)
+	few := (len(w.Bent) <= fewBent || free > someInputs && len(w.Bent) <= 8*free) && !slices.ContainsFunc(w.Bent, curved)
 	return guess.Size(w.Bounder) <= maxProgram && (free > fewInputs || few)
 }
 

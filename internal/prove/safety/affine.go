@@ -33,9 +33,7 @@ func (a *affine) isZero() bool { return a.span == interval.Interval{} }
 func (a *affine) lengthen(to int) { a.c = append(a.c, make([]float64, max(to-len(a.c), 0))...) }
 
 func (a *affine) copy(b *affine) {
-	c := append(a.c[:0], b.c...)
-	*a = *b
-	a.c = c
+	a.c, a.slack, a.span, a.size, a.terms = append(a.c[:0], b.c...), b.slack, b.span, b.size, b.terms
 }
 
 // add adds a closed value, times a number that lies in factor at each point.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/slant-nn/slant/internal/formula/interval"
+	"github.com/slant-nn/slant/internal/model/network"
 	"github.com/slant-nn/slant/internal/model/property"
 	"github.com/slant-nn/slant/internal/prove/linear"
 )
@@ -38,9 +39,10 @@ func (v *Verifier) Ranges(ctx context.Context, set Region, member []float64) (ra
 		e.seen = e.sign * v.stored.Apply(member)[e.output]
 		e.climb(ctx, nil)
 	}
+	hopeless := !allFinite(first) && v.overflowsAtACorner(&set)
 	finished = true
 	for s, aim := range stages {
-		for i := range ends {
+		for i := 0; i < len(ends) && !hopeless; i++ {
 			v.report("ranges", (float64(s)+float64(i)/float64(len(ends)))/float64(len(stages)))
 			ends[i].narrow(ctx, aim, &ends[i^1])
 		}
@@ -51,6 +53,16 @@ func (v *Verifier) Ranges(ctx context.Context, set Region, member []float64) (ra
 		ranges[i/2][i%2] = End{e.sign*e.bound + 0, e.at, e.sign*e.seen + 0}
 	}
 	return ranges, finished
+}
+
+// overflowsAtACorner tries two corners of a set that is a whole box. No splitting can bound one that does.
+func (v *Verifier) overflowsAtACorner(set *Region) bool {
+	overflows := func(far float64) bool {
+		g := v.rounded()
+		g.enter(set.around(set.nearest(slices.Repeat([]float64{far}, v.inputs), network.Float64)))
+		return !g.finite
+	}
+	return len(set.Cases[0]) == 0 && (overflows(math.MaxFloat64) || overflows(-math.MaxFloat64))
 }
 
 // firstBounds bounds minus each output, and the output, without splitting.

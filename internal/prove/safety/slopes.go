@@ -18,10 +18,10 @@ type Slopes struct {
 }
 
 // The aims for each end of a slope's range, as shares of the width that was seen: the first within a budget,
-// and the second for as long as the bounds improve.
+// the second within eight, and the last for as long as the bounds improve.
 const (
-	sharpSlopes, fairSlopes = 0.005, 0.05
-	slopeBudget             = 1 << 30 // about a second, in nanoseconds
+	sharpSlopes, goodSlopes, fairSlopes = 0.005, 0.025, 0.05
+	slopeBudget                         = 1 << 30 // about a second, in nanoseconds
 )
 
 // slopeSearch maximises, for each output, minus its slope by each input, that slope, and then the gradient's length.
@@ -55,14 +55,16 @@ func (v *Verifier) Slopes(ctx context.Context, set Region, member []float64) (*S
 	c := &cover{urgency: func(c *cell) float64 { return s.excess(c.bounds) - s.gap }}
 	c.newBounder = func() func(*cell) { return s.bounder(ctx, t.differentiator()) }
 
-	const maxThreadNumbers, stepWork = 1 << 24, 400
+	const maxThreadNumbers = 1 << 24
 	threads := min(parallel.Threads(v.Threads), maxThreadNumbers/(5*(t.inputs+len(t.steps))*(t.symbols()+8))+1)
-	budget := slopeBudget / ((1 + v.outputs) * (t.weights*(1+t.symbols()/32) + stepWork*len(t.steps)))
+	budget := slopeBudget / ((1 + v.outputs) * t.work())
 	review, excess := 32*cellsPerRound, math.Inf(1)
 	for s.learn(c.start(ctx, []Region{set}, count, threads)); len(c.open) > 0 && ctx.Err() == nil && !c.full(); {
 		halves := c.round(ctx)
-		if s.learn(halves); c.visited > budget {
+		if s.learn(halves); c.visited > 8*budget {
 			s.gap = fairSlopes
+		} else if c.visited > budget {
+			s.gap = goodSlopes
 		}
 		if slices.ContainsFunc(halves, (*cell).unbounded) {
 			break
@@ -85,6 +87,17 @@ func (v *Verifier) Slopes(ctx context.Context, set Region, member []float64) (*S
 		found.Ranges, found.Lipschitz = append(found.Ranges, ranges), append(found.Lipschitz, own[2*v.inputs])
 	}
 	return found, nil
+}
+
+// work is about how many nanoseconds one pass takes. On a small box most ReLUs need no symbol.
+func (t *tape) work() int {
+	curved := 0
+	for _, s := range t.steps {
+		if s.function != nil || len(s.arguments) == 2 {
+			curved++
+		}
+	}
+	return 1 + 150*len(t.steps) + 450*curved + t.weights*(1+min(2*curved+len(t.steps)/8, t.symbols())/32)
 }
 
 // spent reports whether to stop, given the excess before and after the work was doubled, and the budgets that it took.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/slant-nn/slant/internal/base/parallel"
 	"github.com/slant-nn/slant/internal/prove/prover"
@@ -55,6 +56,9 @@ func (v *Verifier) bySplitting(ctx context.Context, job task) ending {
 			}
 		}
 	}
+	// Taylor models do best on few inputs. The more there are, the greater the linear bounds' share of the work.
+	const fewInputs, headStart = 4, 4 * cellsPerRound
+	planes := sync.OnceValue(func() *tangents { return v.newTangents(job) })
 	for cells := c.start(ctx, job.regions, 1, threads); len(c.open) > 0; cells = c.round(ctx) {
 		if job.progress != nil {
 			job.progress(c.done)
@@ -62,6 +66,11 @@ func (v *Verifier) bySplitting(ctx context.Context, job task) ending {
 		if ctx.Err() != nil || job.brief && c.visited > briefCells || c.settled[0] >= 0 && c.visited > 64*briefCells ||
 			slices.ContainsFunc(cells, func(c *cell) bool { return c.seen != nil && ends(c.region, c.seen) }) {
 			break
+		}
+		if !job.brief && (v.inputs > fewInputs || c.visited > headStart) {
+			if end, over := planes().advance(ctx, (c.visited+headStart)*min(v.inputs*v.inputs*v.inputs, 4096), ends); over {
+				return end
+			}
 		}
 	}
 	return ending{excluded: c.bounds()[0] < 0, share: min(c.done, 1)}

@@ -44,6 +44,15 @@ func Blame(b *relax.Bounder, lane int, shares []float64) (cost float64) {
 	return cost
 }
 
+// give is how far a row may pass 0, for each unit of the level that is minimised. A row of the inputs alone all but
+// confines the point: it would otherwise take all the weight whenever it is the smaller, and hide the network.
+func give(row *relax.Row) float64 {
+	if row.Outputs == nil {
+		return 0x1p-12
+	}
+	return 1
+}
+
 // Balancer weighs the rows of a conjunction. Use one per goroutine.
 type Balancer struct {
 	simplex
@@ -52,7 +61,9 @@ type Balancer struct {
 
 // Balance returns the weights at which a sum of planes has the greatest least value on a box, and a point where the
 // greatest plane is least. They are valid until the next call.
-func (w *Balancer) Balance(ctx context.Context, planes []relax.Plane, box []interval.Interval) (weights, point []float64) {
+func (w *Balancer) Balance(
+	ctx context.Context, rows []relax.Row, planes []relax.Plane, box []interval.Interval,
+) (weights, point []float64) {
 	level := len(box)
 	w.reset(len(planes), level+1)
 	for i, side := range box {
@@ -63,9 +74,9 @@ func (w *Balancer) Balance(ctx context.Context, planes []relax.Plane, box []inte
 		for i, slope := range planes[r].Slopes {
 			*w.entry(r, i) = slope
 		}
-		*w.entry(r, level) = -1
+		*w.entry(r, level) = -give(&rows[r])
 		w.low[level+1+r], w.high[level+1+r] = math.Inf(-1), -planes[r].Constant
-		w.low[level] = max(w.low[level], 2*planes[r].Least-1e-100)
+		w.low[level] = max(w.low[level], 2*planes[r].Least/give(&rows[r])-1e-100)
 	}
 	w.scale()
 	w.solve(ctx, math.Inf(1))

@@ -54,7 +54,7 @@ func (p *Program) Build(b *relax.Bounder, f *relax.Frame, rows []relax.Row, leas
 	}
 	p.low[level], p.high[level] = 2*least-1e-100, math.Inf(1)
 	for r := range rows {
-		*p.entry(r, level), p.low[level+1+r] = -1, math.Inf(-1)
+		*p.entry(r, level), p.low[level+1+r] = -give(&rows[r]), math.Inf(-1)
 	}
 	p.bound(b.Piece)
 	p.scale()
