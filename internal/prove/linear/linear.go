@@ -10,8 +10,6 @@ import (
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/model/arithmetic"
 	"github.com/slant-nn/slant/internal/model/network"
-	"github.com/slant-nn/slant/internal/prove/linear/guess"
-	"github.com/slant-nn/slant/internal/prove/linear/lanes"
 	"github.com/slant-nn/slant/internal/prove/linear/relax"
 )
 
@@ -31,19 +29,10 @@ func New(net *network.Graph, kind arithmetic.Kind) (*Network, error) {
 // Row is a linear function of the inputs and outputs.
 type Row = relax.Row
 
-// Plane is Constant + Σ Slopes[i]·x[i], which is at most a row on a box. The row is at least Least there.
-// Where nothing is known, both are -Inf.
-type Plane struct {
-	Slopes          []float64
-	Constant, Least float64
-	Blame           []float64 // about how much of the gap to the row is due to each input's width
-}
-
 // Bounder bounds rows on one box at a time. Use one per goroutine.
 type Bounder struct {
 	bounder *relax.Bounder
 	piece   relax.Piece
-	planes  []Plane
 }
 
 // Bounder returns a new one.
@@ -56,25 +45,4 @@ func (b *Bounder) Enter(box []interval.Interval) {
 }
 
 // Below returns a plane for each row. They are valid until the next call.
-func (b *Bounder) Below(rows []Row) []Plane {
-	for inputs := b.bounder.Net.Inputs(); len(b.planes) < len(rows); {
-		b.planes = append(b.planes, Plane{Slopes: make([]float64, inputs), Blame: make([]float64, inputs)})
-	}
-	for first := 0; first < len(rows); first += lanes.Count {
-		for lane, plane := range b.bounder.Below(rows[first:min(first+lanes.Count, len(rows))]) {
-			p := &b.planes[first+lane]
-			p.Constant, p.Least = plane.Constant, plane.Least
-			copy(p.Slopes, plane.Slopes)
-			if clear(p.Blame); b.bounder.Piece != nil {
-				guess.Blame(b.bounder, lane, p.Blame)
-			}
-		}
-	}
-	return b.planes[:len(rows)]
-}
-
-// Sums encloses what a layer applies its activation to. It is valid until the next box.
-func (b *Bounder) Sums(layer int) []interval.Interval {
-	stage := &b.bounder.Net.Stages[b.bounder.Net.Layers[layer]]
-	return b.piece.Ranges[stage.First:][:stage.Width]
-}
+func (b *Bounder) Below(rows []Row) []relax.Plane { return b.bounder.Below(rows) }
