@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/slant-nn/slant/internal/formula"
 	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/model/network"
 )
@@ -71,7 +72,8 @@ type boxWorker struct {
 	influence    []float64
 	uses         []int // the inputs of the formula
 	cutBy        []int // those of the conditions
-	freshCost    int   // in cells
+	formulaCost  int   // in cells
+	freshCost    int   // likewise, of the formula or the network, whichever is more
 
 	box           []interval.Interval
 	boxRounding   float64  // the allowance on it
@@ -88,17 +90,26 @@ func newBoxWorker(ctx context.Context, problem *Problem, net network.Net, output
 	inputs := net.Inputs()
 	w := &boxWorker{
 		gauge: newGauge(problem, net, output, options), ctx: ctx, influence: influence(net, output),
-		uses: problem.Formulas[output].Uses(), freshCost: 5 + net.Graph().Units() + weightsOf(net)/30,
+		uses: problem.Formulas[output].Uses(), formulaCost: costOf(problem.Formulas[output]),
 	}
 	for _, condition := range problem.Where {
-		w.cutBy = append(w.cutBy, condition.Uses()...)
+		w.cutBy, w.formulaCost = append(w.cutBy, condition.Uses()...), w.formulaCost+costOf(condition)
 	}
+	w.freshCost = 5 + max(w.formulaCost, net.Graph().Units()+weightsOf(net)/30)
 	w.makeSketcher = sync.OnceValue(func() sketcher { return newSketcher(w.gauge, options.Arithmetic) })
 	w.climber = newClimber(w.space, inputs)
 	for _, scratch := range []*[]float64{&w.t, &w.other, &w.near, &w.x, &w.scores, &w.gains} {
 		*scratch = make([]float64, inputs)
 	}
 	return w
+}
+
+// costOf is about how many cells a model of a formula takes: one for each operation.
+func costOf(f *formula.Formula) (cells int) {
+	for _, step := range f.Steps() {
+		cells += min(len(step.Operands), 1)
+	}
+	return cells
 }
 
 // survey looks at the corners and at points spread by Roberts' sequence, so that the proof starts with a fair worst error.
@@ -169,7 +180,7 @@ func (w *boxWorker) place(t []float64) []float64 {
 
 func (w *boxWorker) run(task open, known ledger) (findings, []open) {
 	w.ledger, w.left, w.box = known, nil, slices.Clone(task.box)
-	task.box, w.sketcher = w.box, nil
+	task.box, w.sketcher, w.boxRounding = w.box, nil, 0
 	if w.long {
 		if w.sketcher = w.makeSketcher(); w.sketcher != nil && task.share(&open{box: w.problem.Outer()}) >= leastHunted {
 			w.hunt()
@@ -186,9 +197,11 @@ func (w *boxWorker) localAt(depth int) *local {
 	return w.locals[depth]
 }
 
+func (w *boxWorker) cellsPerTask() int { return max(boxCellsPerTask, 48*w.freshCost) }
+
 // postpones leaves the box at hand for the next round if the task has had its share of work, or time is up.
 func (w *boxWorker) postpones(o open) bool {
-	if w.cells < max(boxCellsPerTask, 48*w.freshCost) && !w.pass.brake.stopped() {
+	if w.cells < w.cellsPerTask() && !w.pass.brake.stopped() {
 		return false
 	}
 	o.box = slices.Clone(w.box)

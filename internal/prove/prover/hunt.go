@@ -44,7 +44,7 @@ func (w *boxWorker) hunt() {
 	}
 	random, best, highest := rand.New(rand.NewPCG(seed, 0)), slices.Clone(w.worst.where), math.Inf(-1)
 	try := func(x []float64) {
-		if w.ctx.Err() != nil {
+		if w.ctx.Err() != nil || w.cells > w.cellsPerTask()*15/16 { // or the task would come back untouched, for ever
 			return
 		}
 		if gain := w.gainAt(x); gain > highest {

@@ -77,7 +77,7 @@ func (w *boxWorker) visitSketch(o open, depth int) bool {
 		w.sketcher = nil
 		return false
 	}
-	w.cells += w.sketcher.cost()
+	w.cells += max(w.sketcher.cost(), w.formulaCost)
 	w.space.Confine(&l.smooth, l.smooth.Range)
 	l.sketched = true
 	w.level++

@@ -5,7 +5,9 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/slant-nn/slant/internal/compute/oracle"
@@ -61,7 +63,7 @@ func randomSketched(r *rand.Rand, inputs int) *network.Graph {
 		[]network.Activation{network.Tanh, network.Sigmoid, network.ReLU, network.Identity, "abs(x)"},
 		[]network.Activation{network.Tanh, network.Step})
 	for range 1 + r.IntN(4) {
-		kind := oracle.Pick(r, network.Dense, network.Dense, network.Dense, network.Scale, network.Divide)
+		kind := oracle.Pick(r, network.Dense, network.Dense, network.Dense, network.Scale, network.Divide, network.Normalize)
 		l := oracle.RandomLayer(r, net.Precision, kind, inputs, oracle.Pick(r, 1, 2, 5, 9), oracle.Pick(r, 0, 0, 0, 8))
 		l.Activation = oracle.Pick(r, activations...)
 		net.Layers, inputs = append(net.Layers, l), l.Outputs
@@ -79,7 +81,8 @@ func TestSketchesHoldNetworksOnNestedBoxes(t *testing.T) {
 		g, problem := randomSketched(r, len(names)), &Problem{}
 		for range names {
 			side := interval.Around(oracle.Pick(r, 1.0, 1, 1, 30)*r.NormFloat64(), oracle.Pick(r, 1, 1, 0.1, 1e-6))
-			problem.Box = append(problem.Box, Domain{side, side})
+			inner := oracle.Pick(r, side, side, side, side, side, interval.Point(side.Mid())) // a point is held
+			problem.Box = append(problem.Box, Domain{Outer: side, Inner: inner})
 		}
 		problem.Formulas = slices.Repeat([]*formula.Formula{zero}, g.Outputs())
 		output, kind := r.IntN(g.Outputs()), oracle.Pick(r, arithmetic.Floating, arithmetic.Floating, arithmetic.Real)
@@ -112,5 +115,57 @@ func TestSketchesHoldNetworksOnNestedBoxes(t *testing.T) {
 		if counts[name] < 200 || closest[name] < 0.7 {
 			t.Errorf("%s bounded %d boxes, and no point uses more than %v of its room", name, counts[name], closest[name])
 		}
+	}
+}
+
+// longWorker has surveyed a network of one hidden layer, against a formula on the cube.
+func longWorker(t *testing.T, inputs, units int, text string) *boxWorker {
+	t.Helper()
+	r, side := rand.New(rand.NewPCG(3, 12)), interval.Around(0, 1)
+	net := &network.Chain{Precision: network.Float32, Layers: []network.Layer{
+		oracle.RandomLayer(r, network.Float32, network.Dense, inputs, units, 0),
+		oracle.RandomLayer(r, network.Float32, network.Dense, units, 1, 0),
+	}}
+	net.Layers[0].Activation = network.Tanh
+	f, err := formula.Parse(text, "x")
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := newBoxWorker(t.Context(), &Problem{
+		Formulas: []*formula.Formula{f}, Box: slices.Repeat([]Domain{{side, side}}, inputs), member: make([]float64, inputs),
+	}, net, 0, Options{}.braked(t.Context()))
+	w.survey()
+	w.long, w.gap, w.cells = true, looseGap, 0
+	return w
+}
+
+func TestAHuntLeavesTimeForItsBox(t *testing.T) {
+	w := longWorker(t, 16, 18, "0")
+	whole := open{box: w.problem.Outer(), error: math.Inf(1)}
+	if _, left := w.run(whole, w.ledger); len(left) == 1 && slices.Equal(left[0].box, whole.box) {
+		t.Error("the task came back as it was")
+	}
+}
+
+func TestAHuntOwesNothingToTheTaskBefore(t *testing.T) {
+	after := func(boxRounding float64) findings {
+		w, middle := longWorker(t, 5, 4, "0"), open{box: slices.Repeat([]interval.Interval{interval.Around(0, 0.25)}, 5)}
+		known := w.ledger
+		known.worst.error, known.negligible = 0, 0
+		found, _ := w.run(middle, known)
+		// The hunt's point keeps this tolerance, but for rounding.
+		known.tolerance.Absolute, w.boxRounding = found.worst.error+w.roundingAt(found.worst.where)/2, boxRounding
+		found, _ = w.run(middle, known)
+		return found
+	}
+	if one, other := after(0), after(1); !reflect.DeepEqual(one, other) {
+		t.Errorf("%+v after one task, and %+v after another", one, other)
+	}
+}
+
+func TestAHeavyFormulaCountsAsWork(t *testing.T) {
+	light, heavy := longWorker(t, 4, 2, "x"), longWorker(t, 4, 2, strings.Repeat("sin(", 100)+"x"+strings.Repeat(")", 100))
+	if light.freshCost > 10 || heavy.freshCost < 100 {
+		t.Errorf("a box costs %d cells with one operation, and %d with a hundred", light.freshCost, heavy.freshCost)
 	}
 }
