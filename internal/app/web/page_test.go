@@ -245,7 +245,7 @@ func (p *tab) emulate(feature, value string) {
 }
 
 func downloading(p *tab) {
-	for _, format := range evaluate[[]string](p, `all("#format option").map((option) => option.value)`) {
+	for _, format := range evaluate[[]string](p, `all("#format option:not([hidden])").map((option) => option.value)`) {
 		p.choose("#format", format)
 		p.shows("-o network." + format)
 		p.click("#download")

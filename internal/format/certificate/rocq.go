@@ -219,6 +219,11 @@ func (f *rocqFile) bound(value, target, spare string) string {
 func (f *rocqFile) cells(ctx context.Context, output int, ranges []string) {
 	x := f.variables()
 	all := strings.Join(x, " ")
+	if worst := f.outputs[output].worst; len(worst) == 1 {
+		f.line("(* Bisection takes long to give up, so a false bound is to fail here, where the error is greatest. *)")
+		f.line("Lemma at_worst : fine %s (net %[1]s).\nProof. unfolded. one_side; interval with (i_prec 120). Qed.\n",
+			fraction(exactly(worst[0])))
+	}
 	f.line("Lemma all_fine : forall %s, %s -> fine %[1]s (net %[1]s).", all, strings.Join(ranges, " -> "))
 	if len(x) == 1 {
 		// Near an end the formula may have no Taylor series, as sqrt has none at 0.

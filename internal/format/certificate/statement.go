@@ -46,8 +46,9 @@ type side struct {
 type output struct {
 	target    *formula.Formula
 	tolerance float64
-	rounding  float64 // bounds what rounding moves it by, anywhere in the box
-	room      bool    // the bound in the reals leaves room for that
+	rounding  float64   // bounds what rounding moves it by, anywhere in the box
+	worst     []float64 // where its error was seen to be greatest; may be nil
+	room      bool      // the bound in the reals leaves room for that
 }
 
 func state(ctx context.Context, m *model.Model, found *prove.Finding, limits prove.Options) (s *statement, err error) {
@@ -66,6 +67,9 @@ func state(ctx context.Context, m *model.Model, found *prove.Finding, limits pro
 		if err := step(m); err != nil {
 			return nil, err
 		}
+	}
+	for i := range s.outputs {
+		s.outputs[i].worst = found.Results[min(i, len(found.Results)-1)].Worst.At
 	}
 	switch {
 	case s.program != nil:
