@@ -215,14 +215,19 @@ func (f *rocqFile) bound(value, target, spare string) string {
 	return text
 }
 
+// atWorst tries a function at one point.
+func (f *rocqFile) atWorst(x *big.Rat, function string) {
+	f.line("(* Bisection takes long to give up, so a false bound is to fail here, where the error is greatest. *)")
+	f.line("Lemma at_worst : fine %s (%s %[1]s).", fraction(x), function)
+	f.line("Proof. unfolded. one_side; interval with (i_prec 120). Qed.\n")
+}
+
 // cells proves a network by Interval's own bisection.
 func (f *rocqFile) cells(ctx context.Context, output int, ranges []string) {
 	x := f.variables()
 	all := strings.Join(x, " ")
 	if worst := f.outputs[output].worst; len(worst) == 1 {
-		f.line("(* Bisection takes long to give up, so a false bound is to fail here, where the error is greatest. *)")
-		f.line("Lemma at_worst : fine %s (net %[1]s).\nProof. unfolded. one_side; interval with (i_prec 120). Qed.\n",
-			fraction(exactly(worst[0])))
+		f.atWorst(exactly(worst[0]), "net")
 	}
 	f.line("Lemma all_fine : forall %s, %s -> fine %[1]s (net %[1]s).", all, strings.Join(ranges, " -> "))
 	if len(x) == 1 {

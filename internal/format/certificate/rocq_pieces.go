@@ -32,15 +32,21 @@ func (f *rocqFile) pieces(output int) {
 	}
 	f.line("Ltac piece := intros x Hx; cbv beta iota delta [on fst snd Q2R Qnum Qden] in *;")
 	f.line("  first [exfalso; lra | clear - Hx; unfolded; one_side; straight x].\n")
-	var names, weights []string
+	var names, weights, lemmas []string
+	worst := f.outputs[output].worst
 	for i, from := 0, first; i <= len(units); i++ {
 		to := last
 		if i < len(units) && units[i].knot.Cmp(last) < 0 {
 			to = units[i].knot
 		}
 		names = append(names, fmt.Sprintf("Build_piece _ _ _ _ piece_%d", i+1))
-		f.line("Lemma piece_%d : forall x, Q2R %s <= x <= Q2R %s ->\n  fine x (on (%s, %s) x).\nProof. piece. Qed.",
-			i+1, rocqQ(from), rocqQ(to), rocqQ(intercept), rocqQ(slope))
+		lemmas = append(lemmas, fmt.Sprintf(
+			"Lemma piece_%d : forall x, Q2R %s <= x <= Q2R %s ->\n  fine x (on (%s, %s) x).\nProof. piece. Qed.",
+			i+1, rocqQ(from), rocqQ(to), rocqQ(intercept), rocqQ(slope)))
+		if len(worst) == 1 && from.Cmp(exactly(worst[0])) <= 0 && exactly(worst[0]).Cmp(to) <= 0 {
+			f.atWorst(exactly(worst[0]), fmt.Sprintf("(fun x => %s + %s * x)", fraction(intercept), fraction(slope)))
+			worst = nil
+		}
 		if i == len(units) {
 			break
 		}
@@ -54,6 +60,7 @@ func (f *rocqFile) pieces(output int) {
 		weights = append(weights,
 			fmt.Sprintf("(%s, %s, %s)", rocqQ(exactly(u.out)), rocqQ(exactly(u.in)), rocqQ(exactly(u.bias))))
 	}
+	f.line("%s", strings.Join(lemmas, "\n"))
 	f.line("\nDefinition units : list (Q * Q * Q) := [\n  %s].", strings.Join(weights, ";\n  "))
 	f.line("Definition pieces : list (piece fine) := [\n  %s].\n", strings.Join(names, ";\n  "))
 	f.line("Lemma all_fine : forall x, low <= x <= high -> fine x (net x).\nProof.")
