@@ -51,6 +51,11 @@ func (d *Dense) Solve(damping float64) (step []float64, promised float64) {
 	return step, promised
 }
 
+// SolveAgain replaces another gradient with its step, at the damping of the last Solve.
+func (d *Dense) SolveAgain(gradient []float64) {
+	kernel.SolveCholesky(kernel.View(d.factor, len(gradient), len(gradient)), gradient)
+}
+
 // Variances returns the diagonal of the inverse of the damped matrix, or nil if that is singular.
 func (d *Dense) Variances(damping float64) []float64 {
 	if !d.factorise(damping) {

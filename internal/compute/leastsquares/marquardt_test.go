@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -86,6 +87,10 @@ func TestEquationsOfALinearProblem(t *testing.T) {
 		if !floats.EqualApprox(step, want.RawVector().Data, 1e-12) || math.Abs(promised-gain) > 1e-12 {
 			t.Errorf("%T: the step %v promises %v, want %v and %v", equations, step, promised, want.RawVector().Data, gain)
 		}
+	}
+	again := slices.Clone(dense.Gradient)
+	if dense.SolveAgain(again); !floats.EqualApprox(again, want.RawVector().Data, 1e-12) {
+		t.Errorf("solving again gives %v, want %v", again, want.RawVector().Data)
 	}
 	for i, got := range dense.Variances(damping) {
 		if math.Abs(got-inverse.At(i, i)) > 1e-12 {

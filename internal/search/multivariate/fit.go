@@ -160,7 +160,11 @@ func (f *fitter) pose() {
 		// Rounding adds to the norm, so in its square it counts by its product with the norm.
 		price = math.Sqrt(price * max(price, norm/max(vector.Norm(f.layer.row(output)), 1)))
 		if f.activation != network.ReLU {
-			price = max(price, 1e-3*norm*f.gains[output]/slices.Max(f.gains))
+			share := 1e-3
+			if f.inputs() > 2 { // where boxes multiply fastest
+				share = 8e-3
+			}
+			price = max(price, share*norm*f.gains[output]/slices.Max(f.gains))
 		}
 		f.penalties[output] = price * price
 	}
@@ -253,8 +257,11 @@ func (f *fitter) Try(step []float64, failures int) float64 {
 	trial := f.layer.clone()
 	kernel.AddScaled(trial.hidden, step, -reach)
 	kernel.AddScaled(trial.out, step[len(trial.hidden):], -reach)
-	// Past least squares, the step's own output weights serve many ReLUs as well as solving anew.
-	if reach == 1 && (f.power <= 2 || !f.tours(trial)) {
+	if reach == 1 && !creased(f.activation) {
+		f.curve(trial, step)
+	}
+	// The step's own output weights serve many ReLUs as well as solving anew.
+	if reach == 1 && (f.power <= 2 && trial.units() <= eagerUnits || !f.tours(trial)) {
 		f.project(trial)
 	}
 	from, moved := f.layer, trial.clone()

@@ -30,7 +30,7 @@ const (
 	shrinkWork   = 1.4e10 // to save units after that
 	tradeWork    = 1.5e10 // to lower the error of a given size by trading units
 
-	leastPatience = 2.5e9 // in vain, to save one unit
+	leastPatience = 5e9 // in vain, to save one unit
 )
 
 // lanes is how many attempts are made at once, whatever the number of threads.
@@ -91,9 +91,13 @@ func (s *Search) work() (sum float64) {
 func (s *Search) samplesFor(units int) int {
 	weights := float64(units*(s.inputs()+2) + 1)
 	inputs := float64(s.inputs())
-	each := max(1.7*inputs, 4)
+	each := max(1.7*inputs, 3.4)
 	if creased(s.Activation) || s.Norm > 0 { // an integral gains no peaks later, and creases slip between few samples
 		each = max(4*inputs, 8)
+	}
+	// On fewer, a draft's score flatters it, and levelling then fails. A tour makes them cheap, up to some width.
+	if s.Activation == network.ReLU && s.workers[0].alike && inputs > 1 && units > eagerUnits && units <= 128 {
+		each = max(each, 14)
 	}
 	return 150 + int(min(each, 16)*weights)
 }
@@ -170,10 +174,14 @@ func (s *Search) attempt(ctx context.Context, from *Fit, units int, aim, worthwh
 	if from.Units() == units {
 		rival = from.score
 	}
+	share := 0.08 // of the units, that a trade takes on average
+	if !creased(s.Activation) && units > eagerUnits {
+		share = 0.2 // after a small one, smooth units slide back to where they were
+	}
 	return best(aim, s.each(count, from.layer, units, func(w *worker, lane int) *Fit {
 		traded := lane
 		if from.Units() == units {
-			traded = 1 + int(w.random.ExpFloat64()*(0.5+float64(units)*0.08))
+			traded = 1 + int(w.random.ExpFloat64()*(0.5+float64(units)*share))
 		}
 		w.resize(ctx, units, min(traded, units))
 		fit := w.rough(ctx, pace, rival)
@@ -189,7 +197,7 @@ func (s *Search) pace() pace {
 	if creased(s.Activation) {
 		return pace{30, 3e-3}
 	}
-	return pace{100, 3e-3}
+	return pace{100, 6e-3}
 }
 
 // Affine returns the best fit without hidden units, or gives up once that cannot be within aim.

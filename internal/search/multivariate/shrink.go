@@ -12,8 +12,8 @@ import (
 const eagerUnits = 12
 
 const (
-	floorToError = 1.03 // about how far above its floor levelling leaves a fit
-	nearMiss     = 1.1  // a draft within this factor of the mark is levelled too
+	hope     = 0.9 // a wide fit has more room between its samples, so narrower ones level better by this factor
+	nearMiss = 1.1 // a draft within this factor of the mark is levelled too
 )
 
 // shrinking is what one call of Shrink leaves for the next.
@@ -57,6 +57,9 @@ func (s *Search) shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
 	s.settled, drafts = true, drafts[1:]
 	for len(drafts) > 0 && ctx.Err() == nil {
 		tried := drafts[max(len(drafts)-lanes, 0):]
+		if !near(tried[0].Units(), tried[len(tried)-1]) {
+			tried = tried[1:]
+		}
 		// Levelling is random, so a lone draft is worth a try in each lane.
 		levelled := s.each(lanes, fit.layer, tried[0].Units(), func(w *worker, lane int) *Fit {
 			return w.level(ctx, tried[lane%len(tried)], aim)
@@ -73,7 +76,7 @@ func (s *Search) shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
 			wider = drafts[len(drafts)-1].Units()
 		}
 		// A draft that is a little wider costs less than mending does, and is likelier to hold.
-		if float64(wider) > 1.1*float64(tried[0].Units()) || len(drafts) == 0 {
+		if !near(wider, tried[0]) || len(drafts) == 0 {
 			if mended := s.Mend(ctx, levelled[0], aim, wider-1); mended != nil {
 				return mended
 			}
@@ -82,21 +85,33 @@ func (s *Search) shrink(ctx context.Context, fit *Fit, aim float64) *Fit {
 	return nil
 }
 
+// near reports whether so many units are little more than a fit has.
+func near(units int, fit *Fit) bool { return units <= fit.Units()+max(fit.Units()/20, 1) }
+
 // markOf returns the score at which a levelled fit would just keep the aim. Levelling that stopped early, with room
 // to spare, shows too low a floor, so the usual ratio of floor to score serves as the least.
 func (s *Search) markOf(fit *Fit, aim float64) float64 {
 	usual := 1.45
 	if creased(s.Activation) {
-		usual = 1.8
+		usual = 1.76
 	}
-	return max(aim/max(floorToError*fit.floor/fit.score, usual), fit.score)
+	return max(aim/max(hope*fit.floor/fit.score, usual), fit.score)
 }
 
 // Mend adds units to a fit that has just missed the aim, up to most. It returns nil if that does not bring it within.
 func (s *Search) Mend(ctx context.Context, fit *Fit, aim float64, most int) *Fit {
 	for tries := 0; fit.Units() < min(most, s.mostUnits()) && !fit.affine && ctx.Err() == nil; tries++ {
 		needed := float64(fit.Units()) * math.Pow(min(max(fit.floor/aim, 1), 1.3), 1/s.order())
-		if fit = s.attempt(ctx, fit, min(int(needed)+1+tries, most), aim, aim, s.pace()); fit.Error <= aim {
+		units, from := min(int(needed)+1+tries/2, most), fit
+		if from.power > 0 && from.Units() > eagerUnits && tries < 3 && from.floor < nearMiss*aim {
+			// Drafting anew would lose more of what levelling has won than a unit gains.
+			fit = best(aim, s.each(lanes, from.layer, units, func(w *worker, _ int) *Fit {
+				return w.level(ctx, w.patch(from, units), aim)
+			})...)
+		} else {
+			fit = s.attempt(ctx, from, units, aim, aim, s.pace())
+		}
+		if fit.Error <= aim {
 			return fit
 		}
 	}
@@ -151,8 +166,8 @@ func (s *Search) thin(ctx context.Context, fit *Fit, aim float64) (fewer *Fit, p
 	// Patience lasts longer the nearer the aim is and the cheaper an attempt is, and starts anew with each real gain.
 	fewer, least, since := fit, math.Inf(1), s.work()
 	patience := 24.0
-	if drafting(fit.Units()-1) && creased(s.Activation) { // one unit is a small share, and the near miss gets levelled
-		patience = 6
+	if drafting(fit.Units()-1) && creased(s.Activation) { // one of many is a small share, and the near miss gets levelled
+		patience = min(max(500/float64(fit.Units()), 6), patience)
 	}
 	for idle := 0.0; idle < patience && s.work()-since < max(leastPatience, 0.15*since) && !spent(); {
 		next, excess := try(fewer, fit.Units()-1)

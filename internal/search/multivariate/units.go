@@ -83,6 +83,23 @@ func (w *worker) widen(ctx context.Context, count int) {
 		return
 	}
 	w.start(w.layer, 2)
+	w.refit(ctx, w.wider(count), count)
+}
+
+// patch adds units to a levelled fit where its errors peak, with no weight as yet.
+func (w *worker) patch(fit *Fit, units int) *Fit {
+	even := w.at.count()
+	w.at.join(&fit.peaks)
+	w.start(fit.layer, firstPower)
+	patched := *fit
+	patched.layer, patched.Error = w.wider(units-fit.Units()), math.Inf(1)
+	patched.power /= 2
+	w.at = *w.at.part(0, even)
+	return &patched
+}
+
+// wider returns the current layer with the best of many random units.
+func (w *worker) wider(count int) *layer {
 	w.pose()
 	old := w.layer.units()
 	wide := w.layer.with(w.draw(min(24+old, 64) + 2*count))
@@ -96,7 +113,7 @@ func (w *worker) widen(ctx context.Context, count int) {
 			tableaus[output].sweep(j, true)
 		}
 	}
-	w.refit(ctx, wide.only(func(j int) bool { return in[j] }))
+	return wide.only(func(j int) bool { return in[j] })
 }
 
 // narrow removes the units that the others stand in for best, sparing the first few.
@@ -122,14 +139,18 @@ func (w *worker) narrow(ctx context.Context, count, spared int, noise float64) {
 			t.sweep(j, false)
 		}
 	}
-	w.refit(ctx, l.only(func(j int) bool { return !out[j] }))
+	w.refit(ctx, l.only(func(j int) bool { return !out[j] }), count)
 }
 
-// refit adopts a layer, and lets its units move briefly.
-func (w *worker) refit(ctx context.Context, l *layer) {
+// refit adopts a layer, and lets its units move briefly to suit those that have come or gone.
+func (w *worker) refit(ctx context.Context, l *layer, changed int) {
+	steps := 8
+	if w.tours(l) && l.units() > eagerUnits { // least squares would undo what a higher power has done for the rest
+		steps = min(2+changed/2, steps)
+	}
 	w.adopt(l)
 	w.restart()
-	w.descend(ctx, 8, 1e-2)
+	w.descend(ctx, steps, 1e-2)
 }
 
 // adopt solves for the output weights of new units, by the equations last posed.
@@ -210,7 +231,7 @@ func (w *worker) resize(ctx context.Context, units, traded int) {
 	if w.layer.units()-wanted > 1 {
 		noise /= 4 // or some of many would be chosen all but blindly
 	}
-	if w.random.IntN(2) == 0 {
+	if w.random.Float64() < 0.5 {
 		w.widen(ctx, wanted+traded-w.layer.units())
 		w.narrow(ctx, w.layer.units()-wanted, freed, noise/4)
 	} else {

@@ -19,6 +19,10 @@ type Fit struct {
 
 	score float64 // a mean error, which ranks fits of one size long before Error is known
 	floor float64 // what Error could at best become by small moves
+
+	// Where levelling stopped, so that it can go on.
+	power float64
+	peaks samples
 }
 
 // Units counts the hidden units.
@@ -45,6 +49,9 @@ type worker struct {
 // roughPower is the power of a Fit's score.
 // It is high enough to rank like the worst error, and low enough for even samples.
 const roughPower = 8
+
+// Levelling raises the power from the first to the last.
+const firstPower, lastPower = 12, 128
 
 // pace says how patiently to descend.
 type pace struct {
@@ -111,7 +118,7 @@ func (w *worker) level(ctx context.Context, fit *Fit, aim float64) *Fit {
 	if w.Norm > 0 {
 		return fit
 	}
-	const firstPower, lastPower, mostRounds, tolerableSurprise = 12, 128, 30, 3
+	const mostRounds, tolerableSurprise = 30, 3
 	best, starts := *fit, min(100+2*(len(fit.layer.hidden)+len(fit.layer.out)), 3000)
 	closest, least, measured := fit.layer, math.Inf(1), (*layer)(nil)
 	measure := func() bool {
@@ -125,8 +132,14 @@ func (w *worker) level(ctx context.Context, fit *Fit, aim float64) *Fit {
 	if fit.Units() > eagerUnits {
 		reach = 0.98
 	}
+	even := w.at.count()
+	defer func() {
+		best.power, best.peaks = w.power, w.noSamples()
+		best.peaks.join(w.at.part(even, w.at.count()))
+	}()
+	w.at.join(&fit.peaks)
 	w.restart()
-	w.start(fit.layer, firstPower)
+	w.start(fit.layer, max(math.Round(fit.power/2), firstPower))
 	for round, calm := 0, 0; round < mostRounds && calm < 3 && ctx.Err() == nil; round++ {
 		fitted := largest(w.residuals)
 		worst := w.audit(ctx, starts, 3)
@@ -150,6 +163,9 @@ func (w *worker) level(ctx context.Context, fit *Fit, aim float64) *Fit {
 		w.descend(ctx, 3, 1e-3)
 		// The floor holds only where the norm is least, which is more than a few steps from a first surprise.
 		if best.floor = w.floor(); aim > 0 && best.floor > aim*(reach+1/w.power) && (!surprised || round > 1) {
+			if math.IsInf(best.Error, 1) {
+				best.layer = w.layer
+			}
 			return &best
 		}
 	}
