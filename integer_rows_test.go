@@ -70,6 +70,27 @@ func TestIntegerModelsOfScatteredRows(t *testing.T) {
 	}
 }
 
+func TestARelativeToleranceAtScatteredRows(t *testing.T) {
+	t.Parallel()
+	data := &slant.Table{InputNames: []string{"x", "y"}, TargetNames: []string{"f"}}
+	for i := range 20 {
+		x, y := float64(i), float64(i*i%7)
+		data.Inputs, data.Targets = append(data.Inputs, x, y), append(data.Targets, -100.25-3*x-y)
+	}
+	o := slant.FitOptions{Tolerance: 0.5, Precision: slant.Int32, OutputStep: []string{"1"}}
+	net, _, err := slant.Fit(t.Context(), data, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Each whole output misses by 0.25, and the least target in size is 100.25.
+	for relative, verdict := range map[float64]slant.Verdict{0.002494: slant.Proved, 0.002493: slant.Refuted} {
+		report, err := slant.Verify(t.Context(), net, slant.Target{}, slant.VerifyOptions{Relative: relative})
+		if report.Verdict != verdict {
+			t.Errorf("within %v: %v, not %v: %v", relative, report.Verdict, verdict, err)
+		}
+	}
+}
+
 func TestLongIntegerLinesNeedNoTable(t *testing.T) {
 	t.Parallel()
 	for _, divisor := range []float64{1000, 72, 3.3554432} {

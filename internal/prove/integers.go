@@ -10,7 +10,6 @@ import (
 	"github.com/slant-nn/slant/internal/base/fault"
 	"github.com/slant-nn/slant/internal/base/option"
 	"github.com/slant-nn/slant/internal/base/words"
-	"github.com/slant-nn/slant/internal/formula/interval"
 	"github.com/slant-nn/slant/internal/model"
 	"github.com/slant-nn/slant/internal/model/integer"
 	"github.com/slant-nn/slant/internal/model/network"
@@ -103,10 +102,11 @@ func (l *Lattice) withRows(program *integer.Program, output int, result lattice.
 		least := max(y.Shift(-rows.Lo).Mig(), y.Shift(-rows.Hi).Mig())
 		here.Worst = prover.Witness{At: l.whole.Floats(row.At), Error: least}
 		t := l.tolerances[output]
-		if t.Side != prover.Either || t.Given() && !(here.Bound <= t.Allowed(1, interval.Interval{}).Lo) {
+		allowed := t.Allowed(1, rows.Abs()).Max(t.Allowed(-1, rows.Abs()))
+		if t.Side != prover.Either || t.Given() && !(here.Bound <= allowed.Lo) {
 			here.Verdict, here.Trouble = prover.Unresolved, here.Worst
 			result.Failures = append(result.Failures, slices.Clone(row.At))
-			if t.Given() && t.Relative == 0 && least > interval.Next(t.Absolute) {
+			if t.Given() && least > allowed.Hi {
 				here.Verdict = prover.Refuted
 			}
 		}
