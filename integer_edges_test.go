@@ -26,7 +26,8 @@ func TestAStrictConditionLeavesOutWholeInputs(t *testing.T) {
 		t.Error(err)
 	}
 	target.Where = []string{"0.3 < x <= 0.9"}
-	if report, err := slant.Verify(t.Context(), net, target, slant.VerifyOptions{Tolerance: 0.01}); report.Verdict != slant.Refuted {
+	tight := slant.VerifyOptions{Tolerance: 0.01}
+	if report, err := slant.Verify(t.Context(), net, target, tight); report.Verdict != slant.Refuted {
 		t.Errorf("with its edge: %q, %v", report.Verdict, err)
 	}
 }

@@ -25,7 +25,8 @@ func TestIntegerModelsOfScatteredRows(t *testing.T) {
 			x, y := 4*r.Float64()-1, 3*r.Float64()
 			data.Inputs, data.Targets = append(data.Inputs, x, y), append(data.Targets, f(x, y), y+r.Float64()/50)
 		}
-		o := slant.FitOptions{Tolerance: 0.03, Precision: slant.Int32, InputStep: []string{"0.001", "2^-12"}, OutputStep: []string{"0.01"}}
+		o := slant.FitOptions{Tolerance: 0.03, Precision: slant.Int32}
+		o.InputStep, o.OutputStep = []string{"0.001", "2^-12"}, []string{"0.01"}
 		net, report, err := slant.Fit(t.Context(), data, o)
 		if err != nil || report.Scope != "rows" || !strings.Contains(report.Integers.Form, form) {
 			t.Fatalf("%s: %+v, %v", form, report.Integers, err)

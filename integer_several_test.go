@@ -32,7 +32,10 @@ func TestIntegerModelsOfTwoInputs(t *testing.T) {
 			"2^30", "2^30 + 40", options{Tolerance: 1}, "arithmetic", 0},
 		{"1000*x/y", "y > 0", func(x, y float64) float64 { return 1000 * x / y }, "-20", "20",
 			options{Tolerance: 1, Relative: 0.02}, "curve", 200},
-		{"x*y/1000", "", func(x, y float64) float64 { return x * y / 1000 }, "30000", "30040", options{Tolerance: 0.6}, "arithmetic", 0},
+		{
+			"x*y/1000", "", func(x, y float64) float64 { return x * y / 1000 }, "30000", "30040",
+			options{Tolerance: 0.6}, "arithmetic", 0,
+		},
 		// This has too many inputs to try each, and its pieces meet along circles.
 		{"hypot(x, y)", "", math.Hypot, "-1030", "1030", options{Tolerance: 8}, "1 curve", 80},
 	} {
