@@ -32,6 +32,7 @@ type Bounder struct {
 	// lines is by stage, for each live unit. They lie below and above its value, in terms of its exact sum less the bias.
 	lines   [][]lanes.Lines
 	factors []lanes.Vector // of the sums of the stage at hand
+	bounds  lanes.Vector   // that are being summed; a local one would be allocated
 	carried []float64      // by stage
 	live    []int32
 	loose   []int32
@@ -208,8 +209,8 @@ func (b *Bounder) terms(stage *Stage, unit int) (terms, doubt float64) {
 
 // narrow bounds the sums of a few units from both sides.
 func (b *Bounder) narrow(s int, units []int32) {
-	stage, factors := &b.Net.Stages[s], b.factors[:len(units)]
-	var bounds lanes.Vector
+	stage, factors, bounds := &b.Net.Stages[s], b.factors[:len(units)], &b.bounds
+	*bounds = lanes.Vector{}
 	clear(factors)
 	for k, j := range units {
 		bias, slack := stage.Bias[j], b.Piece.measures[stage.First+int(j)].slack
@@ -218,7 +219,7 @@ func (b *Bounder) narrow(s int, units []int32) {
 	b.Clear(s)
 	b.Pull(s, units, factors)
 	for earlier := s - 1; earlier >= 0; earlier-- {
-		b.substitute(earlier, &bounds)
+		b.substitute(earlier, bounds)
 	}
 	for k, j := range units {
 		unit := stage.First + int(j)

@@ -114,8 +114,8 @@ func (b *Bounder) weigh(stage int, factors []float64) (size float64) {
 }
 
 func (b *Bounder) below(planes []Plane, rows []Row, guides []Guide) {
-	last := len(b.Live) - 1
-	var bounds lanes.Vector
+	last, bounds := len(b.Live)-1, &b.bounds
+	*bounds = lanes.Vector{}
 	if b.Clear(last + 1); b.Piece == nil {
 		for lane := range rows {
 			planes[lane].unknown()
@@ -137,11 +137,11 @@ func (b *Bounder) below(planes []Plane, rows []Row, guides []Guide) {
 		for end > 0 && int(guides[end-1].Stage) == s {
 			end--
 		}
-		b.substituteGuided(s, &bounds, guides[end:])
+		b.substituteGuided(s, bounds, guides[end:])
 		guides = guides[:end]
 	}
-	constants := bounds
-	b.substitute(0, &bounds)
+	constants := *bounds
+	b.substitute(0, bounds)
 	for lane := range rows {
 		p, row := &planes[lane], &rows[lane]
 		for i := range p.Slopes {
