@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	thoroughEvery = 8       // levels of splitting
+	thoroughEvery = 16      // levels of splitting
 	fewInputs     = 12      // past this, halving inputs gains too little
 	someInputs    = 8       // past this, it gains less than cutting a few ReLUs for each
 	fewBent       = 36      // up to this, a linear program gains more than halving even a few inputs
