@@ -9,13 +9,22 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/slant-nn/slant/internal/compute/oracle"
 )
 
-func TestPageInChromium(t *testing.T) { testPage(t, startChromium) }
+func TestPageInChromium(t *testing.T) { testPage(t, startChromium, nil) }
 
-func TestPageInFirefox(t *testing.T) { testPage(t, startFirefox) }
+// Firefox takes the cases that rest on a browser's own ways with input, files and connections; with more effort, all.
+func TestPageInFirefox(t *testing.T) {
+	only := []string{"dragging", "keyboard", "tables", "download", "upload progress", "server interrupted", "server killed"}
+	if oracle.Trials(1) > 1 {
+		only = nil
+	}
+	testPage(t, startFirefox, only)
+}
 
-func testPage(t *testing.T, start func(*testing.T) *browser) {
+func testPage(t *testing.T, start func(*testing.T) *browser, only []string) {
 	t.Parallel()
 	b := start(t)
 	id := b.newTab(t)
@@ -50,7 +59,9 @@ func testPage(t *testing.T, start func(*testing.T) *browser) {
 		{"long formula", "", aLongFormulaIsWhole},
 		{"definitions", "compare=true", definitionsOnSeveralLines},
 	} {
-		t.Run(c.name, func(t *testing.T) { c.test(b.open(t, id, c.fragment)) })
+		if only == nil || slices.Contains(only, c.name) {
+			t.Run(c.name, func(t *testing.T) { c.test(b.open(t, id, c.fragment)) })
+		}
 	}
 }
 

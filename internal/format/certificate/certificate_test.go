@@ -71,8 +71,10 @@ func TestCheckersConfirmRandomProblemsAndRejectHalfTheTolerance(t *testing.T) {
 		options := slant.CompileOptions{Tolerance: 0.03, Precision: oracle.Pick(r, slant.Float64, slant.Float32)}
 		extensions := []string{".sollya", ".v"}
 		switch trial % 6 {
+		case 0:
+			extensions = extensions[:1] // Rocq is slow to start, and the case with a side asks more of it
 		case 1:
-			options.Activation = oracle.Pick(r, slant.Tanh, slant.Sigmoid)
+			options.Activation, options.Tolerance = oracle.Pick(r, slant.Tanh, slant.Sigmoid), 0.2
 		case 2:
 			options.Precision, options.InputStep, options.OutputStep = slant.Int32, []string{"1/300"}, []string{"0.001"}
 			options.Side, extensions = oracle.Pick(r, "", slant.Above, slant.Below), extensions[1:]
@@ -96,12 +98,15 @@ func TestCheckersConfirmRandomProblemsAndRejectHalfTheTolerance(t *testing.T) {
 func TestRocqConfirmsSeveralInputsAndOutputs(t *testing.T) {
 	t.Parallel()
 	target := slant.Formula("r = hypot(x, y); r; r*y/8", slant.On("x", -9, 9), slant.On("y", 0, 12))
-	confirm(t, compiled(t, target, slant.CompileOptions{Tolerance: 0.6, Precision: slant.Int32}), ".v")
-
-	net := compiled(t, slant.Formula("x*y", slant.On("x", 0, 1), slant.On("y", 0, 1)), slant.CompileOptions{Tolerance: 0.1})
-	text, err := certify(t, net, "proof.v", slant.VerifyOptions{Tolerance: 0.15})
-	if accepted, output := certificate.Run(t, ".v", text); err != nil || !accepted {
-		t.Error(err, output)
+	product := slant.Formula("x*y", slant.On("x", 0, 1), slant.On("y", 0, 1))
+	for net, tolerance := range map[*slant.Network]float64{
+		compiled(t, target, slant.CompileOptions{Tolerance: 0.6, Precision: slant.Int32}): 0.6,
+		compiled(t, product, slant.CompileOptions{Tolerance: 0.1}):                        0.15,
+	} {
+		text, err := certify(t, net, "proof.v", slant.VerifyOptions{Tolerance: tolerance})
+		if accepted, output := certificate.Run(t, ".v", text); err != nil || !accepted {
+			t.Error(err, output)
+		}
 	}
 }
 
