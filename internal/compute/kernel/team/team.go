@@ -69,10 +69,14 @@ func (t *Team) Run(tasks int, work func(member, task int)) {
 }
 
 func (t *Team) serve(helper int) {
-	for poll(func() bool { return t.unclaimed.Load() > 0 }) {
-		t.drain(helper + 1)
+	present, wanted := &t.helpers[helper].present, func() bool { return t.unclaimed.Load() > 0 }
+	// Work that comes just as it leaves has found it present, and so started no other.
+	for stays := true; stays; stays = wanted() && present.CompareAndSwap(false, true) {
+		for poll(wanted) {
+			t.drain(helper + 1)
+		}
+		present.Store(false)
 	}
-	t.helpers[helper].present.Store(false)
 }
 
 // drain reads the job only after a claim, which keeps Run from returning and changing it.

@@ -2,6 +2,7 @@ package team
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -67,6 +68,24 @@ func TestHelpersComeAndGo(t *testing.T) {
 			if time.Since(began) > time.Minute {
 				t.Fatal("an idle helper stays")
 			}
+		}
+	}
+}
+
+func TestWorkThatComesAsAHelperLeavesIsShared(t *testing.T) {
+	team := New(2)
+	for round := range 2000 {
+		meeting := make(chan struct{})
+		team.Run(2, func(_, _ int) {
+			select {
+			case meeting <- struct{}{}:
+			case <-meeting:
+			case <-time.After(time.Minute):
+				panic("no helper came")
+			}
+		})
+		for began := time.Now(); time.Since(began) < patience*time.Duration(950+round%100)/1000; {
+			runtime.Gosched()
 		}
 	}
 }
