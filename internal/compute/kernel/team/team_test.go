@@ -74,14 +74,14 @@ func TestHelpersComeAndGo(t *testing.T) {
 
 func TestWorkThatComesAsAHelperLeavesIsShared(t *testing.T) {
 	team := New(2)
-	for round := range 2000 {
+	for round := 0; round < 2000 && !t.Failed(); round++ {
 		meeting := make(chan struct{})
 		team.Run(2, func(_, _ int) {
 			select {
 			case meeting <- struct{}{}:
 			case <-meeting:
 			case <-time.After(time.Minute):
-				panic("no helper came")
+				t.Error("no helper came")
 			}
 		})
 		for began := time.Now(); time.Since(began) < patience*time.Duration(950+round%100)/1000; {
