@@ -14,12 +14,12 @@ import (
 
 func TestIntegerModelsOfScatteredRows(t *testing.T) {
 	t.Parallel()
-	r := rand.New(rand.NewPCG(15, 2))
 	for form, f := range map[string]func(x, y float64) float64{
 		"degree 1": func(x, y float64) float64 { return 3*x - y + 100 },
 		"degree 3": func(x, y float64) float64 { return x*x*y - 2*y*y },
 		"ReLU":     func(x, y float64) float64 { return math.Abs(x - y) },
 	} {
+		r := rand.New(rand.NewPCG(15, 2)) // its own, since a map's order varies
 		data := &slant.Table{InputNames: []string{"x", "y"}, TargetNames: []string{"f", "g"}}
 		for range 80 {
 			x, y := 4*r.Float64()-1, 3*r.Float64()
@@ -39,8 +39,9 @@ func TestIntegerModelsOfScatteredRows(t *testing.T) {
 		if math.Abs(worst-report.Bound) > 1e-9 || worst > o.Tolerance {
 			t.Errorf("%s: the worst error is %v, and the bound %v", form, worst, report.Bound)
 		}
-		for x := 0.0; x < 2; x += 0.125 { // no claim is made here, and yet a user needs it
-			if net.EvalBatch(values[:2], []float64{x, 1.5}); math.Abs(values[0]-f(x, 1.5)) > 0.1 {
+		// No claim is made here, and yet a user needs it. The rows are about 0.4 apart, so a kink may be missed by half that.
+		for x := 0.0; x < 2; x += 0.125 {
+			if net.EvalBatch(values[:2], []float64{x, 1.5}); math.Abs(values[0]-f(x, 1.5)) > 0.2 {
 				t.Errorf("%s: between the rows, at %v, it gives %v", form, x, values[0])
 			}
 		}

@@ -56,11 +56,11 @@ func TestBadConditionsAreRefused(t *testing.T) {
 }
 
 func TestPiecesEqualTheirFormula(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
 	for text, linear := range map[string]bool{
 		"3 - x/10 + 2*(y - x)": true, "abs(x - y) - max(x, 0.3)*-2": true, "-min(abs(x), y/-3) + relu(y)*pi": true,
 		"clamp(x, -y, 1) - abs(abs(y) - 1)": true, "x*y": false, "sin(x)": false, "x/0": false, "1/y": false,
 	} {
+		random := rand.New(rand.NewPCG(1, 2))
 		f, _ := Parse(text, "x", "y")
 		pieces := f.Pieces()
 		if linear != (pieces != nil) {

@@ -20,12 +20,12 @@ func graphOf(t *testing.T, text string) (*Graph, *formula.Formula) {
 }
 
 func TestAGraphIsItsFormulaWithFewCurves(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
 	for text, curves := range map[string]int{
 		"hypot(x, y)": 1, "hypot(x, y, z)": 1, "atan(y/x)": 2, "atan2(y, x)": 2, "x*cos(y/200) + 3": 1, "x*y/64 - z": 0,
 		"(x - 1)^3*y + max(z, 2*x)": 0, "x/sqrt(x^2 + y^2)": 1, "abs(x)^y": 2, "exp(-x^2)*(1 + exp(-x^2))*y": 1,
 		"if(x < y, sin(x), 2 - sin(z))": 1, "7": 0, "sin(x)/x + y": 1,
 	} {
+		r := rand.New(rand.NewPCG(1, 2))
 		g, f := graphOf(t, text)
 		values, rooms := make([]float64, len(g.Nodes)), make([]float64, len(g.Nodes))
 		used := map[int]bool{}
