@@ -352,14 +352,19 @@ func (w *boxWorker) excess(l *local, o *open, blind bool) (excess, room float64)
 	return excess, room
 }
 
-// split halves the box at hand along the input of the best score, and visits first the half with the peak.
-func (w *boxWorker) split(o open, depth int, excess float64, fresh bool, blur float64) {
+// chooseSplit is bestSplit for the box at hand, where a held input scores nothing.
+func (w *boxWorker) chooseSplit() (input int, at float64, divisible bool) {
 	for v, side := range w.problem.Box {
 		if side.Held() {
 			w.scores[v] = 0
 		}
 	}
-	input, at, divisible := bestSplit(w.box, w.scores)
+	return bestSplit(w.box, w.scores)
+}
+
+// split halves the box at hand along the input of the best score, and visits first the half with the peak.
+func (w *boxWorker) split(o open, depth int, excess float64, fresh bool, blur float64) {
+	input, at, divisible := w.chooseSplit()
 	if !divisible {
 		corners := w.problem.landmarks(w.box)
 		w.witnessAt(corners[1])

@@ -138,18 +138,12 @@ func (w *boxWorker) halvings(count int) []Cell {
 	for len(cells) < count {
 		w.box = cells[0].Box
 		w.scoreWidth()
-		for v, side := range w.problem.Box {
-			if side.Held() {
-				w.scores[v] = 0
-			}
-		}
-		input, at, divisible := bestSplit(w.box, w.scores)
+		input, at, divisible := w.chooseSplit()
 		if !divisible {
 			break
 		}
 		low, high := cells[0], cells[0]
-		high.Box = slices.Clone(high.Box)
-		low.Box[input].Hi, high.Box[input].Lo = at, at
+		low.Box, high.Box = cutAt(w.box, input, at)
 		cells = append(cells[1:], low, high)
 	}
 	return cells
